@@ -1,0 +1,86 @@
+//! A chosen opening: where the first ship and the first rocks are.
+
+use super::numbers::{angle, length, speed};
+use super::table::{Range, Unit};
+use crate::game::{Angle, Position, RockSize, Vector};
+
+/// The values of `x` and `y`.
+pub const PLACE: Range = Range::new(Unit::Px, 0, 1_024_000);
+/// The values of `vx` and `vy`.
+pub const VELOCITY: Range = Range::new(Unit::PxPerSecond, -2_000_000, 2_000_000);
+/// The values of the ship's `heading`.
+pub const HEADING: Range = Range::new(Unit::Degrees, -360_000, 360_000);
+
+/// The opening of a game. The default is the usual one.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Scenario {
+    /// The first ship. Later ones emerge at the centre as usual.
+    pub ship: Option<PlacedShip>,
+    /// The first wave, unless this is empty.
+    pub rocks: Vec<PlacedRock>,
+}
+
+/// A place and a velocity, in thousandths of px and of px/s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Motion {
+    pub x: i64,
+    pub y: i64,
+    pub vx: i64,
+    pub vy: i64,
+}
+
+/// The first ship of a scenario.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlacedShip {
+    /// Where it is and goes.
+    pub motion: Motion,
+    /// In thousandths of a degree, clockwise from "right".
+    pub heading: i64,
+}
+
+/// A rock of a scenario.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlacedRock {
+    /// Where it is and goes.
+    pub motion: Motion,
+    /// Its size.
+    pub size: RockSize,
+}
+
+impl Default for PlacedShip {
+    fn default() -> Self {
+        Self { motion: Motion { x: 512_000, y: 512_000, vx: 0, vy: 0 }, heading: 270_000 }
+    }
+}
+
+impl PlacedShip {
+    pub(crate) fn angle(&self) -> Angle {
+        Angle(angle(self.heading) as u16)
+    }
+}
+
+impl Motion {
+    /// Each number with its key and range.
+    pub fn fields(&self) -> [(&'static str, Range, i64); 4] {
+        [
+            ("x", PLACE, self.x),
+            ("y", PLACE, self.y),
+            ("vx", VELOCITY, self.vx),
+            ("vy", VELOCITY, self.vy),
+        ]
+    }
+
+    pub(crate) fn position(&self) -> Position {
+        Position { x: length(self.x) as u16, y: length(self.y) as u16 }
+    }
+
+    pub(crate) fn velocity(&self) -> Vector {
+        Vector { x: speed(self.vx) as i16, y: speed(self.vy) as i16 }
+    }
+
+    /// In thousandths of px/s, rounded down.
+    pub(super) fn speed(&self) -> i64 {
+        (self.vx * self.vx + self.vy * self.vy).isqrt()
+    }
+}

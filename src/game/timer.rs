@@ -1,0 +1,92 @@
+//! One small type for every wait.
+
+/// Fires once, on the first tick at which its delay has run out and its condition holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timer {
+    due_tick: u64,
+}
+
+impl Default for Timer {
+    fn default() -> Self {
+        Self { due_tick: u64::MAX }
+    }
+}
+
+impl Timer {
+    /// Starts the delay, unless the timer is armed already.
+    #[inline]
+    pub(super) fn arm(&mut self, now: u64, delay_ticks: u16) {
+        if *self == Self::default() {
+            self.due_tick = now + u64::from(delay_ticks);
+        }
+    }
+
+    #[inline]
+    pub(super) fn cancel(&mut self) {
+        *self = Self::default();
+    }
+
+    /// Whether it is armed and its delay has run out.
+    #[inline]
+    pub fn is_due(self, now: u64) -> bool {
+        now >= self.due_tick
+    }
+
+    #[inline]
+    pub(super) fn fires(&mut self, now: u64) -> bool {
+        self.fires_if(now, true)
+    }
+
+    #[inline]
+    pub(super) fn fires_if(&mut self, now: u64, condition: bool) -> bool {
+        // One test, not two: buttons are conditions, and a branch on one cannot be predicted.
+        let fires = (now & u64::from(condition).wrapping_neg()) > self.due_tick.saturating_sub(1);
+        if fires {
+            self.cancel();
+        }
+        fires
+    }
+
+    /// Ticks until the delay runs out: 0 once it has, `None` if the timer is not armed.
+    #[inline]
+    pub fn ticks_left(self, now: u64) -> Option<u16> {
+        (self != Self::default()).then_some(self.due_tick.saturating_sub(now) as u16)
+    }
+}
+
+/// The game's timers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timers {
+    /// The ship's next shot.
+    pub gun: Timer,
+    /// The ship's next jump.
+    pub hyperspace: Timer,
+    /// The next wave.
+    pub wave: Timer,
+    /// The saucer's coming, or its going.
+    pub saucer: Timer,
+    /// The saucer's next change of course.
+    pub saucer_course: Timer,
+    /// The saucer's next shot.
+    pub saucer_gun: Timer,
+    /// The next ship.
+    pub ship: Timer,
+    /// When the next ship stops waiting for safety.
+    pub ship_wait: Timer,
+}
+
+impl Timers {
+    /// Each timer with its name, in the order of the hash.
+    pub fn named(&self) -> [(&'static str, Timer); 8] {
+        [
+            ("gun", self.gun),
+            ("hyperspace", self.hyperspace),
+            ("wave", self.wave),
+            ("saucer", self.saucer),
+            ("saucer_course", self.saucer_course),
+            ("saucer_gun", self.saucer_gun),
+            ("ship", self.ship),
+            ("ship_wait", self.ship_wait),
+        ]
+    }
+}

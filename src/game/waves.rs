@@ -1,0 +1,79 @@
+//! Waves of rocks, and where things enter the field.
+
+use super::rules::Scenario;
+use super::{Body, Event, Game, Listener, Outcome, Position, RockSize, Vector};
+
+/// An edge of the field.
+#[derive(Clone, Copy)]
+pub(super) enum Edge {
+    /// x = 0.
+    Left,
+    /// y = 0.
+    Top,
+}
+
+impl Game {
+    /// The wave in play or just cleared, from 1. It stands still once the game is over.
+    pub fn wave(&self) -> u32 {
+        self.wave
+    }
+
+    pub(super) fn place_first_rocks(&mut self, scenario: &Scenario) {
+        if scenario.rocks.is_empty() {
+            self.bring_rocks();
+        }
+        for rock in &scenario.rocks {
+            self.add_rock(rock.size, rock.motion.position(), rock.motion.velocity());
+        }
+    }
+
+    /// The first part of step 5.
+    #[inline(always)]
+    pub(super) fn run_wave_timer(&mut self, events: &mut dyn Listener) {
+        if self.rocks.is_empty() {
+            self.await_wave(events);
+        }
+    }
+
+    #[inline(never)]
+    fn await_wave(&mut self, events: &mut dyn Listener) {
+        if self.numbers.last_wave.is_some_and(|last| self.wave >= last.into()) {
+            self.end(Outcome::Won, events);
+        }
+        if self.outcome == Some(Outcome::Won) {
+            return;
+        }
+        self.timers.wave.arm(self.tick, self.numbers.wave_delay);
+        if self.timers.wave.fires(self.tick) {
+            self.wave = self.wave.saturating_add((!self.is_over()).into());
+            self.ammo = self.numbers.ammo;
+            self.bring_rocks();
+            events.hear(Event::WaveStarted { wave: self.wave });
+        }
+    }
+
+    fn bring_rocks(&mut self) {
+        for _ in 0..self.numbers.rocks_in_wave(self.wave) {
+            let edge = if self.random.below(2) == 0 { Edge::Left } else { Edge::Top };
+            let position =
+                self.entry_point(edge, self.numbers.rock_radius[RockSize::Large as usize]);
+            self.launch_rock(RockSize::Large, position);
+        }
+    }
+
+    /// A random place on `edge`; half a field further along if that is too near the ship.
+    pub(super) fn entry_point(&mut self, edge: Edge, radius: u16) -> Position {
+        let along = self.random.coordinate();
+        let (position, half_field) = match edge {
+            Edge::Left => (Position { x: 0, y: along }, Vector { x: 0, y: i16::MIN }),
+            Edge::Top => (Position { x: along, y: 0 }, Vector { x: i16::MIN, y: 0 }),
+        };
+        let entrant = Body { position, radius, ..Body::default() };
+        match self.ship {
+            Some(ship) if entrant.touches(ship.position(), self.numbers.clear_space) => {
+                position + half_field
+            }
+            _ => position,
+        }
+    }
+}

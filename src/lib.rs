@@ -1,0 +1,16 @@
+//! A fast Asteroids engine whose every game is a small replay with the same bits on any machine.
+//!
+//! ```
+//! use asteroids_rl::{Game, Input, Rules};
+//!
+//! let mut game = Game::new(&Rules::classic(), 42);
+//! let events = game.step(Input::THRUST | Input::FIRE);
+//! assert_eq!(events.len(), 1);
+//! let branch = game.clone();
+//! assert_eq!(branch.hash(), game.hash());
+//! ```
+
+pub mod game;
+pub mod simd;
+
+pub use game::{Event, Events, Game, Input, Rules};
