@@ -12,5 +12,6 @@
 
 pub mod game;
 pub mod simd;
+pub mod sound;
 
 pub use game::{Event, Events, Game, Input, Rules};
