@@ -11,6 +11,7 @@
 //! ```
 
 pub mod game;
+pub mod render;
 pub mod simd;
 pub mod sound;
 

@@ -1,0 +1,68 @@
+//! Colours, and the game's own.
+
+/// An sRGB colour with its opacity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Color {
+    pub red: u8,
+    pub green: u8,
+    pub blue: u8,
+    pub alpha: u8,
+}
+
+impl Color {
+    /// An opaque colour.
+    pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
+        Self { red, green, blue, alpha: 255 }
+    }
+
+    /// An opaque grey.
+    pub const fn grey(level: u8) -> Self {
+        Self::rgb(level, level, level)
+    }
+
+    /// This colour with `opacity`/255 of its opacity.
+    pub const fn faded(self, opacity: u8) -> Self {
+        Self { alpha: mix(0, self.alpha, opacity), ..self }
+    }
+
+    /// What this colour gives on an opaque one.
+    pub const fn over(self, below: Self) -> Self {
+        Self::rgb(
+            mix(below.red, self.red, self.alpha),
+            mix(below.green, self.green, self.alpha),
+            mix(below.blue, self.blue, self.alpha),
+        )
+    }
+}
+
+/// The level that lies `share`/255 of the way from one to another, rounded.
+#[inline(always)]
+pub(super) const fn mix(from: u8, to: u8, share: u8) -> u8 {
+    let sum = from as u16 * (255 - share) as u16 + to as u16 * share as u16 + 128;
+    ((sum + (sum >> 8)) >> 8) as u8
+}
+
+/// The game's colours: cool for the player, warm for what shoots back.
+pub mod palette {
+    use super::Color;
+
+    /// Empty space.
+    pub const SPACE: Color = Color::rgb(7, 9, 16);
+    /// A rock's outline.
+    pub const ROCK: Color = Color::rgb(176, 188, 210);
+    /// The ship and its shots.
+    pub const SHIP: Color = Color::rgb(110, 236, 255);
+    /// The saucer and its shots.
+    pub const SAUCER: Color = Color::rgb(255, 110, 128);
+    /// The thrust flame.
+    pub const FLAME: Color = Color::rgb(255, 184, 84);
+    /// The score and banners.
+    pub const TEXT: Color = Color::rgb(236, 241, 250);
+    /// Labels.
+    pub const DIM_TEXT: Color = Color::rgb(122, 133, 154);
+    /// A second game, drawn beside the first.
+    pub const GHOST: Color = Color::rgb(178, 142, 255);
+    /// The overlay of hit circles.
+    pub const HIT_CIRCLE: Color = Color::rgb(126, 240, 140);
+}

@@ -1,0 +1,40 @@
+//! The one rasteriser, behind the window, exports and picture observations.
+//!
+//! It is integer-only, so a picture has the same bytes on every machine.
+//!
+//! ```
+//! use asteroids_rl::render::View;
+//! use asteroids_rl::{Game, Input, Rules};
+//!
+//! let mut view = View::new(Game::new(&Rules::classic(), 42));
+//! view.step(Input::THRUST);
+//! let mut picture = vec![0; 256 * 256 * 3];
+//! view.rgb(256, &mut picture);
+//! ```
+
+#![deny(clippy::float_arithmetic)]
+
+mod canvas;
+mod color;
+mod font;
+mod geometry;
+mod hud;
+mod objects;
+mod raster;
+mod scene;
+mod shapes;
+mod splat;
+mod sprites;
+mod stack;
+mod view;
+
+pub use canvas::{Canvas, Format, Pen};
+pub use color::{Color, palette};
+pub use font::{Align, TextStyle};
+pub use geometry::{PX, Point, Rect, Viewport};
+pub use sprites::Sprites;
+pub use stack::FrameStack;
+pub use view::View;
+
+/// The sides, in pixels, that a picture of the field may have.
+pub const SIZES: std::ops::RangeInclusive<u32> = 16..=4096;

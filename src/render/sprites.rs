@@ -1,0 +1,245 @@
+//! The grey shapes of the "pixels" observation, drawn ahead at every sub-pixel offset.
+
+use super::objects::Object;
+use super::shapes::{self, Pose};
+use super::{Canvas, Color, Format, PX, Pen, Point, SIZES, Viewport};
+use crate::game::{Angle, Body, Kind, Numbers, Owner};
+
+/// Sprites are stored as strips this wide: one vector register on every processor.
+pub(super) const STRIP_WIDTH: usize = 16;
+/// Blank rows above and below each strip, so that a reader may overshoot.
+pub(super) const BLANK_ROWS: usize = 4;
+
+const HEADINGS: usize = 64;
+/// A kind whose sprites would need more bytes than this is drawn afresh each time.
+const SHEET_LIMIT: usize = 1 << 20;
+
+/// The inside of a rock is dimmer than its rim, so that overlapping rocks stay distinct.
+const ROCK_INSIDE: u8 = 56;
+
+/// Smaller things are brighter. Where things overlap the brighter shows, so none hides a shot.
+const fn brightness(kind: Kind) -> u8 {
+    match kind {
+        Kind::Rock => 96,
+        Kind::Saucer => 136,
+        Kind::Ship => 180,
+        Kind::Shot(Owner::Ship) => 220,
+        Kind::Shot(Owner::Saucer) => 255,
+    }
+}
+
+/// Every look that an object can have in a grey picture of one size, under one set of radii.
+#[derive(Debug)]
+pub struct Sprites {
+    size: u32,
+    radii: [u16; 8],
+    /// Places are rounded to 2^-`phase_bits` px.
+    phase_bits: u32,
+    sheets: [Option<Sheet>; 8],
+    pub(super) pixels: Vec<u8>,
+}
+
+/// The square sprites of one kind and size: by variant, then by offset down and across.
+#[derive(Clone, Copy, Debug)]
+struct Sheet {
+    start: usize,
+    side: usize,
+    /// From a sprite's corner to its centre, in phases.
+    reach: usize,
+    sprite_bytes: usize,
+}
+
+/// A sprite at its place in a frame.
+pub(super) struct Placed {
+    /// Where its first strip starts in [`Sprites::pixels`].
+    pub start: usize,
+    pub side: usize,
+    /// Its top left corner, within the frame.
+    pub x: usize,
+    pub y: usize,
+}
+
+/// Bytes from the start of one strip to the start of the next.
+pub(super) const fn strip_bytes(rows: usize) -> usize {
+    (rows + BLANK_ROWS) * STRIP_WIDTH
+}
+
+/// One object for each sheet.
+fn models(numbers: &Numbers) -> [Object; 8] {
+    let ([large, medium, small], [large_saucer, small_saucer]) =
+        (numbers.rock_radius, numbers.saucer_radius);
+    [
+        (Kind::Rock, 0, large),
+        (Kind::Rock, 1, medium),
+        (Kind::Rock, 2, small),
+        (Kind::Saucer, 0, large_saucer),
+        (Kind::Saucer, 1, small_saucer),
+        (Kind::Ship, 0, numbers.ship_radius),
+        (Kind::Shot(Owner::Ship), 0, numbers.shot_radius),
+        (Kind::Shot(Owner::Saucer), 0, numbers.shot_radius),
+    ]
+    .map(|(kind, size, radius)| Object::new(kind, size, Body { radius, ..Body::default() }))
+}
+
+/// An object's index in [`models`], and its variant there.
+#[inline(always)]
+fn sheet_and_variant(object: &Object) -> (usize, usize) {
+    const HEADING_STEP: usize = (1 << 16) / HEADINGS;
+    match object.kind {
+        Kind::Rock => (object.size.into(), object.id as usize % shapes::ROCKS.len()),
+        Kind::Saucer => (3 + usize::from(object.size), 0),
+        Kind::Ship => {
+            (5, (usize::from(object.heading.0) + HEADING_STEP / 2) / HEADING_STEP % HEADINGS)
+        }
+        Kind::Shot(owner) => (6 + owner as usize, 0),
+    }
+}
+
+fn variants(model: Object) -> Vec<Object> {
+    let heading = |index: usize| Angle(((index << 16) / HEADINGS) as u16);
+    match model.kind {
+        Kind::Rock => (0..shapes::ROCKS.len() as u32).map(|id| Object { id, ..model }).collect(),
+        Kind::Ship => {
+            (0..HEADINGS).map(|index| Object { heading: heading(index), ..model }).collect()
+        }
+        Kind::Saucer | Kind::Shot(_) => vec![model],
+    }
+}
+
+impl Sprites {
+    /// Draws the sprites for pictures `size` pixels square. They take at most 8 MB.
+    ///
+    /// # Panics
+    /// If `size` is not in [`SIZES`].
+    pub fn new(numbers: &Numbers, size: u32) -> Self {
+        assert!(SIZES.contains(&size), "a picture's size must be in {SIZES:?}, not {size}");
+        let models = models(numbers);
+        let mut sprites = Self {
+            size,
+            radii: models.map(|model| model.radius),
+            phase_bits: u32::from(size <= 128) + u32::from(size <= 256),
+            sheets: [None; 8],
+            pixels: vec![0; strip_bytes(0)],
+        };
+        sprites.sheets = models.map(|model| sprites.add_sheet(model));
+        sprites
+    }
+
+    /// The side of the pictures, in pixels.
+    pub fn size(&self) -> u32 {
+        self.size
+    }
+
+    /// Whether games under these rules have the radii that the sprites were drawn for.
+    pub fn suit(&self, numbers: &Numbers) -> bool {
+        self.radii == models(numbers).map(|model| model.radius)
+    }
+
+    /// The sprite that shows an object, unless its kind is too large to have any.
+    #[inline(always)]
+    pub(super) fn place(&self, object: &Object) -> Option<Placed> {
+        let (sheet, variant) = sheet_and_variant(object);
+        let Sheet { start, side, reach, sprite_bytes } = self.sheets[sheet]?;
+        let (bits, span) = (self.phase_bits, (self.size as usize) << self.phase_bits);
+        let corner = |place: u16| {
+            let corner = ((usize::from(place) * span + (1 << 15)) >> 16) + span - reach;
+            corner.min(corner.wrapping_sub(span))
+        };
+        let (x, y) = (corner(object.position.x), corner(object.position.y));
+        let phase = |place: usize| place & ((1 << bits) - 1);
+        let index = (((variant << bits) | phase(y)) << bits) | phase(x);
+        Some(Placed { start: start + index * sprite_bytes, side, x: x >> bits, y: y >> bits })
+    }
+
+    /// Draws an object that has no sprite straight onto a frame.
+    pub(super) fn draw(&self, canvas: &mut Canvas, object: &Object) {
+        for centre in self.viewport().copies(object.position, self.reach(object) + PX) {
+            self.draw_zoomed(canvas, object, centre, 1);
+        }
+    }
+
+    fn viewport(&self) -> Viewport {
+        Viewport { x: 0, y: 0, size: self.size as i32 }
+    }
+
+    /// No ink lies further than this from an object's centre.
+    fn reach(&self, object: &Object) -> i32 {
+        let hundredths = match object.kind {
+            Kind::Rock => 108,
+            Kind::Saucer => 114,
+            Kind::Ship => 120,
+            Kind::Shot(_) => 100,
+        };
+        object.shown_radius(self.viewport()) * hundredths / 100
+    }
+
+    fn draw_zoomed(&self, canvas: &mut Canvas, object: &Object, centre: Point, zoom: i32) {
+        let radius = object.shown_radius(self.viewport()) * zoom;
+        let color = Color::grey(brightness(object.kind));
+        let (inside, width) = match object.kind {
+            Kind::Rock => (Color::grey(ROCK_INSIDE), (zoom * PX * 5 / 4).min(radius)),
+            Kind::Ship | Kind::Saucer => (color, PX),
+            Kind::Shot(_) => return canvas.disc(centre, radius, color),
+        };
+        // The pen stays inside the outline, so that things look no larger than they are.
+        let pose = Pose { centre, radius: radius - width / 2, angle: object.heading };
+        let corners = pose.corners(object.outline());
+        canvas.fill_polygon(&corners, inside);
+        canvas.polygon(&corners, Pen::new(color, width));
+    }
+
+    /// Draws each variant once, magnified, and shrinks that at every offset.
+    fn add_sheet(&mut self, model: Object) -> Option<Sheet> {
+        let (variants, zoom) = (variants(model), 1 << self.phase_bits);
+        let reach = (self.reach(&model) as usize * zoom).div_ceil(PX as usize);
+        let side = (2 * reach + zoom - 1).div_ceil(zoom);
+        let sprite_bytes = side.div_ceil(STRIP_WIDTH) * strip_bytes(side);
+        let variant_bytes = zoom * zoom * sprite_bytes;
+        if variants.len() * variant_bytes > SHEET_LIMIT {
+            return None;
+        }
+        let start = self.pixels.len();
+        self.pixels.resize(start + variants.len() * variant_bytes, 0);
+
+        let fine_side = (side + 1) * zoom - 1;
+        let middle = (reach + zoom - 1) as i32;
+        let mut fine = vec![0; fine_side * fine_side];
+        for (index, object) in variants.iter().enumerate() {
+            fine.fill(0);
+            let mut canvas =
+                Canvas::new(&mut fine, fine_side as u32, fine_side as u32, Format::Grey);
+            self.draw_zoomed(&mut canvas, object, Point::px(middle, middle), zoom as i32);
+            let sprites = &mut self.pixels[start + index * variant_bytes..][..variant_bytes];
+            shrink(&fine, side, self.phase_bits, sprites);
+        }
+        Some(Sheet { start, side, reach, sprite_bytes })
+    }
+}
+
+/// Averages blocks of a magnified picture into one sprite for each offset of the blocks.
+fn shrink(fine: &[u8], side: usize, bits: u32, sprites: &mut [u8]) {
+    let zoom = 1 << bits;
+    let (fine_side, sprite_bytes) = ((side + 1) * zoom - 1, sprites.len() >> (2 * bits));
+    let sums = |of: &[u16], stride: usize| {
+        let mut sums = of[..of.len() - (zoom - 1) * stride].to_vec();
+        for step in 1..zoom {
+            sums.iter_mut().zip(&of[step * stride..]).for_each(|(sum, more)| *sum += more);
+        }
+        sums
+    };
+    let fine: Vec<u16> = fine.iter().map(|&level| level.into()).collect();
+    let blocks = sums(&sums(&fine, fine_side), 1);
+    for (phase, sprite) in sprites.chunks_exact_mut(sprite_bytes).enumerate() {
+        let (top, left) = (zoom - 1 - (phase >> bits), zoom - 1 - phase % zoom);
+        for (first, strip) in
+            (0..side).step_by(STRIP_WIDTH).zip(sprite.chunks_mut(strip_bytes(side)))
+        {
+            for (y, row) in strip.as_chunks_mut::<STRIP_WIDTH>().0[..side].iter_mut().enumerate() {
+                let blocks = &blocks[(top + y * zoom) * fine_side + left + first * zoom..];
+                for (x, level) in row.iter_mut().take(side - first).enumerate() {
+                    *level = (blocks[x << bits] >> (2 * bits)) as u8;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! A game with its visual effects.
+
+use super::objects::Object;
+use super::splat::{self, Splat};
+use super::{Canvas, Format, Viewport, palette};
+use crate::game::{Angle, Event, Events, Game, Input, Kind};
+
+/// A game, with what its last moments left to be seen: splats, the flame and a ship dropping in.
+///
+/// Effects come from inputs and events alone, so a tick looks the same however it was reached.
+#[derive(Clone, Debug)]
+pub struct View {
+    game: Game,
+    pub(super) splats: Vec<Splat>,
+    /// The tick at which the ship last emerged or ended a jump.
+    pub(super) arrived_at: Option<u64>,
+    pub(super) thrusting: bool,
+}
+
+impl View {
+    /// No effect lasts longer. A view made this many ticks before a picture misses nothing.
+    pub const MEMORY_TICKS: u64 = splat::LONGEST_TICKS;
+
+    /// Shows a game from now on, with no effects yet.
+    pub fn new(game: Game) -> Self {
+        Self { game, splats: Vec::new(), arrived_at: None, thrusting: false }
+    }
+
+    /// The game that is shown.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// Plays one tick, and tells what happened.
+    pub fn step(&mut self, input: Input) -> Events {
+        let heading = self.game.ship().map(|ship| ship.heading);
+        self.thrusting = input.contains(Input::THRUST) && heading.is_some() && !self.game.is_over();
+        let events = self.game.step(input);
+        for event in &events {
+            self.note(event, heading.unwrap_or(Angle::UP));
+        }
+        events
+    }
+
+    fn note(&mut self, event: &Event, heading: Angle) {
+        let tick = self.game.tick();
+        let (victim, body) = match *event {
+            Event::RockDestroyed { body, size, .. } => (Object::rock(size, body), body),
+            Event::SaucerDestroyed { body, size, .. } => {
+                (Object::new(Kind::Saucer, size as u8, body), body)
+            }
+            Event::ShipLost { body, .. } => {
+                (Object { heading, ..Object::new(Kind::Ship, 0, body) }, body)
+            }
+            Event::ShotHit { body, owner, target: Kind::Shot(_) } => {
+                (Object::new(Kind::Shot(owner), 0, body), body)
+            }
+            Event::ShipEmerged { .. } | Event::ShipJumped { .. } => {
+                self.arrived_at = Some(tick);
+                return;
+            }
+            _ => return,
+        };
+        self.splats.retain(|splat| splat.shows_at(tick));
+        self.splats.push(Splat { victim, velocity: body.velocity, tick });
+    }
+
+    /// Draws the whole picture: space, the scene, the score line and the banner.
+    pub fn draw(&self, canvas: &mut Canvas, viewport: Viewport) {
+        canvas.fill_rect(viewport.rect(), palette::SPACE);
+        self.draw_scene(canvas, viewport);
+        self.draw_hud(canvas, viewport);
+        self.draw_banner(canvas, viewport);
+    }
+
+    /// Overwrites `out` with the whole picture, as `size` rows of `size` RGB pixels.
+    ///
+    /// # Panics
+    /// If `out` is not `size` × `size` × 3 bytes long.
+    pub fn rgb(&self, size: u32, out: &mut [u8]) {
+        let viewport = Viewport { x: 0, y: 0, size: size as i32 };
+        self.draw(&mut Canvas::new(out, size, size, Format::Rgb), viewport);
+    }
+}
