@@ -10,9 +10,19 @@
 //! assert_eq!(branch.hash(), game.hash());
 //! ```
 
+pub mod agents;
+#[cfg(feature = "cli")]
+pub mod cli;
+pub mod describe;
+pub mod files;
 pub mod game;
 pub mod render;
+pub mod replay;
+pub mod rule_files;
+pub mod seeds;
 pub mod simd;
 pub mod sound;
+pub mod text;
 
 pub use game::{Event, Events, Game, Input, Rules};
+pub use replay::{Recorder, Replay, ReplayError, Session};

@@ -1,0 +1,201 @@
+//! A scripted pilot that leads its shots and flies out of the way. It never looks at the random
+//! stream and has no memory: its input is a function of the state.
+
+use arrayvec::ArrayVec;
+
+use super::Agent;
+use crate::game::units::{DIRECTION_SCALE, UNITS_PER_PX, lead};
+use crate::game::{Body, Game, Input, MAX_ROCKS, MAX_SHOTS, Numbers, Owner, Ship, Vector};
+
+/// It starts to dodge this long before an impact.
+const DODGE_TICKS: i64 = 50;
+/// A manoeuvre is judged over this long.
+const MANOEUVRE_TICKS: u64 = 72;
+/// The room it likes to keep, in 1/64 px.
+const SAFETY_MARGIN: u16 = 4 * UNITS_PER_PX as u16;
+
+/// The scripted pilot.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Autopilot;
+
+/// Something that can kill the ship.
+struct Hazard {
+    body: Body,
+    /// Ticks until it is gone: expired, or hit by a shot that is already on its way.
+    lasts: i64,
+    /// Whether it is a rock or saucer that no shot is on its way to.
+    is_target: bool,
+    is_saucer: bool,
+}
+
+type Hazards = ArrayVec<Hazard, { MAX_ROCKS + MAX_SHOTS + 1 }>;
+
+/// Ticks until two circles that fly straight first touch, if they do before wrapping round.
+fn ticks_to_touch(one: &Body, other: &Body) -> Option<i64> {
+    let (offset, velocity) = (other.position - one.position, other.velocity - one.velocity);
+    let reach = i64::from(one.radius) + i64::from(other.radius);
+    let (closing, speed_squared) = (-offset.dot(velocity), velocity.length_squared());
+    let gap = offset.length_squared() - reach * reach;
+    if gap <= 0 {
+        return Some(0);
+    }
+    let root =
+        (closing > 0).then(|| (closing * closing - speed_squared * gap).checked_isqrt())??;
+    Some((closing - root) / speed_squared)
+}
+
+fn hazards(game: &Game) -> Hazards {
+    let target = |body, is_saucer| Hazard { body, lasts: i64::MAX, is_target: true, is_saucer };
+    let mut hazards: Hazards = game.rocks().map(|rock| target(rock.body, false)).collect();
+    hazards.extend(game.saucer().map(|saucer| target(saucer.body, true)));
+    let targets = hazards.len();
+    for shot in game.shots() {
+        let mut lasts = i64::from(shot.ticks_left);
+        if let Some((ticks, index)) = first_hit(&shot.body, lasts, &hazards[..targets]) {
+            (hazards[index].lasts, hazards[index].is_target, lasts) = (ticks, false, ticks);
+        }
+        if shot.owner == Owner::Saucer || game.numbers().own_shots_kill {
+            hazards.push(Hazard { body: shot.body, lasts, is_target: false, is_saucer: false });
+        }
+    }
+    hazards
+}
+
+/// When and which hazard `body` hits first, within `ticks`.
+fn first_hit(body: &Body, ticks: i64, hazards: &[Hazard]) -> Option<(i64, usize)> {
+    let hits = hazards.iter().enumerate().filter_map(|(index, hazard)| {
+        let hit = ticks_to_touch(body, &hazard.body)?;
+        (hit < ticks && hit <= hazard.lasts).then_some((hit, index))
+    });
+    hits.min()
+}
+
+/// Whether a shot fired now would hit a target.
+fn has_clear_shot(ship: &Ship, numbers: &Numbers, hazards: &[Hazard]) -> bool {
+    let direction = ship.heading.direction();
+    let shot = Body {
+        id: 0,
+        position: ship.position() + direction.with_length(numbers.muzzle(ship.radius)),
+        velocity: ship.velocity() + direction.with_length(numbers.shot_speed),
+        radius: 0,
+    };
+    first_hit(&shot, numbers.shot_life.into(), hazards)
+        .is_some_and(|(_, index)| hazards[index].is_target)
+}
+
+/// Roughly the angle between two directions, in 1/65,536 of a turn.
+fn angle_between(a: Vector, b: Vector) -> i64 {
+    let scale = i64::from(DIRECTION_SCALE);
+    let (across, along) = (a.cross(b).abs() / scale, a.dot(b) / scale);
+    let from_axis = scale * across / (across + along.abs()).max(1);
+    if along >= 0 { from_axis } else { 2 * scale - from_axis }
+}
+
+/// Turns towards the target that is quickest to hit, minding threats and the saucer first.
+fn aim(ship: &Ship, numbers: &Numbers, hazards: &[Hazard]) -> Input {
+    let (body, heading) = (ship.body(), ship.heading.direction());
+    let wary = Body { radius: body.radius + 6 * SAFETY_MARGIN, ..body };
+    let turn_rate = i64::from(numbers.ship_turn_rate).max(1);
+    let choices = hazards.iter().filter(|hazard| hazard.is_target).map(|target| {
+        let (offset, velocity) =
+            (target.body.position - body.position, target.body.velocity - body.velocity);
+        let direction = lead(offset, velocity, numbers.muzzle(ship.radius), numbers.shot_speed);
+        let distance = offset.length_squared().isqrt().max(1);
+        let closing = direction.with_length(numbers.shot_speed).dot(offset) - velocity.dot(offset);
+        let flight = (distance - i64::from(target.body.radius)) / (closing / distance).max(1);
+        let threat = ticks_to_touch(&wary, &target.body).map_or(0, |ticks| (200 - ticks).max(0));
+        let turn = angle_between(heading, direction);
+        (
+            2 * turn / turn_rate + flight - 2 * threat - 80 * i64::from(target.is_saucer),
+            turn,
+            direction,
+        )
+    });
+    match choices.min_by_key(|&(cost, ..)| cost) {
+        Some((_, turn, _)) if turn <= turn_rate / 2 => Input::empty(),
+        Some((_, _, direction)) if heading.cross(direction) > 0 => Input::RIGHT,
+        Some(_) => Input::LEFT,
+        None => Input::empty(),
+    }
+}
+
+/// A turn for `turn_ticks`, and thrust from `thrust_from` on.
+#[derive(Clone, Copy)]
+struct Manoeuvre {
+    turn: Input,
+    turn_ticks: u64,
+    thrust_from: u64,
+}
+
+impl Manoeuvre {
+    fn input(self, tick: u64) -> Input {
+        let turn = if tick < self.turn_ticks { self.turn } else { Input::empty() };
+        if tick >= self.thrust_from { turn | Input::THRUST } else { turn }
+    }
+
+    /// The ticks it survives, and then the least room it leaves.
+    fn safety(self, mut ship: Ship, numbers: &Numbers, hazards: &[&Hazard]) -> (u64, i64) {
+        let mut least = i64::MAX;
+        for tick in 1..=MANOEUVRE_TICKS {
+            ship.steer(self.input(tick - 1), numbers);
+            ship.advance();
+            if tick % 3 != 0 {
+                continue;
+            }
+            for Hazard { body, .. } in hazards.iter().filter(|hazard| tick as i64 <= hazard.lasts) {
+                let offset = body.position.after(body.velocity, tick) - ship.position();
+                let reach = i64::from(body.radius + ship.radius);
+                least = least.min((offset.length_squared() - reach * reach) / reach);
+            }
+            if least <= 0 {
+                return (tick, least);
+            }
+        }
+        (u64::MAX, least)
+    }
+}
+
+/// The first input of the safest manoeuvre.
+fn dodge(ship: &Ship, numbers: &Numbers, hazards: &[Hazard]) -> Input {
+    let reach = Body { radius: 100 * UNITS_PER_PX as u16, ..ship.body() };
+    let is_near = |hazard: &&Hazard| {
+        ticks_to_touch(&reach, &hazard.body).is_some_and(|it| it < MANOEUVRE_TICKS as i64)
+    };
+    let near: Vec<_> = hazards.iter().filter(is_near).collect();
+    let turns =
+        [Input::LEFT, Input::RIGHT].into_iter().flat_map(|turn| {
+            [(8, 0), (18, 0), (30, 0), (18, 12), (30, 22)]
+                .map(|(turn_ticks, thrust_from)| Manoeuvre { turn, turn_ticks, thrust_from })
+        });
+    let straight = Manoeuvre { turn: Input::empty(), turn_ticks: 0, thrust_from: 0 };
+    let best = turns.chain([straight]).max_by_key(|it| it.safety(*ship, numbers, &near));
+    best.unwrap_or(straight).input(0)
+}
+
+impl Agent for Autopilot {
+    fn act(&mut self, game: &Game) -> Input {
+        let Some(ship) = game.ship() else { return Input::empty() };
+        let (numbers, hazards) = (game.numbers(), hazards(game));
+        if first_hit(&ship.body(), 2, &hazards).is_some()
+            && game.timers().hyperspace.is_due(game.tick() + 1)
+        {
+            return Input::HYPERSPACE;
+        }
+        let wary = Body { radius: ship.radius + SAFETY_MARGIN, ..ship.body() };
+        let is_leaving = |hazard: &Hazard| {
+            (hazard.body.position - wary.position).dot(hazard.body.velocity - wary.velocity) > 0
+        };
+        let impact = first_hit(&wary, DODGE_TICKS, &hazards)
+            .filter(|&(_, index)| !is_leaving(&hazards[index]));
+        let mut input = if impact.is_some() {
+            dodge(ship, numbers, &hazards)
+        } else {
+            aim(ship, numbers, &hazards)
+        };
+
+        let mut steered = *ship;
+        steered.steer(input, numbers);
+        input.set(Input::FIRE, has_clear_shot(&steered, numbers, &hazards));
+        input
+    }
+}

@@ -1,0 +1,56 @@
+//! `asteroids info`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::options::load_replay;
+use super::output::{say, say_json};
+use super::{Failure, Status};
+use crate::game::Rules;
+use crate::text::clock;
+
+/// Summarise a replay as it was recorded; verify is what checks it
+#[derive(Args)]
+#[command(after_help = "Example:\n  asteroids info run.replay --json")]
+pub struct Info {
+    /// A replay file
+    file: PathBuf,
+    /// Print one JSON object, with the seed and hash as strings
+    #[arg(long)]
+    json: bool,
+}
+
+impl Info {
+    pub fn run(self) -> Result<Status, Failure> {
+        let replay = load_replay(&self.file)?;
+        let rules = replay.rules();
+        let changes = (rules.name() == "custom").then(|| rules.changes_from(&Rules::classic()));
+        let summary = json!({
+            "seed": replay.seed().to_string(),
+            "rules": rules.name(),
+            "changes_from_classic": changes,
+            "ticks": replay.ticks(),
+            "time": clock(replay.ticks()),
+            "score": replay.score(),
+            "complete": replay.end().is_some(),
+            "end_reason": replay.end().map(|end| end.reason.name()),
+            "hash": replay.end().map(|end| end.hash.to_string()),
+            "golden": replay.is_golden(),
+            "metadata": replay.metadata,
+        });
+        if self.json {
+            return say_json(&summary).map(|()| Status::Good);
+        }
+        for (key, value) in summary.as_object().into_iter().flatten() {
+            let key = key.replace('_', " ");
+            match value {
+                Value::Null => {}
+                Value::String(text) => say(format_args!("{key:<11} {text}"))?,
+                value => say(format_args!("{key:<11} {value}"))?,
+            }
+        }
+        Ok(Status::Good)
+    }
+}

@@ -1,0 +1,76 @@
+//! The `asteroids` command: one [`run`] for the binary and for the Python script.
+
+mod diff;
+mod golden;
+mod info;
+pub mod interrupt;
+mod options;
+mod output;
+mod record;
+mod rules;
+mod trace;
+mod verify;
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+use serde_json::Value;
+
+pub use output::{Failure, Status};
+
+/// Runs the function of this name in the Python package's `_commands`, with these keywords.
+pub type Python<'a> = &'a dyn Fn(&str, Value) -> Result<Value, Failure>;
+
+/// A fast Asteroids for reinforcement learning, where every game is an exact replay.
+#[derive(Parser)]
+#[command(name = "asteroids", bin_name = "asteroids", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  asteroids play
+  asteroids train --minutes 5
+  asteroids record --agent autopilot --seed 1 -o run.replay
+  asteroids verify run.replay
+
+Exit status: 0 good, 1 a replay failed or differed, 2 bad usage or a file that cannot be read.";
+
+#[derive(Subcommand)]
+enum Command {
+    Record(record::Record),
+    Verify(verify::Verify),
+    Info(info::Info),
+    Trace(trace::Trace),
+    Diff(diff::Diff),
+    Golden(golden::Golden),
+    Rules(rules::Rules),
+}
+
+fn without_python(command: &str, _: Value) -> Result<Value, Failure> {
+    Err(Failure::new(format!(
+        "{command} is part of the Python package, not of this binary: see the README's pip install"
+    )))
+}
+
+/// Runs a command line, whose first word is the program's name, and returns its exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<Python>) -> u8 {
+    let _python = python.unwrap_or(&without_python);
+    let result = match Arguments::try_parse_from(arguments) {
+        Err(error) => output::usage(&error),
+        Ok(Arguments { command }) => {
+            crate::simd::requested().map_err(Failure::new).and_then(|_| match command {
+                Command::Record(command) => command.run(),
+                Command::Verify(command) => command.run(),
+                Command::Info(command) => command.run(),
+                Command::Trace(command) => command.run(),
+                Command::Diff(command) => command.run(),
+                Command::Golden(command) => command.run(),
+                Command::Rules(command) => command.run(),
+            })
+        }
+    };
+    result.unwrap_or_else(Failure::report) as u8
+}

@@ -1,0 +1,73 @@
+//! Options that several commands take.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::Failure;
+use crate::agents::AgentKind;
+use crate::game::Rules;
+use crate::replay::Replay;
+
+/// The help of every `--agent`.
+pub const AGENT_HELP: &str =
+    "random, spin, autopilot, planner, pretrained, or the path of a saved policy";
+
+#[derive(Args)]
+pub struct RulesOption {
+    /// A preset (classic, arcade, dodge, clear) or the path of a rule file
+    #[arg(long, default_value = "classic", value_name = "RULES")]
+    pub rules: PathBuf,
+}
+
+impl RulesOption {
+    pub fn load(&self) -> Result<Arc<Rules>, Failure> {
+        Rules::load(&self.rules).map(Arc::new).map_err(Failure::new)
+    }
+}
+
+#[derive(Args)]
+pub struct SeedOption {
+    /// The game's seed, from 0 to 2^64 - 1 [default: a random one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+impl SeedOption {
+    /// The given seed, or a fresh one at each call.
+    pub fn or_random(&self) -> Result<u64, Failure> {
+        self.seed
+            .map_or_else(|| getrandom::u64().map(crate::seeds::derive).map_err(Failure::new), Ok)
+    }
+}
+
+#[derive(Args)]
+pub struct ThreadsOption {
+    /// Threads to use [default: the cores this process may use]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl ThreadsOption {
+    pub fn pool(&self) -> Result<rayon::ThreadPool, Failure> {
+        let threads = self.threads.map_or(0, usize::from);
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Failure::new)
+    }
+}
+
+pub fn load_agent(name_or_path: &str) -> Result<AgentKind, Failure> {
+    AgentKind::load(name_or_path).map_err(Failure::new)
+}
+
+pub fn load_replay(path: &Path) -> Result<Replay, Failure> {
+    Replay::load(path).map_err(|error| Failure::at(path, error))
+}
+
+/// The files, and the replays in the folders.
+pub fn find_replays(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let found = paths
+        .iter()
+        .map(|path| crate::replay::find_replays(path).map_err(|it| Failure::at(path, it)));
+    Ok(found.collect::<Result<Vec<_>, _>>()?.concat())
+}

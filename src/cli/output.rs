@@ -1,0 +1,102 @@
+//! What commands print, and how they end.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use clap::error::ErrorKind;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::text::printable;
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// All is well.
+    Good = 0,
+    /// A replay failed or differed.
+    Failed = 1,
+    /// Bad usage, or a file that cannot be read or written.
+    Unusable = 2,
+    /// Ctrl-C, as shells report it.
+    Interrupted = 130,
+    /// The reader of the output has gone, as shells report it.
+    ClosedPipe = 141,
+}
+
+/// Why a command stopped, in one line.
+#[derive(Debug)]
+pub struct Failure {
+    status: Status,
+    message: String,
+}
+
+impl Failure {
+    /// Bad usage, or something that cannot be had.
+    pub fn new(message: impl Display) -> Self {
+        Self { status: Status::Unusable, message: message.to_string() }
+    }
+
+    /// Trouble with the file at `path`.
+    pub fn at(path: &Path, cause: impl Display) -> Self {
+        Self::new(format_args!("{}: {cause}", path.display()))
+    }
+
+    /// The user pressed Ctrl-C.
+    pub fn interrupted() -> Self {
+        Self { status: Status::Interrupted, message: "interrupted".into() }
+    }
+
+    pub(super) fn report(self) -> Status {
+        if self.status != Status::ClosedPipe {
+            note(format_args!("asteroids: {}", self.message));
+        }
+        self.status
+    }
+}
+
+/// For errors on standard output, which has no path.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        let is_closed = error.kind() == io::ErrorKind::BrokenPipe;
+        let status = if is_closed { Status::ClosedPipe } else { Status::Unusable };
+        Self { status, message: format!("cannot write the output: {error}") }
+    }
+}
+
+/// Prints a line on standard output. Control characters in it are spelt out.
+pub fn say(line: impl Display) -> Result<(), Failure> {
+    Ok(writeln!(io::stdout(), "{}", printable(&line.to_string()))?)
+}
+
+/// As [`say`], on standard error, where a failure has nowhere to be reported.
+pub fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+}
+
+/// Prints indented JSON.
+pub fn say_json(value: &serde_json::Value) -> Result<(), Failure> {
+    let text: Vec<_> = format!("{value:#}").lines().map(printable).collect();
+    Ok(writeln!(io::stdout(), "{}", text.join("\n"))?)
+}
+
+/// A bar on standard error, drawn only on a terminal and cleared when dropped.
+pub fn progress(total: u64, unit: &str) -> ProgressBar {
+    let template = format!("{{wide_bar}} {{human_pos}}/{{human_len}} {unit}, {{eta}} left");
+    let style = ProgressStyle::with_template(&template).expect("the template is well formed");
+    ProgressBar::new(total).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// Prints help or the version, or turns a usage error into one line.
+pub(super) fn usage(error: &clap::Error) -> Result<Status, Failure> {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        error.print()?;
+        return Ok(if error.use_stderr() { Status::Unusable } else { Status::Good });
+    }
+    let text = error.to_string();
+    let is_cause =
+        |line: &&str| !line.starts_with("Usage:") && !line.starts_with("For more information");
+    let lines: Vec<_> =
+        text.lines().take_while(is_cause).map(str::trim).filter(|it| !it.is_empty()).collect();
+    Err(Failure::new(lines.join(" ").trim_start_matches("error: ").replace(" tip:", ";")))
+}

@@ -1,0 +1,163 @@
+//! The game's state and events as plain data, in pixels and seconds.
+//!
+//! Every number is the engine's own times a power of two and 60, so none is rounded.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::game::units::{FINE_BITS, TICKS_PER_SECOND, UNITS_PER_PX};
+use crate::game::{Body, Event, Game, Kind, Outcome, Owner, Ship};
+
+const PX: f64 = 1.0 / UNITS_PER_PX as f64;
+const PX_PER_SECOND: f64 = PX * TICKS_PER_SECOND as f64;
+
+/// A whole game state.
+#[derive(Debug, Serialize)]
+pub struct State {
+    tick: u64,
+    ship: Option<Object>,
+    saucer: Option<Object>,
+    rocks: Vec<Object>,
+    shots: Vec<Object>,
+    score: u64,
+    lives: u32,
+    wave: u32,
+    over: bool,
+    won: bool,
+    ammo: Option<u16>,
+    /// Ticks left on each timer.
+    #[serde(serialize_with = "as_map")]
+    timers: [(&'static str, Option<u16>); 8],
+    random_draws: u64,
+    next_id: u32,
+}
+
+fn as_map<S: serde::Serializer>(pairs: &[(&str, Option<u16>)], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(pairs.iter().copied())
+}
+
+#[derive(Debug, Default, Serialize)]
+struct Object {
+    id: u32,
+    x: f64,
+    y: f64,
+    vx: f64,
+    vy: f64,
+    radius: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    heading: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    owner: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ticks_left: Option<u16>,
+}
+
+impl Object {
+    fn new(body: Body) -> Self {
+        Self {
+            id: body.id,
+            x: f64::from(body.position.x) * PX,
+            y: f64::from(body.position.y) * PX,
+            vx: f64::from(body.velocity.x) * PX_PER_SECOND,
+            vy: f64::from(body.velocity.y) * PX_PER_SECOND,
+            radius: f64::from(body.radius) * PX,
+            ..Self::default()
+        }
+    }
+
+    fn sized(body: Body, size: &'static str) -> Self {
+        Self { size: Some(size), ..Self::new(body) }
+    }
+
+    fn owned(body: Body, owner: Owner) -> Self {
+        Self {
+            owner: Some(if owner == Owner::Ship { "ship" } else { "saucer" }),
+            ..Self::new(body)
+        }
+    }
+
+    fn ship(ship: &Ship) -> Self {
+        let fine = 1.0 / f64::from(1 << FINE_BITS);
+        let [x, y] = ship.fine_position.map(|part| f64::from(part) * fine * PX);
+        let [vx, vy] = ship.fine_velocity.map(|part| f64::from(part) * fine * PX_PER_SECOND);
+        let heading = Some(f64::from(ship.heading.0) * 360.0 / 65_536.0);
+        Self { x, y, vx, vy, heading, ..Self::new(ship.body()) }
+    }
+}
+
+/// The state of `game`.
+pub fn state(game: &Game) -> State {
+    let shots = game.shots().map(|shot| Object {
+        ticks_left: Some(shot.ticks_left),
+        ..Object::owned(shot.body, shot.owner)
+    });
+    State {
+        tick: game.tick(),
+        ship: game.ship().map(Object::ship),
+        saucer: game.saucer().map(|saucer| Object::sized(saucer.body, saucer.size.name())),
+        rocks: game.rocks().map(|rock| Object::sized(rock.body, rock.size.name())).collect(),
+        shots: shots.collect(),
+        score: game.score(),
+        lives: game.lives(),
+        wave: game.wave(),
+        over: game.is_over(),
+        won: game.outcome() == Some(Outcome::Won),
+        ammo: game.ammo(),
+        timers: game.timers().named().map(|(name, timer)| (name, timer.ticks_left(game.tick()))),
+        random_draws: game.random_state().1,
+        next_id: game.next_id(),
+    }
+}
+
+fn kind_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Rock => "rock",
+        Kind::Ship => "ship",
+        Kind::Saucer => "saucer",
+        Kind::Shot(Owner::Ship) => "ship_shot",
+        Kind::Shot(Owner::Saucer) => "saucer_shot",
+    }
+}
+
+/// One event: its `type`, the `object` it happened to, and its own fields.
+pub fn event(event: Event) -> Value {
+    match event {
+        Event::ShotFired { body, owner } => {
+            json!({"type": "shot_fired", "object": Object::owned(body, owner)})
+        }
+        Event::ShotHit { body, owner, target } => {
+            json!({"type": "shot_hit", "object": Object::owned(body, owner), "target": kind_name(target)})
+        }
+        Event::ShotExpired { body, owner } => {
+            json!({"type": "shot_expired", "object": Object::owned(body, owner)})
+        }
+        Event::RockDestroyed { body, size, by, points } => {
+            let object = Object::sized(body, size.name());
+            json!({"type": "rock_destroyed", "object": object, "by": kind_name(by), "points": points})
+        }
+        Event::SaucerEntered { body, size } => {
+            json!({"type": "saucer_entered", "object": Object::sized(body, size.name())})
+        }
+        Event::SaucerLeft { body, size } => {
+            json!({"type": "saucer_left", "object": Object::sized(body, size.name())})
+        }
+        Event::SaucerDestroyed { body, size, by, points } => {
+            let object = Object::sized(body, size.name());
+            json!({"type": "saucer_destroyed", "object": object, "by": kind_name(by), "points": points})
+        }
+        Event::ShipEmerged { body } => json!({"type": "ship_emerged", "object": Object::new(body)}),
+        Event::ShipJumped { body } => json!({"type": "ship_jumped", "object": Object::new(body)}),
+        Event::ShipLost { body, by } => {
+            let by = by.map_or("hyperspace", kind_name);
+            json!({"type": "ship_lost", "object": Object::new(body), "by": by})
+        }
+        Event::ExtraShips { count } => json!({"type": "extra_ships", "count": count}),
+        Event::WaveStarted { wave } => json!({"type": "wave_started", "wave": wave}),
+        Event::WaveCleared { wave } => json!({"type": "wave_cleared", "wave": wave}),
+        Event::GameEnded { outcome } => {
+            json!({"type": "game_ended", "won": outcome == Outcome::Won})
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The records of a replay file: one header, stretches of play, and the end.
+
+use std::io::{Read, Write};
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::envelope::{Fault, Reader, Writer};
+use super::runs::Runs;
+use super::{
+    CHECKPOINT_TICKS, End, MAX_METADATA_BYTES, MAX_TICKS, Metadata, PartHashes, Replay, ReplayError,
+};
+use crate::game::rules::Scenario;
+use crate::game::rules::scenario::{Motion, PlacedRock, PlacedShip};
+use crate::game::{Input, RockSize, Rules};
+
+/// The most ticks in a record. It bounds what a small file can expand to.
+const MAX_RECORD_TICKS: usize = 10 * CHECKPOINT_TICKS;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Header {
+    pub players: u8,
+    pub seed: u64,
+    /// Tag and stored value.
+    pub rules: Vec<(u16, i64)>,
+    /// x, y, vx, vy and heading, for each placed ship.
+    pub ships: Vec<([i64; 4], i64)>,
+    /// x, y, vx, vy and size.
+    pub rocks: Vec<([i64; 4], u8)>,
+    pub has_requested_inputs: bool,
+    pub has_tick_hashes: bool,
+    /// A JSON object.
+    pub metadata: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Record {
+    Play(Play),
+    End(End),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Play {
+    pub ticks: u16,
+    /// A stream for each player.
+    pub inputs: Vec<Runs>,
+    /// A stream for each player, of only those ticks whose input repeats the one before: at any
+    /// other tick the request was executed.
+    pub requested: Vec<Runs>,
+    pub checkpoints: Vec<[u8; 4]>,
+    pub tick_hashes: Vec<[[u8; 2]; 7]>,
+}
+
+impl Play {
+    pub fn new(inputs: &[Input], checkpoints: &[u32]) -> Self {
+        Self {
+            ticks: inputs.len() as u16,
+            inputs: vec![Runs::new(inputs)],
+            requested: Vec::new(),
+            checkpoints: checkpoints.iter().map(|hash| hash.to_le_bytes()).collect(),
+            tick_hashes: Vec::new(),
+        }
+    }
+}
+
+/// The ticks in `ticks` whose input is that of the tick before.
+fn repeats(inputs: &[Input], ticks: Range<usize>) -> impl Iterator<Item = usize> {
+    ticks
+        .filter(|&tick| inputs[tick] == tick.checked_sub(1).map_or(Input::empty(), |it| inputs[it]))
+}
+
+fn checkpoints_in(ticks: &Range<usize>) -> Range<usize> {
+    ticks.start / CHECKPOINT_TICKS..ticks.end / CHECKPOINT_TICKS
+}
+
+impl Header {
+    pub fn of(replay: &Replay) -> Result<Self, ReplayError> {
+        let metadata = serde_json::Value::Object(replay.metadata.clone()).to_string();
+        // The reader limits nesting, so make sure that what is written can be read.
+        if metadata.len() > MAX_METADATA_BYTES
+            || serde_json::from_str::<Metadata>(&metadata).is_err()
+        {
+            return Err(ReplayError::TooMuchMetadata);
+        }
+        let numbers = |motion: Motion| motion.fields().map(|(_, _, value)| value);
+        let scenario = replay.rules.scenario();
+        Ok(Self {
+            players: 1,
+            seed: replay.seed,
+            rules: replay.rules.values().iter().map(|(rule, value)| (rule.tag, value)).collect(),
+            ships: scenario.ship.iter().map(|ship| (numbers(ship.motion), ship.heading)).collect(),
+            rocks: scenario
+                .rocks
+                .iter()
+                .map(|rock| (numbers(rock.motion), rock.size as u8))
+                .collect(),
+            has_requested_inputs: replay.requested.is_some(),
+            has_tick_hashes: replay.tick_hashes.is_some(),
+            metadata,
+        })
+    }
+
+    /// What this engine does not know of, if anything.
+    fn novelty(&self) -> Option<String> {
+        let is_known = |tag| crate::game::rules::RULES.iter().any(|rule| rule.tag == tag);
+        let unknown = self.rules.iter().find(|(tag, _)| !is_known(*tag));
+        (unknown.map(|(tag, _)| format!("it uses rule number {tag}")))
+            .or_else(|| (self.players > 1).then(|| format!("it has {} players", self.players)))
+    }
+
+    fn rules(&self) -> Result<Rules, Fault> {
+        let mut values = Rules::classic().values().clone();
+        for (rule, value) in values.iter_mut() {
+            let mut given = self.rules.iter().filter(|(tag, _)| *tag == rule.tag);
+            *value = given.next().map_or(*value, |&(_, given)| given);
+            if given.next().is_some() {
+                return Err("a rule is given twice".into());
+            }
+        }
+        let motion = |[x, y, vx, vy]: [i64; 4]| Motion { x, y, vx, vy };
+        let rocks = self.rocks.iter().map(|&(numbers, size)| {
+            Some(PlacedRock {
+                motion: motion(numbers),
+                size: *RockSize::ALL.get(usize::from(size))?,
+            })
+        });
+        let scenario = Scenario {
+            ship: self
+                .ships
+                .first()
+                .map(|&(numbers, heading)| PlacedShip { motion: motion(numbers), heading }),
+            rocks: rocks.collect::<Option<_>>().ok_or("a rock has an unknown size")?,
+        };
+        Rules::new(values, scenario).map_err(|error| Fault::Damage(error.message))
+    }
+
+    fn into_replay(self) -> Result<Replay, Fault> {
+        if self.players != 1 || self.ships.len() > 1 || self.metadata.len() > MAX_METADATA_BYTES {
+            return Err("the header is malformed".into());
+        }
+        Ok(Replay {
+            metadata: serde_json::from_str(&self.metadata)
+                .map_err(|_| "the metadata is no JSON object")?,
+            rules: Arc::new(self.rules()?),
+            seed: self.seed,
+            inputs: Vec::new(),
+            requested: self.has_requested_inputs.then(Vec::new),
+            checkpoints: Vec::new(),
+            tick_hashes: self.has_tick_hashes.then(Vec::new),
+            end: None,
+        })
+    }
+}
+
+/// Writes `replay` with this `end`. With none, more records may follow.
+pub(super) fn write<W: Write>(
+    replay: &Replay,
+    out: W,
+    end: Option<End>,
+) -> Result<Writer<W>, ReplayError> {
+    let header = Header::of(replay)?;
+    let mut writer = Writer::new(out)?;
+    writer.record(&header)?;
+    for start in (0..replay.inputs.len()).step_by(MAX_RECORD_TICKS) {
+        let ticks = start..replay.inputs.len().min(start + MAX_RECORD_TICKS);
+        let mut play =
+            Play::new(&replay.inputs[ticks.clone()], &replay.checkpoints[checkpoints_in(&ticks)]);
+        if let Some(requested) = &replay.requested {
+            let unknown: Vec<_> =
+                repeats(&replay.inputs, ticks.clone()).map(|tick| requested[tick]).collect();
+            play.requested.push(Runs::new(&unknown));
+        }
+        if let Some(hashes) = &replay.tick_hashes {
+            play.tick_hashes.extend(hashes[ticks].iter().map(|parts| parts.map(u16::to_le_bytes)));
+        }
+        writer.record(&Record::Play(play))?;
+    }
+    if let Some(end) = end {
+        writer.record(&Record::End(end))?;
+    }
+    Ok(writer)
+}
+
+pub(super) fn read(source: impl Read) -> Result<Replay, ReplayError> {
+    let mut reader = Reader::new(source)?;
+    let error = |fault, offset, good_ticks| match fault {
+        Fault::Io(error) => ReplayError::Io(error),
+        Fault::Damage(cause) => ReplayError::Damaged { offset, good_ticks, cause },
+    };
+    let header: Option<Header> = reader.record().map_err(|fault| error(fault, reader.offset, 0))?;
+    let header = header.ok_or(ReplayError::NoHeader)?;
+    if let Some(novelty) = header.novelty() {
+        return Err(ReplayError::Newer(novelty));
+    }
+    let mut replay = header.into_replay().map_err(|fault| error(fault, reader.offset, 0))?;
+    loop {
+        let good_ticks = replay.ticks();
+        match read_record(&mut reader, &mut replay) {
+            Err(fault) => return Err(error(fault, reader.offset, good_ticks)),
+            Ok(_) if replay.ticks() > MAX_TICKS => return Err(ReplayError::TooLong),
+            Ok(true) => {}
+            Ok(false) => return Ok(replay),
+        }
+    }
+}
+
+/// Returns whether another record may follow.
+fn read_record(reader: &mut Reader<impl Read>, replay: &mut Replay) -> Result<bool, Fault> {
+    match reader.record()? {
+        None => Ok(false),
+        Some(Record::Play(play)) => append(replay, &play).map(|()| true),
+        Some(Record::End(end)) if end.ticks != replay.ticks() => {
+            Err(Fault::Damage(format!("the end record claims {} ticks", end.ticks)))
+        }
+        Some(Record::End(end)) => {
+            replay.end = Some(end);
+            reader.expect_end().map(|()| false)
+        }
+    }
+}
+
+fn append(replay: &mut Replay, play: &Play) -> Result<(), Fault> {
+    let count = usize::from(play.ticks);
+    let ticks = replay.inputs.len()..replay.inputs.len() + count;
+    let is_well_formed = (1..=MAX_RECORD_TICKS).contains(&count)
+        && play.inputs.len() == 1
+        && play.requested.len() == usize::from(replay.requested.is_some())
+        && play.checkpoints.len() == checkpoints_in(&ticks).len()
+        && play.tick_hashes.len() == if replay.tick_hashes.is_some() { count } else { 0 };
+    if !is_well_formed {
+        return Err("a record's parts do not fit its ticks".into());
+    }
+    play.inputs[0].expand(count, &mut replay.inputs)?;
+    replay.checkpoints.extend(play.checkpoints.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+    if let Some(requested) = &mut replay.requested {
+        let mut unknown = Vec::new();
+        play.requested[0].expand(repeats(&replay.inputs, ticks.clone()).count(), &mut unknown)?;
+        requested.extend(&replay.inputs[ticks.clone()]);
+        repeats(&replay.inputs, ticks)
+            .zip(unknown)
+            .for_each(|(tick, input)| requested[tick] = input);
+    }
+    if let Some(hashes) = &mut replay.tick_hashes {
+        hashes.extend(
+            play.tick_hashes.iter().map(|parts| -> PartHashes { parts.map(u16::from_le_bytes) }),
+        );
+    }
+    Ok(())
+}

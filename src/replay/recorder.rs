@@ -1,0 +1,53 @@
+//! Writes a replay while its game is played, so that a crash loses next to nothing.
+
+use std::io::Write;
+
+use super::envelope::Writer;
+use super::format::{self, Play, Record};
+use super::{CHECKPOINT_TICKS, End, MAX_TICKS, Metadata, Replay, ReplayError, Session};
+use crate::game::{Game, Input};
+
+/// Ticks between writes: half a second, so a kill always costs less than a whole one.
+const WRITE_TICKS: u64 = CHECKPOINT_TICKS as u64 / 2;
+
+/// Appends a game to a file tick by tick. Until [`Recorder::finish`], the file reads as incomplete.
+pub struct Recorder<W: Write> {
+    writer: Writer<W>,
+    unwritten: Vec<Input>,
+}
+
+impl<W: Write> Recorder<W> {
+    /// Writes the header and whatever `session` has played so far.
+    pub fn new(out: W, session: &Session, metadata: Metadata) -> Result<Self, ReplayError> {
+        let beginning = Replay { metadata, ..session.replay(false)? };
+        Ok(Self { writer: format::write(&beginning, out, None)?, unwritten: Vec::new() })
+    }
+
+    /// Records a tick. `game` is the game after `input`.
+    pub fn record(&mut self, input: Input, game: &Game) -> Result<(), ReplayError> {
+        if game.tick() > MAX_TICKS {
+            return Err(ReplayError::TooLong);
+        }
+        self.unwritten.push(input);
+        if game.tick().is_multiple_of(WRITE_TICKS) {
+            self.write(game)?;
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, game: &Game) -> Result<(), ReplayError> {
+        let is_checkpoint = game.tick().is_multiple_of(CHECKPOINT_TICKS as u64);
+        let checkpoint = is_checkpoint.then(|| game.hash() as u32);
+        let play = Play::new(&std::mem::take(&mut self.unwritten), checkpoint.as_slice());
+        Ok(self.writer.record(&Record::Play(play))?)
+    }
+
+    /// Completes the file. `game` is the game after the last recorded tick.
+    pub fn finish(mut self, game: &Game) -> Result<W, ReplayError> {
+        if !self.unwritten.is_empty() {
+            self.write(game)?;
+        }
+        self.writer.record(&Record::End(End::of(game, false)))?;
+        Ok(self.writer.into_inner())
+    }
+}

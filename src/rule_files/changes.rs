@@ -1,0 +1,159 @@
+//! Applies keys and values, from a file or from keywords, to a set of rules.
+
+use toml::{Table, Value};
+
+use super::PRESETS;
+use crate::game::rules::scenario::{HEADING, Motion, PLACE, PlacedRock, PlacedShip, VELOCITY};
+use crate::game::rules::{InvalidRules, NONE, RULES, Range, Unit};
+use crate::game::{RockSize, Rules};
+use crate::text;
+
+/// Sets the six speeds of rocks at once.
+const ROCK_SPEED: &str = "rock_speed";
+const OTHER_KEYS: [&str; 4] = ["preset", ROCK_SPEED, "ship", "rocks"];
+
+fn invalid(path: &str, message: String) -> InvalidRules {
+    InvalidRules { keys: vec![path.into()], message }
+}
+
+fn wrong(path: &str, wanted: impl std::fmt::Display, value: &Value) -> InvalidRules {
+    let shown: String = value.to_string().chars().take(40).collect();
+    invalid(path, format!("{path} must be {wanted}, not {shown}"))
+}
+
+impl Rules {
+    /// These rules with the changes of a rule file's table. A `preset` in it replaces them first.
+    pub fn changed(&self, changes: &Table) -> Result<Self, InvalidRules> {
+        let base = changes.get("preset").map(preset).transpose()?;
+        let base = base.as_ref().unwrap_or(self);
+        let (mut values, mut scenario) = (base.values().clone(), base.scenario().clone());
+
+        let known = RULES.iter().map(|rule| rule.key).chain(OTHER_KEYS);
+        refuse_unknown_keys(changes, "", "rule", known)?;
+        for (rule, value) in values.iter_mut() {
+            let is_rock_speed = rule.key.contains("_rock_") && rule.key.ends_with("_speed");
+            let key = if is_rock_speed && !changes.contains_key(rule.key) {
+                ROCK_SPEED
+            } else {
+                rule.key
+            };
+            if let Some(given) = changes.get(key) {
+                *value = number(key, rule.range, given)?;
+            }
+        }
+        if let Some(ship) = changes.get("ship") {
+            scenario.ship = (!is_none(ship)).then(|| placed_ship(ship)).transpose()?;
+        }
+        if let Some(rocks) = changes.get("rocks") {
+            let rocks =
+                rocks.as_array().ok_or_else(|| wrong("rocks", "a list of tables", rocks))?;
+            scenario.rocks = rocks.iter().enumerate().map(placed_rock).collect::<Result<_, _>>()?;
+        }
+        Self::new(values, scenario).map_err(|mut error| {
+            error.keys.push(ROCK_SPEED.into());
+            error
+        })
+    }
+}
+
+fn preset(name: &Value) -> Result<Rules, InvalidRules> {
+    let name = name.as_str().ok_or_else(|| wrong("preset", "a preset's name", name))?;
+    Rules::preset(name).ok_or_else(|| invalid("preset", text::unknown("preset", name, PRESETS)))
+}
+
+fn refuse_unknown_keys<'a>(
+    table: &Table,
+    prefix: &str,
+    what: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<(), InvalidRules> {
+    let Some(key) = table.keys().find(|key| !known.clone().any(|name| name == *key)) else {
+        return Ok(());
+    };
+    let message = if !prefix.is_empty() && RULES.iter().any(|rule| rule.key == key) {
+        format!("{key} is a rule, not a {what}: put it above [ship] and [[rocks]]")
+    } else {
+        text::unknown(what, key, known)
+    };
+    Err(invalid(&format!("{prefix}{key}"), message))
+}
+
+fn is_none(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("none"))
+}
+
+/// The stored form of a value, rounded to a thousandth of its unit.
+fn number(path: &str, range: Range, given: &Value) -> Result<i64, InvalidRules> {
+    let number = match (range.unit, given) {
+        _ if range.optional && is_none(given) => return Ok(NONE),
+        (Unit::Flag, &Value::Boolean(flag)) => return Ok(flag.into()),
+        (Unit::Flag, _) => None,
+        (_, &Value::Integer(whole)) => Some(whole as f64),
+        (Unit::Count, &Value::Float(number)) => Some(number).filter(|it| it.fract() == 0.0),
+        (_, &Value::Float(number)) => Some(number),
+        _ => None,
+    };
+    number
+        .map(|number| (number * range.unit.scale() as f64).round())
+        .filter(|stored| (range.min as f64..=range.max as f64).contains(stored))
+        .map(|stored| stored as i64)
+        .ok_or_else(|| wrong(path, range, given))
+}
+
+/// The table of the ship or of one rock.
+struct Placement<'a> {
+    path: String,
+    table: &'a Table,
+}
+
+impl<'a> Placement<'a> {
+    fn new(
+        path: String,
+        value: &'a Value,
+        what: &str,
+        extra_key: &str,
+    ) -> Result<Self, InvalidRules> {
+        let table = value.as_table().ok_or_else(|| wrong(&path, "a table", value))?;
+        let known = ["x", "y", "vx", "vy", extra_key].into_iter();
+        refuse_unknown_keys(table, &format!("{path}."), what, known)?;
+        Ok(Self { path, table })
+    }
+
+    fn number(&self, key: &str, range: Range, default: Option<i64>) -> Result<i64, InvalidRules> {
+        let path = format!("{}.{key}", self.path);
+        match self.table.get(key) {
+            Some(given) => number(&path, range, given),
+            None => default.ok_or_else(|| invalid(&path, format!("{path} is missing"))),
+        }
+    }
+
+    fn motion(&self, default: Option<Motion>) -> Result<Motion, InvalidRules> {
+        Ok(Motion {
+            x: self.number("x", PLACE, default.map(|it| it.x))?,
+            y: self.number("y", PLACE, default.map(|it| it.y))?,
+            vx: self.number("vx", VELOCITY, Some(0))?,
+            vy: self.number("vy", VELOCITY, Some(0))?,
+        })
+    }
+}
+
+fn placed_ship(value: &Value) -> Result<PlacedShip, InvalidRules> {
+    let usual = PlacedShip::default();
+    let ship = Placement::new("ship".into(), value, "key of the ship", "heading")?;
+    Ok(PlacedShip {
+        motion: ship.motion(Some(usual.motion))?,
+        heading: ship.number("heading", HEADING, Some(usual.heading))?,
+    })
+}
+
+fn placed_rock((index, value): (usize, &Value)) -> Result<PlacedRock, InvalidRules> {
+    let rock = Placement::new(format!("rocks.{index}"), value, "key of a rock", "size")?;
+    let size = match rock.table.get("size") {
+        None => RockSize::Large,
+        Some(given) => (RockSize::ALL.into_iter().find(|size| given.as_str() == Some(size.name())))
+            .ok_or_else(|| {
+                wrong(&format!("{}.size", rock.path), r#""large", "medium" or "small""#, given)
+            })?,
+    };
+    Ok(PlacedRock { motion: rock.motion(None)?, size })
+}

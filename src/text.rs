@@ -1,0 +1,34 @@
+//! Helpers for messages.
+
+use crate::game::units::TICKS_PER_SECOND;
+
+/// `text` with control characters spelt out, so that it cannot drive a terminal.
+pub fn printable(text: &str) -> String {
+    let is_unsafe =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        // JSON's way of escaping, so that JSON stays JSON.
+        if is_unsafe(c) { out.push_str(&format!("\\u{:04x}", c as u32)) } else { out.push(c) }
+    }
+    out
+}
+
+/// Says that `given` is no known `what`, and suggests the nearest of `known`.
+pub fn unknown<'a>(what: &str, given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let given: String = given.chars().take(80).collect();
+    let likeness = |name: &str| {
+        let given = given.to_lowercase();
+        strsim::sorensen_dice(&given, name) + strsim::normalized_damerau_levenshtein(&given, name)
+    };
+    match known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) => format!("unknown {what} {given:?}; did you mean {nearest:?}?"),
+        None => format!("unknown {what} {given:?}"),
+    }
+}
+
+/// A number of ticks as minutes and seconds, such as `12:05`.
+pub fn clock(ticks: u64) -> String {
+    let seconds = ticks / u64::from(TICKS_PER_SECOND);
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}
