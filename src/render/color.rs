@@ -60,7 +60,7 @@ pub mod palette {
     /// The score and banners.
     pub const TEXT: Color = Color::rgb(236, 241, 250);
     /// Labels.
-    pub const DIM_TEXT: Color = Color::rgb(122, 133, 154);
+    pub const DIM_TEXT: Color = Color::rgb(134, 145, 166);
     /// A second game, drawn beside the first.
     pub const GHOST: Color = Color::rgb(178, 142, 255);
     /// The overlay of hit circles.

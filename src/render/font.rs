@@ -45,7 +45,7 @@ impl TextStyle {
     }
 
     fn weight(self) -> i32 {
-        ((self.height + 7) / 13).max(1)
+        ((self.height + 8) / 12).max(1)
     }
 
     /// Pixels between the middles of the top and bottom strokes.

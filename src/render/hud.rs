@@ -5,8 +5,10 @@ use super::{Align, Canvas, Color, PX, Pen, Point, Rect, TextStyle, View, Viewpor
 use crate::game::units::FIELD_PX;
 use crate::game::{Angle, Outcome};
 
-/// In smaller pictures, words would cover the game and still not be legible.
-const WORDS_FROM_SIZE: i32 = 64;
+/// In smaller pictures, legible words would cover too much of the game.
+const HUD_FROM_SIZE: i32 = 160;
+/// In smaller pictures, a legible banner would not fit.
+const BANNER_FROM_SIZE: i32 = 64;
 /// More ships than this are shown as a number.
 const MOST_ICONS: u32 = 6;
 
@@ -16,14 +18,13 @@ fn scaled(viewport: Viewport, field_px: i32) -> i32 {
 }
 
 fn style(viewport: Viewport, field_px: i32, color: Color) -> TextStyle {
-    let least = if viewport.size < 256 { 5 } else { 7 };
-    TextStyle::new(scaled(viewport, field_px).max(least), color)
+    TextStyle::new(scaled(viewport, field_px).max(7), color)
 }
 
 impl View {
     /// Draws the score, the ships, the wave and any limit on shots, along the top.
     pub fn draw_hud(&self, canvas: &mut Canvas, viewport: Viewport) {
-        if viewport.size < WORDS_FROM_SIZE {
+        if viewport.size < HUD_FROM_SIZE {
             return;
         }
         let (game, margin) = (self.game(), scaled(viewport, 28));
@@ -36,8 +37,7 @@ impl View {
             canvas.text(&game.score().to_string(), left, top, score);
             draw_ships(canvas, game.lives(), left, second_row, label);
             let label = label.aligned(Align::Right);
-            let wave = if viewport.size < 128 { "W" } else { "WAVE " };
-            canvas.text(&format!("{wave}{}", game.wave()), right, top, label);
+            canvas.text(&format!("WAVE {}", game.wave()), right, top, label);
             if let Some(ammo) = game.ammo() {
                 canvas.text(&format!("AMMO {ammo}"), right, second_row, label);
             }
@@ -47,8 +47,8 @@ impl View {
     /// Draws GAME OVER or YOU WIN above the middle, once the game has ended.
     pub fn draw_banner(&self, canvas: &mut Canvas, viewport: Viewport) {
         let words = match self.game().outcome() {
-            Some(Outcome::Lost) if viewport.size >= WORDS_FROM_SIZE => "GAME OVER",
-            Some(Outcome::Won) if viewport.size >= WORDS_FROM_SIZE => "YOU WIN",
+            Some(Outcome::Lost) if viewport.size >= BANNER_FROM_SIZE => "GAME OVER",
+            Some(Outcome::Won) if viewport.size >= BANNER_FROM_SIZE => "YOU WIN",
             _ => return,
         };
         let style = style(viewport, 60, palette::TEXT).aligned(Align::Centre);

@@ -26,6 +26,8 @@ mod shapes;
 mod splat;
 mod sprites;
 mod stack;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use canvas::{Canvas, Format, Pen};

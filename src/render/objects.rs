@@ -43,7 +43,7 @@ impl Object {
     pub fn shown_radius(&self, viewport: Viewport) -> i32 {
         let least = match self.kind {
             Kind::Rock => PX * 3 / 4,
-            Kind::Ship => PX * 21 / 8,
+            Kind::Ship => PX * 23 / 8,
             Kind::Saucer => PX * 7 / 4,
             Kind::Shot(_) => PX * 33 / 32,
         };

@@ -28,6 +28,10 @@ const fn brightness(kind: Kind) -> u8 {
     }
 }
 
+fn rim_width(rock_radius: i32) -> i32 {
+    rock_radius.min(PX * 5 / 4)
+}
+
 /// Every look that an object can have in a grey picture of one size, under one set of radii.
 #[derive(Debug)]
 pub struct Sprites {
@@ -164,26 +168,27 @@ impl Sprites {
 
     /// No ink lies further than this from an object's centre.
     fn reach(&self, object: &Object) -> i32 {
-        let hundredths = match object.kind {
-            Kind::Rock => 108,
-            Kind::Saucer => 114,
-            Kind::Ship => 120,
-            Kind::Shot(_) => 100,
-        };
-        object.shown_radius(self.viewport()) * hundredths / 100
+        let radius = object.shown_radius(self.viewport());
+        match object.kind {
+            Kind::Rock => radius + (radius - rim_width(radius) / 2) * 8 / 100,
+            Kind::Saucer => radius * 114 / 100,
+            Kind::Ship => radius * 120 / 100,
+            Kind::Shot(_) => radius,
+        }
     }
 
     fn draw_zoomed(&self, canvas: &mut Canvas, object: &Object, centre: Point, zoom: i32) {
         let radius = object.shown_radius(self.viewport()) * zoom;
         let color = Color::grey(brightness(object.kind));
         let (inside, width) = match object.kind {
-            Kind::Rock => (Color::grey(ROCK_INSIDE), (zoom * PX * 5 / 4).min(radius)),
+            Kind::Rock => (Color::grey(ROCK_INSIDE), rim_width(radius / zoom) * zoom),
             Kind::Ship | Kind::Saucer => (color, PX),
             Kind::Shot(_) => return canvas.disc(centre, radius, color),
         };
         // The pen stays inside the outline, so that things look no larger than they are.
         let pose = Pose { centre, radius: radius - width / 2, angle: object.heading };
-        let corners = pose.corners(object.outline());
+        let is_tiny_ship = object.kind == Kind::Ship && radius < 6 * PX * zoom;
+        let corners = pose.corners(if is_tiny_ship { shapes::SLIM_SHIP } else { object.outline() });
         canvas.fill_polygon(&corners, inside);
         canvas.polygon(&corners, Pen::new(color, width));
     }

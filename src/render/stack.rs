@@ -88,9 +88,10 @@ impl FrameStack {
     pub fn write(&self, out: &mut [u8]) {
         let area = (self.sprites.size() as usize).pow(2);
         assert_eq!(out.len(), self.frames.len() * area, "bytes in a stack of frames");
+        out.fill(0);
         let (newer, older) = self.frames.split_at(self.oldest);
         for (frame, out) in older.iter().chain(newer).zip(out.chunks_exact_mut(area)) {
-            frame.write(&self.sprites, out);
+            frame.draw(&self.sprites, out);
         }
     }
 }
@@ -133,15 +134,16 @@ impl Frame {
         }
     }
 
-    fn write(&self, sprites: &Sprites, out: &mut [u8]) {
-        out.fill(0);
+    fn draw(&self, sprites: &Sprites, out: &mut [u8]) {
         if !self.large.is_empty() {
             let mut canvas = Canvas::new(out, sprites.size(), sprites.size(), Format::Grey);
             self.large.iter().for_each(|object| sprites.draw(&mut canvas, object));
         }
-        let (size, pixels) = (sprites.size() as usize, &sprites.pixels[..]);
+        // Knowing that the size is small, the compiler checks bounds once a tile, not once a row.
+        let (size, pixels) = (usize::from(sprites.size() as u16), &sprites.pixels[..]);
         for tile in &self.tiles {
-            let mask = &COLUMN_MASKS.as_flattened()[usize::from(tile.mask)..][..STRIP_WIDTH];
+            let mask = &COLUMN_MASKS.as_flattened()[usize::from(tile.mask % 32)..];
+            let mask: [u8; STRIP_WIDTH] = std::array::from_fn(|x| mask[x]);
             let source = &pixels[tile.source as usize..][..TILE_ROWS * STRIP_WIDTH];
             let target = &mut out[tile.target as usize..][..(TILE_ROWS - 1) * size + STRIP_WIDTH];
             for (row, source) in source.as_chunks::<STRIP_WIDTH>().0.iter().enumerate() {
