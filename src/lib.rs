@@ -23,6 +23,8 @@ pub mod seeds;
 pub mod simd;
 pub mod sound;
 pub mod text;
+#[cfg(feature = "window")]
+pub mod window;
 
 pub use game::{Event, Events, Game, Input, Rules};
 pub use replay::{Recorder, Replay, ReplayError, Session};

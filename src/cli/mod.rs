@@ -6,10 +6,12 @@ mod info;
 pub mod interrupt;
 mod options;
 mod output;
+mod play;
 mod record;
 mod rules;
 mod trace;
 mod verify;
+mod watch;
 
 use std::ffi::OsString;
 
@@ -40,6 +42,8 @@ Exit status: 0 good, 1 a replay failed or differed, 2 bad usage or a file that c
 
 #[derive(Subcommand)]
 enum Command {
+    Play(play::Play),
+    Watch(watch::Watch),
     Record(record::Record),
     Verify(verify::Verify),
     Info(info::Info),
@@ -62,6 +66,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<Python>
         Err(error) => output::usage(&error),
         Ok(Arguments { command }) => {
             crate::simd::requested().map_err(Failure::new).and_then(|_| match command {
+                Command::Play(command) => command.run(),
+                Command::Watch(command) => command.run(),
                 Command::Record(command) => command.run(),
                 Command::Verify(command) => command.run(),
                 Command::Info(command) => command.run(),

@@ -1,0 +1,67 @@
+//! `asteroids watch`.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+
+use super::options::{AGENT_HELP, RulesOption, SeedOption};
+use super::{Failure, Status, play};
+
+/// Watch a replay or a live agent; seek, step, and take over
+#[derive(Args)]
+#[command(group = ArgGroup::new("subject").required(true).args(["file", "agent"]))]
+#[command(after_help = "\
+Keys: Space pauses, Left and Right step, Up and Down set the speed, T takes over.
+
+Examples:
+  asteroids watch run.replay --ghost other.replay
+  asteroids watch --agent planner --seed 1")]
+pub struct Watch {
+    /// A replay file
+    #[arg(conflicts_with_all = ["seed", "rules"])]
+    file: Option<PathBuf>,
+    #[arg(long, help = AGENT_HELP)]
+    agent: Option<String>,
+    #[command(flatten)]
+    seed: SeedOption,
+    #[command(flatten)]
+    rules: RulesOption,
+    /// A second replay, shown faintly at the same tick
+    #[arg(long, value_name = "FILE")]
+    ghost: Option<PathBuf>,
+    /// Record a takeover to this file [default: in your data folder]
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+}
+
+impl Watch {
+    #[cfg(feature = "window")]
+    pub fn run(self) -> Result<Status, Failure> {
+        use super::options::{load_agent, load_replay};
+        use super::{interrupt, output::note};
+        use crate::window;
+
+        let file = self.file.unwrap_or_default();
+        let mut watch = match &self.agent {
+            Some(agent) => {
+                window::Watch::agent(load_agent(agent)?, play::games(&self.rules, &self.seed)?)
+            }
+            None => window::Watch::load(&file).map_err(Failure::new)?,
+        };
+        if let Some(ghost) = &self.ghost {
+            watch = watch.with_ghost(&load_replay(ghost)?);
+        }
+        let departure =
+            watch.departure().inspect(|it| note(format_args!("{}: {it}", file.display())));
+        let status = if departure.is_some() { Status::Failed } else { Status::Good };
+        interrupt::catch();
+        window::watch(watch, play::archive(self.record), interrupt::requested)
+            .map_err(Failure::new)?;
+        interrupt::check().map(|()| status)
+    }
+
+    #[cfg(not(feature = "window"))]
+    pub fn run(self) -> Result<Status, Failure> {
+        Err(play::no_window())
+    }
+}

@@ -1,0 +1,76 @@
+//! Sixty ticks a second, however often the screen is drawn.
+
+use std::time::{Duration, Instant};
+
+use crate::game::units::TICKS_PER_SECOND;
+
+const TICK: Duration = Duration::from_nanos(1_000_000_000 / TICKS_PER_SECOND as u64);
+/// A longer gap is a stall: its time is dropped, since nobody can react to a burst of ticks.
+const MOST_TICKS_AT_ONCE: u32 = 5;
+
+pub struct Clock {
+    last_tick: Instant,
+}
+
+impl Clock {
+    pub fn new(now: Instant) -> Self {
+        Self { last_tick: now }
+    }
+
+    /// Takes the ticks that have come due since the last call.
+    pub fn take_ticks(&mut self, now: Instant) -> u32 {
+        let due = now.saturating_duration_since(self.last_tick).as_nanos() / TICK.as_nanos();
+        if due > MOST_TICKS_AT_ONCE.into() {
+            self.last_tick = now;
+            return 1;
+        }
+        self.last_tick += TICK * due as u32;
+        due as u32
+    }
+
+    pub fn until_next_tick(&self, now: Instant) -> Duration {
+        (self.last_tick + TICK).saturating_duration_since(now)
+    }
+
+    /// Books ticks that were played elsewhere, and tells when they will have taken their time.
+    pub fn book(&mut self, ticks: u32, now: Instant) -> Instant {
+        self.last_tick += TICK * ticks;
+        if now > self.last_tick + TICK * MOST_TICKS_AT_ONCE {
+            self.last_tick = now;
+        }
+        self.last_tick
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ten_seconds_are_600_ticks_at_any_refresh_rate() {
+        for hertz in [15, 30, 60, 144, 240] {
+            let start = Instant::now();
+            let mut clock = Clock::new(start);
+            let frames = (1..=10 * hertz).map(|frame| Duration::from_secs(1) * frame / hertz);
+            let ticks: u32 = frames.map(|time| clock.take_ticks(start + time)).sum();
+            assert!(ticks.abs_diff(600) <= 1, "{ticks} ticks at {hertz} Hz");
+        }
+    }
+
+    #[test]
+    fn stall_is_not_followed_by_a_burst() {
+        let start = Instant::now();
+        let (mut clock, awake) = (Clock::new(start), start + Duration::from_secs(3));
+        assert_eq!([0, 1, 2].map(|ticks| clock.take_ticks(awake + TICK * ticks)), [1; 3]);
+    }
+
+    #[test]
+    fn booked_ticks_take_real_time_and_a_stall_earns_no_credit() {
+        let start = Instant::now();
+        let (mut clock, awake) = (Clock::new(start), start + Duration::from_secs(3));
+        assert_eq!(clock.book(4, start), start + TICK * 4);
+        assert_eq!(clock.book(4, start + TICK * 5), start + TICK * 8);
+        assert_eq!(clock.book(4, awake), awake);
+        assert_eq!(clock.book(4, awake), awake + TICK * 4);
+    }
+}

@@ -1,0 +1,148 @@
+//! Lays out words and panels in the field's own 1,024 pixels, whatever the window's size.
+
+use crate::game::units::FIELD_PX;
+use crate::render::{Align, Canvas, Color, PX, Pen, Point, Rect, TextStyle, Viewport, palette};
+
+/// What lies around the field.
+pub const BACKDROP: Color = Color::rgb(17, 20, 31);
+/// Rules, and the outlines of keys.
+pub const LINE: Color = Color::rgb(62, 71, 94);
+pub const MIDDLE: i32 = FIELD_PX as i32 / 2;
+
+/// A key's label, and what it does.
+pub type Hint<'a> = (&'a str, &'a str);
+
+/// The field of a page that is `height` field pixels high, as large as fits in `area`.
+pub fn field_in(area: Rect, height: i32) -> Viewport {
+    let size = area.width.min(area.height * FIELD_PX as i32 / height).max(1);
+    let y = area.y + (area.height - size * height / FIELD_PX as i32) / 2;
+    Viewport { x: area.x + (area.width - size) / 2, y, size }
+}
+
+pub struct Page<'a, 'pixels> {
+    pub canvas: &'a mut Canvas<'pixels>,
+    pub field: Viewport,
+}
+
+impl<'a, 'pixels> Page<'a, 'pixels> {
+    pub fn new(canvas: &'a mut Canvas<'pixels>, height: i32) -> Self {
+        Self { field: field_in(canvas.clip(), height), canvas }
+    }
+
+    pub fn square(canvas: &'a mut Canvas<'pixels>) -> Self {
+        Self::new(canvas, FIELD_PX as i32)
+    }
+
+    /// Empty space, with the backdrop around it.
+    pub fn clear(&mut self) {
+        let (all, field) = (self.canvas.clip(), self.field.rect());
+        self.canvas.fill_rect(field, palette::SPACE);
+        for margin in [
+            Rect { height: field.y - all.y, ..all },
+            Rect { y: field.bottom(), ..all },
+            Rect { x: all.x, width: field.x - all.x, ..field },
+            Rect { x: field.right(), width: all.width, ..field },
+        ] {
+            self.canvas.fill_rect(margin, BACKDROP);
+        }
+    }
+
+    /// Darkens the field, so that words stand out from the rocks.
+    pub fn dim(&mut self, opacity: u8) {
+        self.canvas.fill_rect(self.field.rect(), palette::SPACE.faded(opacity));
+    }
+
+    fn scaled(&self, length: i32) -> i32 {
+        (length * self.field.size + MIDDLE).div_euclid(FIELD_PX as i32)
+    }
+
+    fn pixel(&self, x: i32, y: i32) -> (i32, i32) {
+        (self.field.x + self.scaled(x), self.field.y + self.scaled(y))
+    }
+
+    fn rect(&self, rect: Rect) -> Rect {
+        let (x, y) = self.pixel(rect.x, rect.y);
+        Rect::new(x, y, self.scaled(rect.width).max(1), self.scaled(rect.height).max(1))
+    }
+
+    pub fn fill(&mut self, rect: Rect, color: Color) {
+        self.canvas.fill_rect(self.rect(rect), color);
+    }
+
+    pub fn shape(&mut self, corners: &[[i32; 2]], color: Color) {
+        let point = |&[x, y]: &[i32; 2]| {
+            let (x, y) = self.pixel(x, y);
+            Point::px(x, y)
+        };
+        let corners: Vec<_> = corners.iter().map(point).collect();
+        self.canvas.fill_polygon(&corners, color);
+        self.canvas.polygon(&corners, Pen::new(color, PX));
+    }
+
+    pub fn style(&self, height: i32, color: Color) -> TextStyle {
+        TextStyle::new(self.scaled(height).max(5), color)
+    }
+
+    pub fn text(&mut self, text: &str, x: i32, y: i32, style: TextStyle) {
+        let (x, y) = self.pixel(x, y);
+        self.canvas.text(text, x, y, style);
+    }
+
+    pub fn centred(&mut self, text: &str, y: i32, height: i32, color: Color) {
+        self.text(text, MIDDLE, y, self.style(height, color).aligned(Align::Centre));
+    }
+
+    /// A key as it looks on a keyboard, and filled with colour while it is down.
+    pub fn keycap(&mut self, label: &str, place: Rect, is_down: bool) {
+        let (edge, face, ink) = match is_down {
+            true => (palette::SHIP, palette::SHIP, palette::SPACE),
+            false => (LINE, BACKDROP, palette::TEXT),
+        };
+        let style = self.style(place.height * 4 / 9, ink).aligned(Align::Centre);
+        let (outer, rim) = (self.rect(place), self.scaled(1).max(1));
+        let inner =
+            Rect::new(outer.x + rim, outer.y + rim, outer.width - 2 * rim, outer.height - 3 * rim);
+        self.canvas.fill_rect(outer, edge);
+        self.canvas.fill_rect(inner, face);
+        let top = inner.y + (inner.height - style.height + 1) / 2;
+        self.canvas.text(label, outer.x + outer.width / 2, top, style);
+    }
+
+    /// A centred row of keys with what they do, made smaller if it would not fit.
+    pub fn hints(&mut self, hints: &[Hint], y: i32, height: i32) {
+        const GAP: usize = 3;
+        let length = |(key, does): &Hint| key.chars().count() + 1 + does.chars().count() + GAP;
+        let characters = (hints.iter().map(length).sum::<usize>() - GAP) as i32;
+        let mut style = self.style(height, palette::TEXT);
+        while style.height > 3 && characters * style.advance() > self.field.size {
+            style.height -= 1;
+        }
+        let (middle, y) = self.pixel(MIDDLE, y);
+        let mut x = middle - characters * style.advance() / 2;
+        for hint @ (key, does) in hints {
+            self.canvas.text(key, x, y, style);
+            let after_key = x + (key.chars().count() as i32 + 1) * style.advance();
+            self.canvas.text(does, after_key, y, TextStyle { color: palette::DIM_TEXT, ..style });
+            x += length(hint) as i32 * style.advance();
+        }
+    }
+
+    /// How to fly, 200 pixels high.
+    pub fn controls(&mut self, top: i32) {
+        let rows: [(&[&str], &str); 4] = [
+            (&["←", "→", "A", "D"], "TURN"),
+            (&["↑", "W"], "THRUST"),
+            (&["SPACE"], "FIRE"),
+            (&["↓", "S"], "HYPERSPACE"),
+        ];
+        for ((keys, does), y) in rows.into_iter().zip((top..).step_by(52)) {
+            let mut right = MIDDLE;
+            for key in keys.iter().rev() {
+                let width = if key.chars().count() > 1 { 136 } else { 40 };
+                self.keycap(key, Rect::new(right - width, y, width, 40), false);
+                right -= width + 8;
+            }
+            self.text(does, MIDDLE + 24, y + 11, self.style(18, palette::DIM_TEXT));
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Gamepads, as so many more keys. One may be plugged in at any time.
+
+use crate::window::keys::{Action, Key};
+use devices::Devices;
+
+/// How far a stick must lean to turn the ship, of its full travel.
+const LEAN: f32 = 0.4;
+
+/// The state of one gamepad.
+#[derive(Clone, Copy, Default)]
+struct Pad {
+    /// The left stick, from -1 (left) to 1.
+    stick: f32,
+    /// Left, right, up and down.
+    cross: [bool; 4],
+    /// The bottom, right and other two face buttons.
+    face: [bool; 4],
+    /// Left and right.
+    shoulders: [bool; 2],
+    start: bool,
+    select: bool,
+}
+
+impl Pad {
+    fn keys(self) -> impl Iterator<Item = Key> {
+        let [left, right, up, down] = self.cross;
+        let keys = [
+            (Key::Left, left || self.stick < -LEAN),
+            (Key::Right, right || self.stick > LEAN),
+            (Key::Up, up || self.face[1] || self.shoulders[0]),
+            (Key::Down, down || self.face[2] || self.face[3]),
+            (Key::Space, self.face[0] || self.shoulders[1]),
+            (Key::Enter, self.start),
+            (Key::Escape, self.select),
+        ];
+        keys.into_iter().filter_map(|(key, is_down)| is_down.then_some(key))
+    }
+}
+
+pub struct Gamepads {
+    devices: Devices,
+    down: Vec<Key>,
+}
+
+impl Gamepads {
+    pub fn open() -> Self {
+        Self { devices: Devices::open(), down: Vec::new() }
+    }
+
+    /// What has changed since the last call. Unplugging a gamepad releases its keys.
+    pub fn actions(&mut self) -> Vec<Action> {
+        let pads = self.devices.read();
+        changes(&mut self.down, &pads)
+    }
+}
+
+fn changes(down: &mut Vec<Key>, pads: &[Pad]) -> Vec<Action> {
+    let before = std::mem::replace(down, pads.iter().flat_map(|pad| pad.keys()).collect());
+    let pressed = down.iter().filter(|key| !before.contains(key)).map(|&key| Action::Press(key));
+    let released = before.iter().filter(|key| !down.contains(key)).map(|&key| Action::Release(key));
+    pressed.chain(released).collect()
+}
+
+/// Reads the kernel's event devices, and so needs no library.
+#[cfg(target_os = "linux")]
+mod devices {
+    use std::collections::HashSet;
+    use std::path::PathBuf;
+    use std::sync::mpsc;
+    use std::time::Duration;
+
+    use evdev::{AbsoluteAxisCode as Axis, Device, KeyCode as Code};
+
+    use super::Pad;
+
+    pub struct Devices {
+        open: Vec<Device>,
+        found: mpsc::Receiver<Vec<Device>>,
+    }
+
+    impl Devices {
+        /// Opening a device can take longer than a tick, so a thread looks for them.
+        pub fn open() -> Self {
+            let (sender, found) = mpsc::channel();
+            std::thread::spawn(move || {
+                let mut known = HashSet::new();
+                while sender.send(find_new(&mut known)).is_ok() {
+                    std::thread::sleep(Duration::from_secs(1));
+                }
+            });
+            Self { open: Vec::new(), found }
+        }
+
+        pub fn read(&mut self) -> Vec<Pad> {
+            self.open.extend(self.found.try_iter().flatten());
+            let mut pads = Vec::new();
+            self.open.retain(|device| state_of(device).map(|pad| pads.push(pad)).is_ok());
+            pads
+        }
+    }
+
+    fn find_new(known: &mut HashSet<PathBuf>) -> Vec<Device> {
+        known.retain(|path| path.exists());
+        let entries = std::fs::read_dir("/dev/input").into_iter().flatten().flatten();
+        let events =
+            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("event"));
+        let new = events.map(|entry| entry.path()).filter_map(|path| {
+            let device = (!known.contains(&path)).then(|| Device::open(&path))?.ok()?;
+            known.insert(path);
+            device.supported_keys()?.contains(Code::BTN_SOUTH).then_some(device)
+        });
+        new.collect()
+    }
+
+    fn state_of(device: &Device) -> std::io::Result<Pad> {
+        let (keys, axes) = (device.get_key_state()?, device.get_abs_state()?);
+        let down = |code| keys.contains(code);
+        let lean = |axis: Axis| {
+            let axis = axes[usize::from(axis.0)];
+            let [value, low, high] = [axis.value, axis.minimum, axis.maximum].map(|it| it as f32);
+            (2.0 * value - low - high) / (high - low).max(1.0)
+        };
+        let (across, along) = (lean(Axis::ABS_HAT0X), lean(Axis::ABS_HAT0Y));
+        Ok(Pad {
+            stick: lean(Axis::ABS_X),
+            cross: [
+                down(Code::BTN_DPAD_LEFT) || across < 0.0,
+                down(Code::BTN_DPAD_RIGHT) || across > 0.0,
+                down(Code::BTN_DPAD_UP) || along < 0.0,
+                down(Code::BTN_DPAD_DOWN) || along > 0.0,
+            ],
+            face: [Code::BTN_SOUTH, Code::BTN_EAST, Code::BTN_NORTH, Code::BTN_WEST].map(down),
+            shoulders: [Code::BTN_TL, Code::BTN_TR].map(down),
+            start: down(Code::BTN_START),
+            select: down(Code::BTN_SELECT),
+        })
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod devices {
+    use gilrs::{Axis, Button, Gilrs};
+
+    use super::Pad;
+
+    pub struct Devices(Option<Gilrs>);
+
+    impl Devices {
+        pub fn open() -> Self {
+            Self(Gilrs::new().ok())
+        }
+
+        pub fn read(&mut self) -> Vec<Pad> {
+            let Some(gilrs) = &mut self.0 else { return Vec::new() };
+            // Taking the events is what brings the state up to date.
+            while gilrs.next_event().is_some() {}
+            gilrs.gamepads().map(|(_, gamepad)| state_of(gamepad)).collect()
+        }
+    }
+
+    fn state_of(gamepad: gilrs::Gamepad) -> Pad {
+        let down = |button| gamepad.is_pressed(button);
+        Pad {
+            stick: gamepad.value(Axis::LeftStickX),
+            cross: [Button::DPadLeft, Button::DPadRight, Button::DPadUp, Button::DPadDown]
+                .map(down),
+            face: [Button::South, Button::East, Button::North, Button::West].map(down),
+            shoulders: [Button::LeftTrigger, Button::RightTrigger].map(down),
+            start: down(Button::Start),
+            select: down(Button::Select),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stick_turns_once_it_leans_and_unplugging_releases_it() {
+        let (mut down, leaning) = (Vec::new(), |stick| [Pad { stick, ..Pad::default() }]);
+        assert_eq!(changes(&mut down, &leaning(-0.2)), []);
+        assert_eq!(changes(&mut down, &leaning(-0.8)), [Action::Press(Key::Left)]);
+        assert_eq!(changes(&mut down, &leaning(-1.0)), []);
+        assert_eq!(changes(&mut down, &[]), [Action::Release(Key::Left)]);
+    }
+}
