@@ -121,11 +121,14 @@ fn fitted(attributes: WindowAttributes, event_loop: &ActiveEventLoop) -> WindowA
     ))
 }
 
-/// winit's message, without the line of its own source that it starts with.
+/// winit's message, without the place in its own source, and naming the libraries it means.
 fn cause_of(error: &dyn std::error::Error) -> String {
     let message = error.to_string();
     let cause = message.strip_prefix("os error at ").and_then(|rest| rest.split_once(": "));
-    cause.map_or(message.as_str(), |(_, cause)| cause).replace('\n', " ")
+    cause
+        .map_or(message.as_str(), |(_, cause)| cause)
+        .replace('\n', " ")
+        .replace("xlib's shared libraries", "libX11, libX11-xcb, libXcursor and libXi")
 }
 
 /// Refuses what winit would panic on, or spend its one attempt on.

@@ -5,6 +5,7 @@ mod desktop;
 mod gamepad;
 mod painter;
 mod speakers;
+mod watchdog;
 
 use std::sync::Arc;
 use std::time::Duration;

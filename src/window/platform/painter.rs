@@ -2,14 +2,13 @@
 
 use std::error::Error as StdError;
 use std::num::NonZeroU32;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::sync::Arc;
 
 use pixels::{Pixels, PixelsBuilder, SurfaceTexture, wgpu};
 use winit::dpi::PhysicalSize;
 use winit::window::Window;
 
+use super::watchdog::Watchdog;
 use crate::render::{Canvas, Format};
 use crate::window::Error;
 
@@ -67,10 +66,10 @@ impl Painter {
 }
 
 struct Gpu {
+    /// Only X11 changes a window's size behind its back.
+    watchdog: Option<Watchdog>,
     pixels: Pixels<'static>,
     size: Size,
-    /// The size of the frame being shown, and `None` once it has been. See [`guard`].
-    showing: mpsc::Sender<Option<Size>>,
 }
 
 impl Gpu {
@@ -85,10 +84,9 @@ impl Gpu {
             .build()?;
         // The default is to panic. What matters comes back from `render` as well.
         pixels.device().on_uncaptured_error(Arc::new(drop));
-        let (showing, frames) = mpsc::channel();
-        let (window, device) = (Arc::downgrade(window), pixels.device().clone());
-        std::thread::spawn(move || guard(&frames, &window, &device));
-        Ok(Self { pixels, size, showing })
+        let watchdog = cfg!(target_os = "linux")
+            .then(|| Watchdog::new(window.clone(), pixels.device().clone()));
+        Ok(Self { watchdog, pixels, size })
     }
 
     fn paint(
@@ -102,24 +100,9 @@ impl Gpu {
             self.size = size;
         }
         draw(&mut Canvas::new(self.pixels.frame_mut(), size.width, size.height, Format::Rgba));
-        self.showing.send(Some(size))?;
-        self.pixels.render()?;
-        Ok(self.showing.send(None)?)
-    }
-}
-
-/// `Pixels::render` retries for ever at the old size if X11 resizes the window just before it.
-/// Destroying the device is the one way to make it return, and painting goes on in software.
-fn guard(frames: &mpsc::Receiver<Option<Size>>, window: &Weak<Window>, device: &wgpu::Device) {
-    let mut showing = None;
-    loop {
-        match (frames.recv_timeout(Duration::from_millis(150)), showing) {
-            (Ok(size), _) => showing = size,
-            (Err(RecvTimeoutError::Disconnected), _) => return,
-            (_, Some(size)) if window.upgrade().is_some_and(|it| it.inner_size() != size) => {
-                return device.destroy();
-            }
-            _ => {}
-        }
+        Ok(match &self.watchdog {
+            Some(watchdog) => watchdog.over(size, || self.pixels.render()),
+            None => self.pixels.render(),
+        }?)
     }
 }

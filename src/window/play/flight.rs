@@ -86,10 +86,19 @@ impl Flight {
         })
     }
 
+    fn draw_coming_wave(&self, page: &mut Page) {
+        let game = self.view.game();
+        let Some(left) = game.timers().wave.ticks_left(game.tick()) else { return };
+        let from_either_end = left.min(game.numbers().wave_delay.saturating_sub(left));
+        let opacity = 6 * from_either_end.min(30) as u8;
+        let words = format!("WAVE {}", u64::from(game.wave()) + 1);
+        page.centred(&words, 250, 40, palette::TEXT.faded(opacity));
+    }
+
     fn draw_waiting(&self, page: &mut Page, heading: &str, dimming: u8) {
         page.dim(dimming);
         page.centred(heading, 250, 52, palette::TEXT);
-        page.centred("ANY OF THESE KEYS GOES ON", 640, 15, palette::DIM_TEXT);
+        page.centred("PRESS ANY OF THESE TO FLY", 640, 15, palette::DIM_TEXT);
         page.controls(680);
         page.hints(&[("R", "RESTART"), ("M", "MUTE"), ("ESC", "LEAVE"), ("Q", "QUIT")], 960, 15);
     }
@@ -167,7 +176,7 @@ impl Scene for Flight {
         page.clear();
         self.view.draw_scene(page.canvas, page.field);
         match self.phase {
-            Phase::Flying => {}
+            Phase::Flying => self.draw_coming_wave(&mut page),
             Phase::Ready => self.draw_waiting(&mut page, "YOUR TURN", 50),
             Phase::Paused => self.draw_waiting(&mut page, "PAUSED", 130),
             Phase::Over { ticks, rank } => self.draw_ending(&mut page, ticks, rank),

@@ -10,14 +10,15 @@ use crate::window::page::Page;
 use crate::window::scene::{Next, Scene, Shared};
 use crate::{Game, Input, Rules};
 
-/// By then the rocks have spread out from the edges, and the saucer is in sight.
-const HEAD_START_TICKS: usize = 480;
+/// By then saucers have broken some of the rocks, which makes a livelier picture.
+const HEAD_START_TICKS: usize = 4000;
 
 /// Rocks and saucers to look at.
 pub fn attraction(seed: u64) -> View {
-    let rules = Rules::classic().with(|values| values.ships = 0).expect("no ships is a valid rule");
+    let rules = Rules::classic().with(|values| (values.ships, values.first_wave_rocks) = (0, 6));
+    let rules = rules.expect("these are playable numbers");
     let mut game = Game::new(&rules, seed);
-    game.play([Input::empty(); HEAD_START_TICKS], &mut ());
+    game.play(std::iter::repeat_n(Input::empty(), HEAD_START_TICKS), &mut ());
     View::new(game)
 }
 
