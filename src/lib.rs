@@ -14,8 +14,11 @@ pub mod agents;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod describe;
+pub mod env;
 pub mod files;
 pub mod game;
+#[cfg(feature = "python")]
+mod python;
 pub mod render;
 pub mod replay;
 pub mod rule_files;

@@ -18,6 +18,7 @@ use std::ffi::OsString;
 use clap::{Parser, Subcommand};
 use serde_json::Value;
 
+pub use options::random_seed;
 pub use output::{Failure, Status};
 
 /// Runs the function of this name in the Python package's `_commands`, with these keywords.

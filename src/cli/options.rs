@@ -37,8 +37,7 @@ pub struct SeedOption {
 impl SeedOption {
     /// The given seed, or a fresh one at each call.
     pub fn or_random(&self) -> Result<u64, Failure> {
-        self.seed
-            .map_or_else(|| getrandom::u64().map(crate::seeds::derive).map_err(Failure::new), Ok)
+        self.seed.map_or_else(|| random_seed().map_err(Failure::new), Ok)
     }
 }
 
@@ -70,4 +69,9 @@ pub fn find_replays(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
         .iter()
         .map(|path| crate::replay::find_replays(path).map_err(|it| Failure::at(path, it)));
     Ok(found.collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// A fresh seed from the system, in the range of derived seeds.
+pub fn random_seed() -> std::io::Result<u64> {
+    getrandom::u64().map(crate::seeds::derive).map_err(std::io::Error::other)
 }

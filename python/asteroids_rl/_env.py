@@ -1,0 +1,146 @@
+"""The single Gymnasium env."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import gymnasium as gym
+import numpy as np
+
+from ._native import EnvState, Game, Replay, Rules
+from ._shared import PICTURE_SIZE, RENDER_MODES, NativeEnv, Rollouts, refuse_unknown_reset_options
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+    from ._shared import RulesLike
+
+
+class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
+    """One game of Asteroids. Make it with ``gym.make("AsteroidsRL/Classic-v0", **options)``.
+
+    ===========================  ===========  ====================================================
+    option                       default      meaning
+    ===========================  ===========  ====================================================
+    rules                        the id's     a preset's name, a TOML file's path, or a Rules
+    obs_type                     "state"      "state": float32 (160,), in the ship's frame
+                                              "objects": float32 (82, 8), in world coordinates
+                                              "pixels": uint8 (frame_stack, size, size)
+                                              "rgb": uint8 (size, size, 3)
+    screen_size                  84, 256      for "pixels", and for "rgb"
+    frame_stack                  4            for "pixels"
+    action_set                   "ale"        "ale": Discrete(14); "buttons": MultiBinary(5)
+    frameskip                    4            ticks in a step, at 60 ticks a second
+    repeat_action_probability    0.0          the chance that a tick repeats the input before
+    reward                       points: 1    a dict of weights: points, rocks_hit, ships_lost,
+                                              shots_fired, ticks_alive. Those left out are 0
+    reward_clip                  False        clip each reward to [-1, 1]
+    terminal_on_life_loss        False        end the episode when any ship is lost
+    max_episode_ticks            108,000      truncate after this many ticks
+    record_dir, record_every     None, 1      write finished episodes there as .replay files
+    render_mode                  None         "rgb_array" or "human"
+    ===========================  ===========  ====================================================
+
+    The "ale" actions are 0 NOOP, 1 FIRE, 2 UP, 3 RIGHT, 4 LEFT, 5 DOWN, 6 UPRIGHT, 7 UPLEFT,
+    8 UPFIRE, 9 RIGHTFIRE, 10 LEFTFIRE, 11 DOWNFIRE, 12 UPRIGHTFIRE and 13 UPLEFTFIRE. UP thrusts
+    and DOWN is hyperspace. The buttons are left, right, thrust, fire and hyperspace.
+
+    ``info`` holds ``seed``, ``score`` and ``lives``; with sticky actions, ``executed_action``; and
+    at an episode's end, ``ticks``, ``wave``, ``shots`` and ``hits``.
+
+    docs/environments.md gives every observation index.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 15}  # noqa: RUF012
+
+    def __init__(
+        self,
+        *,
+        rules: RulesLike = "classic",
+        render_mode: str | None = None,
+        record_dir: str | os.PathLike[str] | None = None,
+        record_every: int = 1,
+        **options: Any,
+    ) -> None:
+        self._open(
+            {
+                "rules": Rules(rules),
+                "options": options,
+                "render_mode": render_mode,
+                "record_dir": record_dir,
+                "record_every": record_every,
+                "num_envs": None,
+                "autoreset": "Disabled",
+                "num_threads": None,
+                "copy": True,
+            }
+        )
+        self.observation_space, self.action_space = self._spaces()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[Any], dict[str, Any]]:
+        """Starts the game ``Game(seed=seed)``; with no seed, one derived from the last episode's.
+
+        ``options={"rules": ...}`` changes the rules from this episode on.
+        """
+        rules = None
+        if options:
+            refuse_unknown_reset_options(options, ["rules"])
+            rules = [self._rules_of(options["rules"])]
+        first = seed
+        if seed is None and not self._batch.has_started:
+            first = int(self.np_random.integers(2**62, 2**63, dtype=np.uint64))
+        result = self._batch.reset([first], rules, None)
+        if seed is not None:
+            super().reset(seed=int(seed))
+        if self.render_mode == "human":
+            self.render()
+        return result
+
+    def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
+        """Plays ``frameskip`` ticks, or fewer if the episode ends."""
+        result = self._batch.step_one(action)
+        if self.render_mode == "human":
+            self.render()
+        return result
+
+    def render(self) -> Any:
+        """Under "rgb_array", the picture now as uint8 (512, 512, 3)."""
+        if self.render_mode == "rgb_array":
+            return self._batch.picture(0, PICTURE_SIZE)
+        if self.render_mode == "human":
+            self._batch.show()
+        return None
+
+    def close(self) -> None:
+        """Writes the episodes that are waiting for ``record_dir``, and closes the window."""
+        self._close()
+
+    @property
+    def game(self) -> Game:
+        """A copy of the game now."""
+        return self._batch.game(0)
+
+    def replay(self) -> Replay:
+        """The episode so far."""
+        return self._batch.replay(0)
+
+    def clone_state(self) -> EnvState:
+        """Everything about the env now, for ``restore_state``."""
+        return self._batch.clone_state(None)
+
+    def restore_state(self, state: EnvState) -> NDArray[Any]:
+        """Goes back to a state of an env with the same options, and returns its observation."""
+        return self._batch.restore_state(state, None)
+
+    def rollouts(self, actions: ArrayLike, *, reseed: int | bool | None = None) -> Rollouts:
+        """Plays K action sequences, of shape (K, T), from the present state without moving the env.
+
+        With ``reseed``, a seed or True, they all meet a made-up future instead of the true one.
+        """
+        return self._rollouts(0, actions, reseed)
+
+
+AsteroidsEnv.__module__ = "asteroids_rl"

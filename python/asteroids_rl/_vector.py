@@ -1,0 +1,190 @@
+"""The native vector env."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from ._native import EnvState, Game, Replay, Rules
+from ._shared import PICTURE_SIZE, RENDER_MODES, NativeEnv, Rollouts, refuse_unknown_reset_options
+
+if TYPE_CHECKING:
+    from gymnasium import spaces
+    from numpy.typing import ArrayLike, NDArray
+
+    from ._shared import RulesLike
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    """Takes Gymnasium's "NextStep" as well as "next_step"."""
+    for known in AutoresetMode:
+        if mode is known or str(mode).replace("_", "").lower() == known.value.lower():
+            return known
+    names = [known.value for known in AutoresetMode]
+    raise ValueError(f"autoreset_mode must be an AutoresetMode or one of {names}, not {mode!r}")
+
+
+def _batch_box(one: spaces.Box, count: int) -> spaces.Box:
+    """``batch_space``, without its four arrays the size of a whole batch of observations."""
+    box = batch_space(one, 1)
+    assert isinstance(box, type(one))
+    box._shape = (count, *one.shape)
+    for name in ("low", "high", "bounded_below", "bounded_above"):
+        setattr(box, name, np.broadcast_to(getattr(one, name), box.shape))
+    return box
+
+
+class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
+    """Many games, stepped by one call into Rust. Make it with ``gym.make_vec(id, num_envs)``.
+
+    It takes every option of ``AsteroidsEnv``, and these:
+
+    =================  ====================  =====================================================
+    num_threads        the cores available   the most threads to use; never changes a result
+    autoreset_mode     next step             any of Gymnasium's three modes
+    copy               True                  False reuses the array of observations
+    max_episode_steps  None                  truncate after this many steps
+    =================  ====================  =====================================================
+    """
+
+    metadata = {  # noqa: RUF012
+        "render_modes": RENDER_MODES,
+        "render_fps": 15,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        rules: RulesLike = "classic",
+        render_mode: str | None = None,
+        record_dir: str | os.PathLike[str] | None = None,
+        record_every: int = 1,
+        num_threads: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        copy: bool = True,
+        **options: Any,
+    ) -> None:
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        self._open(
+            {
+                "rules": Rules(rules),
+                "options": options,
+                "render_mode": render_mode,
+                "record_dir": record_dir,
+                "record_every": record_every,
+                "num_envs": num_envs,
+                "autoreset": self.autoreset_mode.value,
+                "num_threads": num_threads,
+                "copy": copy,
+            }
+        )
+        self.metadata["autoreset_mode"] = self.autoreset_mode
+        self.num_envs = int(num_envs)
+        observations, self.single_action_space = self._spaces()
+        self.single_observation_space = observations
+        self.observation_space = _batch_box(observations, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | NDArray[np.integer[Any]] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[NDArray[Any], dict[str, Any]]:
+        """Starts new episodes. A list gives each env its seed; an int is mixed with each index.
+
+        ``options["reset_mask"]`` chooses the envs. ``options["rules"]`` changes their rules from
+        this episode on: one value for all of them, or a list with an item for each env.
+        """
+        options = options or {}
+        refuse_unknown_reset_options(options, ["rules", "reset_mask"])
+        rules, mask = options.get("rules"), options.get("reset_mask")
+        if isinstance(rules, list | tuple):
+            rules = [self._rules_of(one) for one in rules]
+        elif rules is not None:
+            rules = [self._rules_of(rules)] * self.num_envs
+        if mask is not None:
+            mask = np.asarray(mask)
+            if mask.dtype != np.bool_ or mask.ndim != 1:
+                raise TypeError(f"reset_mask must be a bool for each env, not {mask.dtype} {mask.shape}")
+            mask = mask.tolist()
+
+        seeds: Any = seed.tolist() if isinstance(seed, np.ndarray) else seed
+        is_list = isinstance(seeds, list | tuple | range)
+        if not self._batch.has_started and (seeds is None or is_list):
+            fresh = self.np_random.integers(2**62, 2**63, dtype=np.uint64).item()
+            if is_list:
+                seeds = [fresh ^ index if one is None else one for index, one in enumerate(seeds)]
+            else:
+                seeds = fresh
+        result = self._batch.reset(list(seeds) if is_list else seeds, rules, mask)
+        if seed is not None and not is_list:
+            super().reset(seed=int(seeds))
+        if self.render_mode == "human":
+            self.render()
+        return result
+
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[NDArray[Any], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
+        """Steps every env, with the GIL released. If it raises, no env has moved."""
+        result = self._batch.step(actions)
+        if self.render_mode == "human":
+            self.render()
+        return result
+
+    def render(self) -> Any:
+        """Under "rgb_array", a picture of each env. Under "human", the window shows the first 16."""
+        if self.render_mode == "rgb_array":
+            return tuple(self._batch.picture(slot, PICTURE_SIZE) for slot in range(self.num_envs))
+        if self.render_mode == "human":
+            self._batch.show()
+        return None
+
+    def close_extras(self, **kwargs: Any) -> None:
+        """Writes the episodes that are waiting for ``record_dir``, and closes the window."""
+        if hasattr(self, "_batch"):
+            self._close()
+
+    def game_of(self, slot: int) -> Game:
+        """A copy of one env's game now."""
+        return self._batch.game(slot)
+
+    def replay(self, slot: int) -> Replay:
+        """One env's episode so far."""
+        return self._batch.replay(slot)
+
+    def clone_state(self, slots: Iterable[int] | None = None) -> EnvState:
+        """Everything about the chosen envs, or all of them, for ``restore_state``."""
+        return self._batch.clone_state(slots)
+
+    def restore_state(self, state: EnvState, slots: Iterable[int] | None = None) -> NDArray[Any]:
+        """Restores the chosen envs, or all of them, and returns every env's observation.
+
+        ``state`` holds one env for all of those slots, one for each in order, or a whole batch.
+        """
+        return self._batch.restore_state(state, slots)
+
+    def rollouts(
+        self, actions: ArrayLike, *, slot: int = 0, reseed: int | bool | None = None
+    ) -> Rollouts:
+        """As ``AsteroidsEnv.rollouts``, from the state of env ``slot``."""
+        return self._rollouts(slot, actions, reseed)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Pickle would write out each of the box's broadcast arrays in full.
+        return {**super().__getstate__(), "observation_space": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self.observation_space = _batch_box(self._spaces()[0], self.num_envs)
+
+
+AsteroidsVectorEnv.__module__ = "asteroids_rl"

@@ -1,0 +1,79 @@
+//! Turns a game into whichever observation the options ask for.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use fearless_simd::Simd;
+
+use super::{LazyView, ObsType, Options, objects, state};
+use crate::game::{Game, Numbers};
+use crate::render::{FrameStack, Sprites};
+use crate::replay::Session;
+
+/// What an observation needs besides the game as it is now.
+#[derive(Clone, Debug)]
+pub(super) enum Observer {
+    State,
+    Objects,
+    Pixels(Box<FrameStack>),
+    /// The side of the picture.
+    Rgb(u32),
+}
+
+/// Sprites for these radii, shared with whoever asked for the same lately.
+fn sprites(numbers: &Numbers, size: u32) -> Arc<Sprites> {
+    const KEPT: usize = 16;
+    static RECENT: Mutex<Vec<Arc<Sprites>>> = Mutex::new(Vec::new());
+    let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(found) = recent.iter().find(|it| it.size() == size && it.suit(numbers)) {
+        return found.clone();
+    }
+    recent.truncate(KEPT - 1);
+    recent.insert(0, Arc::new(Sprites::new(numbers, size)));
+    recent[0].clone()
+}
+
+impl Observer {
+    pub fn new(options: &Options, game: &Game) -> Self {
+        match options.obs_type {
+            ObsType::State => Self::State,
+            ObsType::Objects => Self::Objects,
+            ObsType::Rgb => Self::Rgb(options.screen_side()),
+            ObsType::Pixels => {
+                let sprites = sprites(game.numbers(), options.screen_side());
+                Self::Pixels(Box::new(FrameStack::new(sprites, options.stack_depth(), game)))
+            }
+        }
+    }
+
+    /// Starts on a new game under the same rules.
+    pub fn restart(&mut self, game: &Game) {
+        if let Self::Pixels(stack) = self {
+            stack.restart(game);
+        }
+    }
+
+    /// Takes note of the game after a step.
+    #[inline(always)]
+    pub fn follow(&mut self, game: &Game) {
+        if let Self::Pixels(stack) = self {
+            stack.push(game);
+        }
+    }
+
+    /// Writes the observation of `session`, whose effects `view` follows.
+    #[inline(always)]
+    pub fn write_with<S: Simd>(
+        &self,
+        simd: S,
+        session: &Session,
+        view: &mut LazyView,
+        out: &mut [u8],
+    ) {
+        match self {
+            Self::State => state::write(simd, session.game(), out),
+            Self::Objects => objects::write(session.game(), out),
+            Self::Pixels(stack) => stack.write(out),
+            Self::Rgb(size) => view.of(session).rgb(*size, out),
+        }
+    }
+}

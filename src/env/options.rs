@@ -1,0 +1,205 @@
+//! An environment's options.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use arrayvec::ArrayVec;
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+use super::error::require;
+use super::{EnvError, OBJECT_BOUNDS, OBJECT_ROWS, Reward, STATE_LEN};
+use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS};
+use crate::{render, text};
+
+/// What an agent sees. `docs/environments.md` gives each layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ObsType {
+    /// Floats in the ship's frame.
+    State,
+    /// A table of every object.
+    Objects,
+    /// A stack of small grey pictures.
+    Pixels,
+    /// The picture that a person sees.
+    Rgb,
+}
+
+/// How an agent's action is spelt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ActionSet {
+    /// An index into [`super::actions::ALE`].
+    Ale,
+    /// Five bits.
+    Buttons,
+}
+
+/// Everything besides rules and seed that decides an episode's observations, rewards and end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    /// What the agent sees.
+    pub obs_type: ObsType,
+    /// The side of a picture: 84 for pixels and 256 for rgb unless given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screen_size: Option<u32>,
+    /// The frames in a stack of pixels: 4 unless given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame_stack: Option<u32>,
+    /// How actions are spelt.
+    pub action_set: ActionSet,
+    /// Ticks in a step.
+    pub frameskip: u32,
+    /// The chance that a tick repeats the input of the tick before.
+    pub repeat_action_probability: f64,
+    /// What a step's events are worth.
+    pub reward: Reward,
+    /// Whether rewards are clipped to [-1, 1].
+    pub reward_clip: bool,
+    /// Whether losing any ship ends the episode.
+    pub terminal_on_life_loss: bool,
+    /// Truncates an episode after this many ticks.
+    pub max_episode_ticks: u64,
+    /// Truncates an episode after this many steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_episode_steps: Option<u64>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            obs_type: ObsType::State,
+            screen_size: None,
+            frame_stack: None,
+            action_set: ActionSet::Ale,
+            frameskip: 4,
+            repeat_action_probability: 0.0,
+            reward: Reward { points: 1.0, ..Reward::default() },
+            reward_clip: false,
+            terminal_on_life_loss: false,
+            max_episode_ticks: DEFAULT_MAX_TICKS,
+            max_episode_steps: None,
+        }
+    }
+}
+
+fn require_in<T: PartialOrd + Display>(
+    key: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), EnvError> {
+    require(range.contains(&value), || {
+        format!("{key} must be from {} to {}, not {value}", range.start(), range.end())
+    })
+}
+
+impl Options {
+    /// The fields' names.
+    pub const KEYS: [&str; 11] = [
+        "obs_type",
+        "screen_size",
+        "frame_stack",
+        "action_set",
+        "frameskip",
+        "repeat_action_probability",
+        "reward",
+        "reward_clip",
+        "terminal_on_life_loss",
+        "max_episode_ticks",
+        "max_episode_steps",
+    ];
+
+    /// These options with some replaced, checked. A new `obs_type` starts from its own sizes.
+    pub fn changed(&self, changes: &Table) -> Result<Self, EnvError> {
+        if let Some(key) = changes.keys().find(|key| !Self::KEYS.contains(&key.as_str())) {
+            return Err(EnvError::Invalid(text::unknown("option", key, Self::KEYS)));
+        }
+        let invalid =
+            |error: &dyn Display| EnvError::Invalid(error.to_string().trim().replace('\n', " "));
+        let mut table = Table::try_from(self).map_err(|error| invalid(&error))?;
+        if changes.get("obs_type").is_some_and(|it| *it != table["obs_type"]) {
+            table.retain(|key, _| key != "screen_size" && key != "frame_stack");
+        }
+        table.extend(changes.clone());
+        let options: Self = table.try_into().map_err(|error| invalid(&error))?;
+        options.check().map(|()| options)
+    }
+
+    /// Reads options that a replay or a policy stores.
+    pub fn from_json(stored: &serde_json::Value) -> Result<Self, EnvError> {
+        let table = Table::try_from(stored)
+            .map_err(|_| EnvError::Invalid("its env options are malformed".into()))?;
+        Self::default().changed(&table)
+    }
+
+    /// Refuses values out of range, and options that would have no effect.
+    pub fn check(&self) -> Result<(), EnvError> {
+        let has_pictures = matches!(self.obs_type, ObsType::Pixels | ObsType::Rgb);
+        require(has_pictures || self.screen_size.is_none(), || {
+            r#"screen_size is for obs_type "pixels" and "rgb" only"#.into()
+        })?;
+        require(
+            self.obs_type == ObsType::Pixels || self.frame_stack.is_none_or(|it| it == 1),
+            || r#"frame_stack is for obs_type "pixels" only"#.into(),
+        )?;
+        require_in("screen_size", self.screen_side(), render::SIZES)?;
+        require_in("frame_stack", self.stack_depth(), 1..=32)?;
+        require_in("frameskip", self.frameskip, 1..=600)?;
+        require_in("repeat_action_probability", self.repeat_action_probability, 0.0..=1.0)?;
+        require_in("max_episode_ticks", self.max_episode_ticks, 1..=MAX_TICKS)?;
+        require_in("max_episode_steps", self.max_episode_steps.unwrap_or(1), 1..=i64::MAX as u64)?;
+        self.reward
+            .weights()
+            .into_iter()
+            .try_for_each(|it| require_in("a reward weight", it, -1e12..=1e12))
+    }
+
+    /// The side of the pictures.
+    pub fn screen_side(&self) -> u32 {
+        self.screen_size.unwrap_or(if self.obs_type == ObsType::Rgb { 256 } else { 84 })
+    }
+
+    /// The frames in a stack of pixels.
+    pub fn stack_depth(&self) -> usize {
+        self.frame_stack.unwrap_or(4) as usize
+    }
+
+    /// The shape of one observation.
+    #[inline]
+    pub fn observation_shape(&self) -> ArrayVec<usize, 3> {
+        let side = self.screen_side() as usize;
+        match self.obs_type {
+            ObsType::State => ArrayVec::from_iter([STATE_LEN]),
+            ObsType::Objects => ArrayVec::from_iter([OBJECT_ROWS, OBJECT_BOUNDS.len()]),
+            ObsType::Pixels => [self.stack_depth(), side, side].into(),
+            ObsType::Rgb => [side, side, 3].into(),
+        }
+    }
+
+    /// Whether observations are native-endian `f32`, rather than `u8`.
+    pub fn observes_floats(&self) -> bool {
+        matches!(self.obs_type, ObsType::State | ObsType::Objects)
+    }
+
+    /// The size of one observation.
+    pub fn observation_bytes(&self) -> usize {
+        self.observation_shape().iter().product::<usize>()
+            * if self.observes_floats() { 4 } else { 1 }
+    }
+
+    /// Whether actions are sticky.
+    #[inline]
+    pub fn is_sticky(&self) -> bool {
+        self.repeat_action_probability > 0.0
+    }
+
+    /// The tick at which an episode is truncated.
+    #[inline]
+    pub(super) fn tick_limit(&self) -> u64 {
+        let by_steps =
+            self.max_episode_steps.unwrap_or(u64::MAX).saturating_mul(self.frameskip.into());
+        self.max_episode_ticks.min(by_steps)
+    }
+}

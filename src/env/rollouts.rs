@@ -1,0 +1,74 @@
+//! Trying action sequences without moving the environment.
+
+use bytemuck::Pod;
+
+use super::error::require;
+use super::{Batch, EnvError};
+use crate::game::Input;
+
+/// How one action sequence turned out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rollout {
+    /// The sum of its rewards.
+    pub total_reward: f64,
+    /// The steps it took. Actions after the episode's end are ignored.
+    pub steps: u32,
+    /// Whether the game or task ended.
+    pub terminated: bool,
+    /// Whether the time limit was reached.
+    pub truncated: bool,
+}
+
+impl Batch {
+    /// Plays one sequence for each of `results`, on copies of slot `index`. `actions` holds the
+    /// sequences one after another. With `reseed`, all of them meet the same made-up future.
+    pub fn rollouts<T: Pod>(
+        &mut self,
+        index: usize,
+        actions: &[Input],
+        reseed: Option<u64>,
+        results: &mut [Rollout],
+        last_observations: &mut [T],
+    ) -> Result<(), EnvError> {
+        let count = results.len();
+        let observations = self.as_observations(last_observations, count)?;
+        require(count > 0 && actions.len().is_multiple_of(count), || {
+            format!("{} actions do not make {count} equal sequences", actions.len())
+        })?;
+        let mut start = self.slot(index)?.clone();
+        if let Some(seed) = reseed {
+            start.reseed(seed);
+        }
+        let (length, bytes, options) =
+            (actions.len() / count, self.observation_bytes, &*self.options);
+        let (threads, size) = self.division(count, length);
+        let mut pieces: Vec<_> = results
+            .chunks_mut(size)
+            .zip(observations.chunks_mut(size * bytes))
+            .enumerate()
+            .collect();
+        self.workers.run(threads, &mut pieces, |(piece, (results, observations))| {
+            for (offset, (result, out)) in
+                results.iter_mut().zip(observations.chunks_exact_mut(bytes)).enumerate()
+            {
+                let (mut slot, mut total_reward, mut steps) = (start.clone(), 0.0, 0);
+                for &action in &actions[(*piece * size + offset) * length..][..length] {
+                    if slot.has_ended() {
+                        break;
+                    }
+                    total_reward += slot.step(options, action);
+                    steps += 1;
+                }
+                slot.observe(out);
+                let end = slot.report(0.0);
+                *result = Rollout {
+                    total_reward,
+                    steps,
+                    terminated: end.terminated,
+                    truncated: end.truncated,
+                };
+            }
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! Saving and restoring environments.
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use super::error::require;
+use super::{Batch, EnvError, Options, Slot, Transitions};
+use crate::replay::{Replay, ReplayError};
+
+/// Everything about some environments. Its cost does not grow with their episodes' lengths.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    options: Arc<Options>,
+    slots: Vec<Slot>,
+}
+
+impl Snapshot {
+    /// The number of environments in it.
+    pub fn num_envs(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The stored form: a replay for each environment.
+    pub fn replays(&self) -> impl Iterator<Item = Result<Replay, ReplayError>> {
+        self.slots.iter().map(|slot| slot.replay(&self.options))
+    }
+
+    /// Rebuilds a snapshot from [`Snapshot::replays`], by playing them again.
+    pub fn from_replays<E: From<EnvError>>(
+        replays: impl Iterator<Item = Result<Replay, E>>,
+    ) -> Result<Self, E> {
+        let (mut options, mut slots) = (None, Vec::new());
+        for replay in replays {
+            let replay = replay?;
+            let mut steps = Transitions::new(&replay, &toml::Table::new())?;
+            steps.by_ref().for_each(drop);
+            let first = options.get_or_insert_with(|| Arc::new(steps.options().clone()));
+            require(**first == *steps.options(), || {
+                "the environments of a state differ in their options".into()
+            })?;
+            slots.push(steps.into_slot()?);
+        }
+        Ok(Self {
+            options: options.ok_or(EnvError::Invalid("a state holds no environment".into()))?,
+            slots,
+        })
+    }
+}
+
+impl Batch {
+    /// Copies the chosen slots, or all of them.
+    pub fn snapshot(&self, indices: Option<&[usize]>) -> Result<Snapshot, EnvError> {
+        self.require_started()?;
+        let slots = match indices {
+            None => self.slots.clone(),
+            Some(indices) => {
+                self.check_indices(indices)?;
+                indices.iter().map(|&index| self.slots[index].clone()).collect()
+            }
+        };
+        Ok(Snapshot { options: self.options.clone(), slots })
+    }
+
+    fn check_indices(&self, indices: &[usize]) -> Result<(), EnvError> {
+        let count = self.slots.len();
+        require(!indices.is_empty() && indices.iter().all(|&index| index < count), || {
+            format!("slots must be one or more numbers from 0 to {}", count - 1)
+        })
+    }
+
+    /// Restores the chosen slots, or all of them, and observes every slot.
+    ///
+    /// The snapshot holds one environment for all of those slots, one for each in order, or a
+    /// whole batch from which the same slots are taken.
+    pub fn restore<T: Pod>(
+        &mut self,
+        snapshot: &Snapshot,
+        indices: Option<&[usize]>,
+        observations: &mut [T],
+    ) -> Result<(), EnvError> {
+        let observations = self.as_observations(observations, self.slots.len())?;
+        if !Arc::ptr_eq(&snapshot.options, &self.options) && snapshot.options != self.options {
+            let [theirs, ours] =
+                [&snapshot.options, &self.options].map(|it| serde_json::json!(**it));
+            let key =
+                Options::KEYS.into_iter().find(|&key| theirs[key] != ours[key]).unwrap_or_default();
+            let message = format!(
+                "the state was made with {key} = {}, but this env has {}",
+                theirs[key], ours[key]
+            );
+            return Err(EnvError::Invalid(message));
+        }
+        if let Some(indices) = indices {
+            self.require_started()?;
+            self.check_indices(indices)?;
+        }
+        let (given, count) = (snapshot.slots.len(), self.slots.len());
+        let wanted = indices.map_or(count, <[_]>::len);
+        require([1, wanted, count].contains(&given), || {
+            format!("a state of {given} environments does not fit {wanted} slots")
+        })?;
+        for place in 0..wanted {
+            let index = indices.map_or(place, |indices| indices[place]);
+            let source = if given == wanted { place } else { index.min(given - 1) };
+            self.slots[index].clone_from(&snapshot.slots[source]);
+        }
+        self.has_started = true;
+        self.visit_and_observe(observations, |_, _| {});
+        Ok(())
+    }
+}

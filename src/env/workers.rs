@@ -1,0 +1,88 @@
+//! Shares a batch's work among threads, without ever being slower for it.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// A thread is woken only for at least this much work, since waking it costs a good part of that.
+const LEAST_SHARE: Duration = Duration::from_micros(40);
+/// The caller watches for the last piece this long before it sleeps, which is slow to wake from.
+const LONGEST_WATCH: Duration = Duration::from_micros(100);
+
+/// The calling thread and up to `threads - 1` helpers, which sleep between calls.
+pub(super) struct Workers {
+    threads: usize,
+    /// With the process that made it: a forked child has none of its threads.
+    pool: Option<(ThreadPool, u32)>,
+}
+
+impl Workers {
+    pub fn new(threads: usize) -> Self {
+        Self { threads, pool: None }
+    }
+
+    /// The threads that are worth using for about this much work.
+    #[inline]
+    pub fn threads_for(&self, work: Duration) -> usize {
+        ((work.as_nanos() as u64 / LEAST_SHARE.as_nanos() as u64) as usize).clamp(1, self.threads)
+    }
+
+    fn abandon_pool_after_fork(&mut self) {
+        // Dropping it would take locks that threads which no longer exist may hold.
+        std::mem::forget(self.pool.take_if(|(_, process)| *process != std::process::id()));
+    }
+
+    fn pool(&mut self) -> Option<&ThreadPool> {
+        self.abandon_pool_after_fork();
+        if self.pool.is_none() {
+            let builder = ThreadPoolBuilder::new().num_threads(self.threads - 1);
+            let pool = builder.thread_name(|index| format!("asteroids-{index}")).build();
+            self.pool = pool.ok().map(|pool| (pool, std::process::id()));
+        }
+        self.pool.as_ref().map(|(pool, _)| pool)
+    }
+
+    /// Runs `work` on each piece. A thread starts on the same pieces at every call, which are then
+    /// in its cache, and takes over the others' last pieces when it has finished its own.
+    pub fn run<T: Send>(&mut self, threads: usize, pieces: &mut [T], work: impl Fn(&mut T) + Sync) {
+        let Some(pool) = (threads > 1 && pieces.len() > 1).then(|| self.pool()).flatten() else {
+            return pieces.iter_mut().for_each(work);
+        };
+        let share_size = pieces.len().div_ceil(threads);
+        let shares: Vec<_> =
+            pieces.chunks_mut(share_size).map(|it| Mutex::new(it.iter_mut())).collect();
+        let busy = AtomicUsize::new(shares.len());
+        let take = |share: usize, is_own: bool| {
+            let mut pieces =
+                shares[share % shares.len()].lock().unwrap_or_else(PoisonError::into_inner);
+            if is_own { pieces.next() } else { pieces.next_back() }
+        };
+        let serve = |own: usize| {
+            for share in own..own + shares.len() {
+                while let Some(piece) = take(share, share == own) {
+                    work(piece);
+                }
+            }
+            busy.fetch_sub(1, Ordering::Relaxed);
+        };
+        pool.in_place_scope(|scope| {
+            for share in 1..shares.len() {
+                let serve = &serve;
+                scope.spawn(move |_| serve(share));
+            }
+            serve(0);
+            let deadline = Instant::now() + LONGEST_WATCH;
+            while busy.load(Ordering::Relaxed) > 0 && Instant::now() < deadline {
+                std::thread::yield_now();
+            }
+        });
+    }
+}
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.abandon_pool_after_fork();
+    }
+}

@@ -1,0 +1,116 @@
+//! Actions, between Python's forms and [`Input`].
+
+use numpy::{Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyInt;
+
+use super::arrays::collect;
+use super::convert::from_package;
+use crate::env::ActionSet;
+use crate::env::actions::{ALE, from_ale, to_ale, to_buttons};
+use crate::game::Input;
+
+const BUTTONS: usize = 5;
+
+fn out_of_range(action: i64) -> PyErr {
+    PyValueError::new_err(format!("an action must be from 0 to {}, not {action}", ALE.len() - 1))
+}
+
+/// One env's action.
+#[inline]
+pub fn one(set: ActionSet, action: &Bound<'_, PyAny>) -> PyResult<Input> {
+    if action.is_instance_of::<PyInt>()
+        && !action.is_exact_instance_of::<PyInt>()
+        && action.is_instance(&from_package(action.py(), "_input", "Input")?)?
+    {
+        return match set {
+            ActionSet::Buttons => super::game::input(action),
+            ActionSet::Ale => Err(PyTypeError::new_err(r#"an Input is no "ale" action: use action_set="buttons""#)),
+        };
+    }
+    if set == ActionSet::Ale
+        && let Ok(action) = action.extract::<i64>()
+    {
+        return from_ale(action).ok_or_else(|| out_of_range(action));
+    }
+    let mut inputs = Vec::new();
+    many(set, action, &[], &mut inputs)?;
+    Ok(inputs[0])
+}
+
+/// Anything that numpy can make an array of.
+pub fn as_array<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray>> {
+    match value.cast::<PyUntypedArray>() {
+        Ok(array) => Ok(array.clone()),
+        Err(_) => Ok(numpy::get_array_module(value.py())?.call_method1("asarray", (value,))?.cast_into()?),
+    }
+}
+
+/// Fills `inputs` from actions laid out as `shape`, followed by the action's own axis if it has one.
+pub fn many(set: ActionSet, actions: &Bound<'_, PyAny>, shape: &[usize], inputs: &mut Vec<Input>) -> PyResult<()> {
+    let array = as_array(actions)?;
+    let own_axis: &[usize] = if set == ActionSet::Buttons { &[BUTTONS] } else { &[] };
+    if !array.shape().iter().eq(shape.iter().chain(own_axis)) {
+        let message = format!("actions must have shape {:?}, not {:?}", [shape, own_axis].concat(), array.shape());
+        return Err(PyValueError::new_err(message.replace('[', "(").replace(']', ")")));
+    }
+    inputs.clear();
+    // Learners give buttons as floats, and there is no doubt what 0.0 and 1.0 mean.
+    match (set, array.dtype().kind()) {
+        (ActionSet::Ale, b'i' | b'u') if array.dtype().itemsize() == 4 => read::<i32>(&array, |it| ale(it, inputs)),
+        (ActionSet::Ale, b'i' | b'u') => read::<i64>(&array, |it| ale(it, inputs)),
+        (ActionSet::Buttons, b'i' | b'b') if array.dtype().itemsize() == 1 => {
+            read::<i8>(&array, |it| buttons(it, inputs))
+        }
+        (ActionSet::Buttons, b'i' | b'u' | b'f') => read::<f64>(&array, |it| buttons(it, inputs)),
+        _ => Err(PyTypeError::new_err(format!("actions must be integers, not {}", array.dtype()))),
+    }
+}
+
+/// Hands over the array's values in C order, converted to `T` if need be.
+pub fn read<T: Element>(array: &Bound<'_, PyUntypedArray>, take: impl FnOnce(&[T]) -> PyResult<()>) -> PyResult<()> {
+    let typed = match array.cast::<PyArrayDyn<T>>() {
+        Ok(typed) if typed.is_c_contiguous() && typed.data().is_aligned() => typed.clone(),
+        _ => array.call_method1("astype", (T::get_dtype(array.py()), "C"))?.cast_into()?,
+    };
+    take(typed.try_readonly()?.as_slice()?)
+}
+
+fn ale<T: Copy + Into<i64>>(actions: &[T], inputs: &mut Vec<Input>) -> PyResult<()> {
+    let highest = actions.iter().map(|&action| action.into() as u64).max().unwrap_or(0);
+    from_ale(highest as i64).ok_or_else(|| out_of_range(highest as i64))?;
+    inputs.extend(actions.iter().map(|&action| from_ale(action.into()).unwrap_or_default()));
+    Ok(())
+}
+
+fn buttons<T: Copy + PartialEq + From<i8>>(values: &[T], inputs: &mut Vec<Input>) -> PyResult<()> {
+    let (off, on) = (T::from(0), T::from(1));
+    if !values.iter().fold(true, |all, &value| all & ((value == off) | (value == on))) {
+        return Err(PyValueError::new_err("each button must be 0 or 1"));
+    }
+    inputs.extend(values.as_chunks::<BUTTONS>().0.iter().map(|action| {
+        Input::from_bits_truncate(action.iter().rev().fold(0, |bits, &value| bits << 1 | u8::from(value == on)))
+    }));
+    Ok(())
+}
+
+/// Inputs as an array of actions.
+pub fn to_array<'py>(
+    py: Python<'py>,
+    set: ActionSet,
+    inputs: impl ExactSizeIterator<Item = Input>,
+) -> PyResult<Bound<'py, PyUntypedArray>> {
+    match set {
+        ActionSet::Ale => collect(py, &[inputs.len()], inputs.map(|it| i64::from(to_ale(it).unwrap_or(0)))),
+        ActionSet::Buttons => collect(py, &[inputs.len(), BUTTONS], inputs.flat_map(to_buttons)),
+    }
+}
+
+/// One input as an action.
+pub fn to_action(py: Python<'_>, set: ActionSet, input: Input) -> PyResult<Bound<'_, PyAny>> {
+    match set {
+        ActionSet::Ale => Ok(to_ale(input).unwrap_or(0).into_pyobject(py)?.into_any()),
+        ActionSet::Buttons => Ok(collect(py, &[BUTTONS], to_buttons(input))?.into_any()),
+    }
+}

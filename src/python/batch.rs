@@ -1,0 +1,309 @@
+//! The batch behind the single env, the vector env and the Stable-Baselines3 adapter.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, TryLockError};
+
+use numpy::{PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+
+use super::arrays::{Output, collect, picture};
+use super::game::PyGame;
+use super::infos::{self, SeedObject};
+use super::replay::PyReplay;
+use super::rules::PyRules;
+use super::state::EnvState;
+use super::{actions, convert};
+use crate::env::{Autoreset, Batch, MAX_ENVS, Options, Restart, Rollout};
+use crate::game::Input;
+use crate::seeds;
+
+/// Ticks that a long call plays between two looks at Ctrl-C.
+const TICKS_BETWEEN_SIGNALS: usize = 1 << 21;
+
+type Array<'py> = Bound<'py, PyUntypedArray>;
+type Info<'py> = Bound<'py, PyDict>;
+
+#[pyclass(name = "Batch", module = "asteroids_rl._native", frozen)]
+pub struct PyBatch(Mutex<Inner>);
+
+struct Inner {
+    batch: Batch,
+    /// Whether arrays have an axis for the envs.
+    is_vector: bool,
+    copy: bool,
+    /// The observations last returned, if they are to be reused.
+    returned: Option<Py<PyUntypedArray>>,
+    inputs: Vec<Input>,
+    seeds: Vec<SeedObject>,
+}
+
+impl Inner {
+    #[inline]
+    fn observations<'py>(&self, py: Python<'py>) -> PyResult<Output<'py>> {
+        let (options, count) = (self.batch.options(), self.batch.num_envs());
+        let reused = (self.returned.as_ref())
+            .and_then(|array| Output::reuse(array.bind(py).clone(), count * options.observation_bytes()));
+        reused.map_or_else(|| Output::observations(py, options, self.is_vector.then_some(count)), Ok)
+    }
+
+    #[inline]
+    fn hand_over<'py>(&mut self, observations: Output<'py>) -> Array<'py> {
+        let array = observations.finish();
+        if !self.copy {
+            self.returned = Some(array.clone().unbind());
+        }
+        array
+    }
+
+    fn step_all<'py>(&mut self, actions: &Bound<'py, PyAny>) -> PyResult<Array<'py>> {
+        let py = actions.py();
+        actions::many(self.batch.options().action_set, actions, &[self.batch.num_envs()], &mut self.inputs)?;
+        let mut observations = self.observations(py)?;
+        let (batch, inputs, out) = (&mut self.batch, &self.inputs, observations.slice::<u8>());
+        py.detach(|| batch.step(inputs, out).map(drop))?;
+        Ok(self.hand_over(observations))
+    }
+
+    /// Each env's info, as a single env would give it, but without the last step's statistics.
+    fn info_list<'py>(&mut self, py: Python<'py>) -> PyResult<Vec<Info<'py>>> {
+        self.seeds.resize_with(self.batch.num_envs(), SeedObject::default);
+        let rows = self.batch.reports().iter().zip(&mut self.seeds);
+        rows.map(|(report, seed)| infos::one(py, self.batch.options(), report, None, seed)).collect()
+    }
+}
+
+impl PyBatch {
+    #[inline]
+    fn lock(&self) -> PyResult<MutexGuard<'_, Inner>> {
+        self.0.try_lock().map_err(|error| {
+            PyRuntimeError::new_err(match error {
+                TryLockError::WouldBlock => "this env is in use by another thread",
+                TryLockError::Poisoned(_) => "this env failed in an earlier call",
+            })
+        })
+    }
+}
+
+fn indices(slots: Option<&Bound<'_, PyAny>>) -> PyResult<Option<Vec<usize>>> {
+    let index = |slot: PyResult<Bound<'_, PyAny>>| {
+        let slot = slot?;
+        if slot.extract::<bool>().is_ok() {
+            return Err(PyTypeError::new_err("slots must be indices, not a mask: use numpy.flatnonzero(mask)"));
+        }
+        convert::whole("a slot", &slot, 0..=MAX_ENVS as u64).map(|index| index as usize)
+    };
+    slots.map(|slots| slots.try_iter()?.map(index).collect()).transpose()
+}
+
+#[pymethods]
+impl PyBatch {
+    #[new]
+    #[pyo3(signature = (rules, options, num_envs, autoreset, num_threads, copy))]
+    fn new(
+        rules: &PyRules,
+        options: &Bound<'_, PyDict>,
+        num_envs: Option<&Bound<'_, PyAny>>,
+        autoreset: &str,
+        num_threads: Option<&Bound<'_, PyAny>>,
+        copy: bool,
+    ) -> PyResult<Self> {
+        let table = convert::table(Some(options))?;
+        if let Some(key) = table.keys().find(|key| !Options::KEYS.contains(&key.as_str())) {
+            let others = ["rules", "render_mode", "record_dir", "record_every"];
+            let of_vectors = num_envs.iter().flat_map(|_| ["num_threads", "autoreset_mode", "copy"]);
+            let known = Options::KEYS.into_iter().chain(others).chain(of_vectors);
+            return Err(PyTypeError::new_err(crate::text::unknown("option", key, known)));
+        }
+        let count = num_envs.map(|it| convert::whole("num_envs", it, 1..=MAX_ENVS as u64)).transpose()?;
+        let autoreset = match autoreset {
+            "NextStep" => Autoreset::NextStep,
+            "SameStep" => Autoreset::SameStep,
+            _ => Autoreset::Disabled,
+        };
+        let options = Options::default().changed(&table)?;
+        let mut batch = Batch::new(rules.0.clone(), options, count.unwrap_or(1) as usize, autoreset)?;
+        batch.set_threads(match num_threads {
+            Some(threads) => convert::whole("num_threads", threads, 1..=1024)? as usize,
+            None => std::thread::available_parallelism().map_or(1, |cores| cores.get().min(1024)),
+        })?;
+        let (is_vector, seeds) = (count.is_some(), vec![SeedObject::default()]);
+        Ok(Self(Mutex::new(Inner { batch, is_vector, copy, returned: None, inputs: Vec::new(), seeds })))
+    }
+
+    fn record_into(&self, folder: PathBuf, every: &Bound<'_, PyAny>) -> PyResult<()> {
+        let every = convert::whole("record_every", every, 1..=u64::MAX)?;
+        Ok(self.lock()?.batch.record_into(&folder, every)?)
+    }
+
+    fn flush(&self, py: Python<'_>) -> PyResult<()> {
+        let batch = &mut self.lock()?.batch;
+        Ok(py.detach(|| batch.flush())?)
+    }
+
+    #[getter]
+    fn options<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        convert::plain(py, self.lock()?.batch.options())
+    }
+
+    #[getter]
+    fn observation_shape(&self) -> PyResult<Vec<usize>> {
+        Ok(self.lock()?.batch.options().observation_shape().to_vec())
+    }
+
+    #[getter]
+    fn has_started(&self) -> PyResult<bool> {
+        Ok(self.lock()?.batch.has_started())
+    }
+
+    /// `seeds` is None, a list, or a seed to mix. `rules` and `mask` have an item for each env.
+    fn reset<'py>(
+        &self,
+        py: Python<'py>,
+        seeds: Option<&Bound<'py, PyAny>>,
+        rules: Option<Vec<Option<PyRef<'py, PyRules>>>>,
+        mask: Option<Vec<bool>>,
+    ) -> PyResult<(Array<'py>, Info<'py>)> {
+        let inner = &mut *self.lock()?;
+        let count = inner.batch.num_envs();
+        let seeds: Vec<Option<u64>> = match seeds.map(|seeds| (seeds, seeds.cast::<PyList>())) {
+            None => vec![None; count],
+            Some((_, Ok(list))) => {
+                list.iter().map(|it| (!it.is_none()).then(|| convert::seed(&it)).transpose()).collect::<PyResult<_>>()?
+            }
+            Some((seed, Err(_))) => {
+                let seed = convert::seed(seed)?;
+                (0..count as u64).map(|index| Some(seeds::mix(seed, index))).collect()
+            }
+        };
+        let rules: Option<Vec<_>> = rules.map(|all| all.iter().map(|it| it.as_ref().map(|it| it.0.clone())).collect());
+        let lengths = [("seed", Some(seeds.len())), ("rules", rules.as_ref().map(Vec::len)), ("reset_mask", mask.as_ref().map(Vec::len))];
+        if let Some((name, Some(length))) = lengths.into_iter().find(|(_, it)| it.is_some_and(|it| it != count)) {
+            return Err(PyValueError::new_err(format!("{name} has {length} items for {count} envs")));
+        }
+
+        let is_chosen = |index: usize| mask.as_ref().is_none_or(|mask| mask[index]);
+        let restart = |index: usize| {
+            is_chosen(index).then(|| Restart { seed: seeds[index], rules: rules.as_ref().and_then(|it| it[index].clone()) })
+        };
+        let mut observations = inner.observations(py)?;
+        let (batch, out) = (&mut inner.batch, observations.slice::<u8>());
+        py.detach(|| batch.reset(restart, out).map(drop))?;
+        let info = if inner.is_vector {
+            infos::many(py, &inner.batch, is_chosen)?
+        } else {
+            infos::one(py, inner.batch.options(), &inner.batch.reports()[0], None, &mut inner.seeds[0])?
+        };
+        Ok((inner.hand_over(observations), info))
+    }
+
+    /// The single env's step. It is too short to be worth releasing the GIL for.
+    #[pyo3(signature = (action, /))]
+    fn step_one<'py>(&self, action: &Bound<'py, PyAny>) -> PyResult<(Array<'py>, f64, bool, bool, Info<'py>)> {
+        let (py, inner) = (action.py(), &mut *self.lock()?);
+        let input = actions::one(inner.batch.options().action_set, action)?;
+        let mut observation = inner.observations(py)?;
+        let report = inner.batch.step(&[input], observation.slice::<u8>())?[0];
+        let statistics = inner.batch.finished().first().map(|episode| &episode.statistics);
+        let info = infos::one(py, inner.batch.options(), &report, statistics, &mut inner.seeds[0])?;
+        Ok((observation.finish(), report.reward, report.terminated, report.truncated, info))
+    }
+
+    #[pyo3(signature = (actions, /))]
+    fn step<'py>(&self, actions: &Bound<'py, PyAny>) -> PyResult<(Array<'py>, Array<'py>, Array<'py>, Array<'py>, Info<'py>)> {
+        let (py, inner) = (actions.py(), &mut *self.lock()?);
+        let observations = inner.step_all(actions)?;
+        let (reports, shape) = (inner.batch.reports(), [inner.batch.num_envs()]);
+        Ok((
+            observations,
+            collect(py, &shape, reports.iter().map(|it| it.reward))?,
+            collect(py, &shape, reports.iter().map(|it| it.terminated))?,
+            collect(py, &shape, reports.iter().map(|it| it.truncated))?,
+            infos::many(py, &inner.batch, |_| true)?,
+        ))
+    }
+
+    /// A same-step batch's step in Stable-Baselines3's form, with the infos of the episodes it began.
+    fn step_for_sb3<'py>(
+        &self,
+        actions: &Bound<'py, PyAny>,
+    ) -> PyResult<(Array<'py>, Array<'py>, Array<'py>, Vec<Info<'py>>, Vec<(usize, Info<'py>)>)> {
+        let (py, inner) = (actions.py(), &mut *self.lock()?);
+        let observations = inner.step_all(actions)?;
+        let (mut infos, mut begun) = (inner.info_list(py)?, Vec::new());
+        let (options, reports, shape) = (inner.batch.options(), inner.batch.reports(), [inner.batch.num_envs()]);
+        for episode in inner.batch.finished() {
+            let last = infos::one(py, options, &episode.report, Some(&episode.statistics), &mut SeedObject::default())?;
+            last.set_item("terminal_observation", infos::last_observation(py, options, episode)?)?;
+            begun.push((episode.index, std::mem::replace(&mut infos[episode.index], last)));
+        }
+        for (info, report) in infos.iter().zip(reports) {
+            info.set_item(pyo3::intern!(py, "TimeLimit.truncated"), report.truncated && !report.terminated)?;
+        }
+        let rewards = collect(py, &shape, reports.iter().map(|it| it.reward as f32))?;
+        let dones = collect(py, &shape, reports.iter().map(|it| it.terminated | it.truncated))?;
+        Ok((observations, rewards, dones, infos, begun))
+    }
+
+    fn infos<'py>(&self, py: Python<'py>) -> PyResult<Vec<Info<'py>>> {
+        self.lock()?.info_list(py)
+    }
+
+    fn game(&self, slot: usize) -> PyResult<PyGame> {
+        Ok(PyGame::from(self.lock()?.batch.slot(slot)?.session().clone()))
+    }
+
+    fn replay(&self, py: Python<'_>, slot: usize) -> PyResult<PyReplay> {
+        let batch = &mut self.lock()?.batch;
+        let options = batch.options().clone();
+        PyReplay::new(py, batch.slot(slot)?.replay(&options)?)
+    }
+
+    fn picture<'py>(&self, py: Python<'py>, slot: usize, size: &Bound<'py, PyAny>) -> PyResult<Array<'py>> {
+        picture(py, self.lock()?.batch.slot(slot)?.view(), convert::picture_size(size)?)
+    }
+
+    #[pyo3(signature = (slots, /))]
+    fn clone_state(&self, slots: Option<&Bound<'_, PyAny>>) -> PyResult<EnvState> {
+        Ok(EnvState(self.lock()?.batch.snapshot(indices(slots)?.as_deref())?))
+    }
+
+    #[pyo3(signature = (state, slots, /))]
+    fn restore_state<'py>(&self, py: Python<'py>, state: &EnvState, slots: Option<&Bound<'py, PyAny>>) -> PyResult<Array<'py>> {
+        let inner = &mut *self.lock()?;
+        let mut observations = inner.observations(py)?;
+        inner.batch.restore(&state.0, indices(slots)?.as_deref(), observations.slice::<u8>())?;
+        Ok(inner.hand_over(observations))
+    }
+
+    fn rollouts<'py>(&self, slot: usize, actions: &Bound<'py, PyAny>, reseed: Option<&Bound<'py, PyAny>>) -> PyResult<[Array<'py>; 5]> {
+        let (py, batch) = (actions.py(), &mut self.lock()?.batch);
+        let (options, array) = (batch.options().clone(), actions::as_array(actions)?);
+        let &[count @ 1.., length, ..] = array.shape() else {
+            return Err(PyValueError::new_err("actions must have shape (K, T): K sequences of T actions"));
+        };
+        crate::env::require_observations_fit(count, options.observation_bytes())?;
+        let mut observations = Output::observations(py, &options, Some(count))?;
+        let mut inputs = Vec::new();
+        actions::many(options.action_set, &array, &[count, length], &mut inputs)?;
+        let reseed = reseed.map(convert::seed).transpose()?;
+
+        let mut results = vec![Rollout::default(); count];
+        let cost = length * options.frameskip as usize + options.observation_bytes() / 64;
+        let size = (TICKS_BETWEEN_SIGNALS / cost).max(1);
+        let outputs = observations.slice::<u8>().chunks_mut(size * options.observation_bytes());
+        for (part, (results, out)) in results.chunks_mut(size).zip(outputs).enumerate() {
+            let inputs = &inputs[part * size * length..][..results.len() * length];
+            py.detach(|| batch.rollouts(slot, inputs, reseed, results, out))?;
+            py.check_signals()?;
+        }
+        Ok([
+            collect(py, &[count], results.iter().map(|it| it.total_reward))?,
+            observations.finish(),
+            collect(py, &[count], results.iter().map(|it| it.terminated))?,
+            collect(py, &[count], results.iter().map(|it| it.truncated))?,
+            collect(py, &[count], results.iter().map(|it| i64::from(it.steps)))?,
+        ])
+    }
+}

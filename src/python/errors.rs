@@ -1,0 +1,67 @@
+//! Rust's errors as Python's usual exceptions.
+
+use std::io;
+use std::path::Path;
+
+use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
+use pyo3::prelude::*;
+
+use crate::env::EnvError;
+use crate::game::rules::InvalidRules;
+use crate::replay;
+use crate::rule_files::RulesError;
+
+pyo3::create_exception!(asteroids_rl, ReplayError, PyValueError, "A replay cannot be read, made or verified.");
+pyo3::import_exception!(gymnasium.error, ResetNeeded);
+
+/// `FileNotFoundError` and its kin, with the file's name.
+pub fn os_error(path: &Path, error: &io::Error) -> PyErr {
+    let text = error.to_string();
+    match error.raw_os_error().filter(|_| cfg!(unix)) {
+        Some(code) => {
+            let cause = text.trim_end_matches(&format!(" (os error {code})")).to_owned();
+            PyOSError::new_err((code, cause, path.as_os_str().to_owned()))
+        }
+        None => io::Error::new(error.kind(), format!("{}: {text}", path.display())).into(),
+    }
+}
+
+pub fn replay_error_at(path: &Path, error: replay::ReplayError) -> PyErr {
+    match error {
+        replay::ReplayError::Io(error) => os_error(path, &error),
+        error => ReplayError::new_err(format!("{}: {error}", path.display())),
+    }
+}
+
+impl From<replay::ReplayError> for PyErr {
+    fn from(error: replay::ReplayError) -> Self {
+        ReplayError::new_err(error.to_string())
+    }
+}
+
+impl From<InvalidRules> for PyErr {
+    fn from(error: InvalidRules) -> Self {
+        PyValueError::new_err(error.message)
+    }
+}
+
+impl From<RulesError> for PyErr {
+    fn from(error: RulesError) -> Self {
+        match error {
+            RulesError::Unreadable { path, source } => os_error(&path, &source),
+            RulesError::Invalid(message) => PyValueError::new_err(message),
+        }
+    }
+}
+
+impl From<EnvError> for PyErr {
+    fn from(error: EnvError) -> Self {
+        match error {
+            EnvError::Invalid(message) => PyValueError::new_err(message),
+            EnvError::ResetNeeded(message) => ResetNeeded::new_err(message),
+            EnvError::OutOfMemory(_) => PyMemoryError::new_err(error.to_string()),
+            EnvError::Recording { folder, source } => replay_error_at(&folder, source),
+            EnvError::Replay(error) => error.into(),
+        }
+    }
+}

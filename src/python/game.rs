@@ -1,0 +1,154 @@
+//! `Game`.
+
+use numpy::PyUntypedArray;
+use pyo3::prelude::*;
+use pyo3::types::{PyTuple, PyType};
+
+use super::arrays::picture;
+use super::replay::PyReplay;
+use super::rules::{self, PyRules};
+use super::convert;
+use crate::describe;
+use crate::env::LazyView;
+use crate::game::Input;
+use crate::replay::Session;
+
+/// The side of `render()`'s picture unless another is asked for.
+pub const PICTURE_SIZE: u32 = 512;
+
+/// One game, stepped a tick at a time. It remembers its inputs, so `replay()` is always at hand.
+///
+/// `rules` is a preset's name, the path of a TOML file, or a `Rules`. With no `seed`, a random one
+/// is drawn.
+#[pyclass(name = "Game", module = "asteroids_rl", skip_from_py_object)]
+#[derive(Clone)]
+pub struct PyGame {
+    pub session: Session,
+    view: LazyView,
+}
+
+impl From<Session> for PyGame {
+    fn from(session: Session) -> Self {
+        Self { session, view: LazyView::default() }
+    }
+}
+
+pub fn input(value: &Bound<'_, PyAny>) -> PyResult<Input> {
+    convert::whole("input", value, 0..=Input::all().bits().into()).map(|bits| Input::from_bits_truncate(bits as u8))
+}
+
+#[pymethods]
+impl PyGame {
+    #[new]
+    #[pyo3(signature = (seed=None, rules=None))]
+    fn new(seed: Option<&Bound<'_, PyAny>>, rules: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+        let seed = seed.map_or_else(|| Ok(crate::cli::random_seed()?), convert::seed)?;
+        Ok(Session::new(rules::extract(rules)?, seed).into())
+    }
+
+    /// Plays one tick with these buttons held. Returns its events, as dicts with a "type".
+    #[pyo3(signature = (input=None))]
+    fn step<'py>(&mut self, py: Python<'py>, input: Option<&Bound<'py, PyAny>>) -> PyResult<Bound<'py, PyTuple>> {
+        let events = self.session.step(input.map(self::input).transpose()?.unwrap_or_default());
+        let events = events.into_iter().map(|event| convert::plain(py, &describe::event(event)));
+        PyTuple::new(py, events.collect::<PyResult<Vec<_>>>()?)
+    }
+
+    /// Ticks played so far, at 60 a second.
+    #[getter]
+    fn tick(&self) -> u64 {
+        self.session.game().tick()
+    }
+
+    /// Points so far.
+    #[getter]
+    fn score(&self) -> u64 {
+        self.session.game().score()
+    }
+
+    /// The ship in play and those in reserve.
+    #[getter]
+    fn lives(&self) -> u32 {
+        self.session.game().lives()
+    }
+
+    /// The wave, from 1.
+    #[getter]
+    fn wave(&self) -> u32 {
+        self.session.game().wave()
+    }
+
+    /// Whether the game has been lost or won. The world goes on moving.
+    #[getter]
+    fn over(&self) -> bool {
+        self.session.game().is_over()
+    }
+
+    /// The seed that it started from.
+    #[getter]
+    fn seed(&self) -> u64 {
+        self.session.seed()
+    }
+
+    /// Its rules.
+    #[getter]
+    fn rules(&self) -> PyRules {
+        PyRules(self.session.rules().clone())
+    }
+
+    /// A 64-bit digest of the whole state, the same on every machine.
+    fn hash(&self) -> u64 {
+        self.session.game().hash()
+    }
+
+    /// The state as a plain dict, in px and px/s.
+    fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        convert::plain(py, &describe::state(self.session.game()))
+    }
+
+    /// A copy that goes on identically. With `reseed`, it meets other chance, and has no replay.
+    #[pyo3(signature = (*, reseed=None))]
+    fn copy(&self, reseed: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+        let mut copy = self.clone();
+        if let Some(seed) = reseed {
+            copy.session.reseed(convert::seed(seed)?);
+            copy.view = LazyView::starting_at(&copy.session);
+        }
+        Ok(copy)
+    }
+
+    /// The picture now, as uint8 (size, size, 3). `size` is 512 unless given.
+    #[pyo3(signature = (size=None))]
+    fn render<'py>(&mut self, py: Python<'py>, size: Option<&Bound<'py, PyAny>>) -> PyResult<Bound<'py, PyUntypedArray>> {
+        picture(py, self.view.of(&self.session), size.map_or(Ok(PICTURE_SIZE), convert::picture_size)?)
+    }
+
+    /// The game so far.
+    fn replay(&self, py: Python<'_>) -> PyResult<PyReplay> {
+        PyReplay::new(py, self.session.replay(false)?)
+    }
+
+    /// The game at the end of a replay that verifies.
+    #[classmethod]
+    fn from_replay(_class: &Bound<'_, PyType>, replay: &PyReplay) -> PyResult<Self> {
+        replay.inner.verify()?;
+        Ok(replay.inner.session_at(replay.inner.ticks()).into())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (PyReplay,))> {
+        Ok((py.get_type::<Self>().getattr("from_replay")?, (self.replay(py)?,)))
+    }
+
+    fn __copy__(&self) -> Self {
+        self.clone()
+    }
+
+    #[pyo3(signature = (_memo, /))]
+    fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {
+        self.clone()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Game seed={} tick={} score={} lives={}>", self.seed(), self.tick(), self.score(), self.lives())
+    }
+}

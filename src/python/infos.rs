@@ -1,0 +1,152 @@
+//! The `info` dicts of single and vector envs.
+
+use numpy::PyUntypedArray;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString};
+
+use super::actions;
+use super::arrays::{Output, collect};
+use crate::env::{Autoreset, Batch, Finished, Options, Report, Statistics};
+
+type Key<'a, 'py> = &'a Bound<'py, PyString>;
+
+fn statistics_fields(py: Python<'_>) -> [([Key<'_, '_>; 2], fn(&Statistics) -> i64); 4] {
+    [
+        ([intern!(py, "ticks"), intern!(py, "_ticks")], |it| it.ticks as i64),
+        ([intern!(py, "wave"), intern!(py, "_wave")], |it| it.wave.into()),
+        ([intern!(py, "shots"), intern!(py, "_shots")], |it| it.shots.into()),
+        ([intern!(py, "hits"), intern!(py, "_hits")], |it| it.hits.into()),
+    ]
+}
+
+/// The last seed that an env told, as a `numpy.uint64`: `SyncVectorEnv` cannot hold an `int` above 2⁶³.
+#[derive(Default)]
+pub struct SeedObject(Option<(u64, Py<PyAny>)>);
+
+impl SeedObject {
+    #[inline]
+    fn get(&mut self, py: Python<'_>, seed: u64) -> PyResult<&Py<PyAny>> {
+        let (_, object) = match self.0.take_if(|(known, _)| *known == seed) {
+            Some(known) => self.0.insert(known),
+            None => self.0.insert((seed, collect(py, &[1], [seed])?.get_item(0)?.unbind())),
+        };
+        Ok(object)
+    }
+}
+
+/// One env's info. `statistics` are those of an episode that has just ended.
+#[inline]
+pub fn one<'py>(
+    py: Python<'py>,
+    options: &Options,
+    report: &Report,
+    statistics: Option<&Statistics>,
+    seed: &mut SeedObject,
+) -> PyResult<Bound<'py, PyDict>> {
+    let info = PyDict::new(py);
+    info.set_item(intern!(py, "seed"), seed.get(py, report.seed)?)?;
+    info.set_item(intern!(py, "score"), report.score)?;
+    info.set_item(intern!(py, "lives"), report.lives)?;
+    if let Some(input) = report.executed.filter(|_| options.is_sticky()) {
+        info.set_item(intern!(py, "executed_action"), actions::to_action(py, options.action_set, input)?)?;
+    }
+    if let Some(statistics) = statistics {
+        for ([key, _], field) in statistics_fields(py) {
+            info.set_item(key, field(statistics))?;
+        }
+    }
+    Ok(info)
+}
+
+/// A vector env's info: an array for each key, and a mask of the envs that have it.
+struct Columns<'py> {
+    dict: Bound<'py, PyDict>,
+    count: usize,
+}
+
+impl<'py> Columns<'py> {
+    fn new(py: Python<'py>, count: usize) -> Self {
+        Self { dict: PyDict::new(py), count }
+    }
+
+    #[inline]
+    fn put(&self, [key, mask_key]: [Key<'_, 'py>; 2], values: &Bound<'py, PyAny>, mask: Bound<'py, PyUntypedArray>) -> PyResult<()> {
+        self.dict.set_item(key, values)?;
+        self.dict.set_item(mask_key, mask)
+    }
+
+    /// Envs for which `told` is false have nothing in this info.
+    #[inline]
+    fn put_reports(&self, options: &Options, reports: &[Report], told: impl Fn(usize) -> bool + Copy) -> PyResult<()> {
+        let (py, shape) = (self.dict.py(), [self.count]);
+        let mask = || collect(py, &shape, (0..self.count).map(told));
+        let rows = || reports.iter().enumerate().map(move |(index, report)| told(index).then_some(report));
+        let seeds = collect(py, &shape, rows().map(|row| row.map_or(0, |it| it.seed)))?;
+        self.put([intern!(py, "seed"), intern!(py, "_seed")], &seeds, mask()?)?;
+        let scores = collect(py, &shape, rows().map(|row| row.map_or(0, |it| it.score as i64)))?;
+        self.put([intern!(py, "score"), intern!(py, "_score")], &scores, mask()?)?;
+        let lives = collect(py, &shape, rows().map(|row| row.map_or(0, |it| i64::from(it.lives))))?;
+        self.put([intern!(py, "lives"), intern!(py, "_lives")], &lives, mask()?)?;
+
+        let executed = || rows().map(|row| row.and_then(|it| it.executed));
+        if options.is_sticky() && executed().any(|input| input.is_some()) {
+            let values = actions::to_array(py, options.action_set, executed().map(Option::unwrap_or_default))?;
+            let mask = collect(py, &shape, executed().map(|input| input.is_some()))?;
+            self.put([intern!(py, "executed_action"), intern!(py, "_executed_action")], &values, mask)?;
+        }
+        Ok(())
+    }
+
+    /// An array that is zero but at the envs that have finished.
+    fn sparse<T: super::arrays::Scalar>(&self, finished: &[Finished], value: impl Fn(&Finished) -> T) -> PyResult<Bound<'py, PyUntypedArray>> {
+        let mut output = Output::new::<T>(self.dict.py(), &[self.count])?;
+        output.slice::<u8>().fill(0);
+        let places = output.slice::<T::Stored>();
+        finished.iter().for_each(|episode| places[episode.index] = value(episode).stored());
+        Ok(output.finish())
+    }
+
+    fn put_statistics(&self, finished: &[Finished]) -> PyResult<()> {
+        for (keys, field) in statistics_fields(self.dict.py()) {
+            let values = self.sparse(finished, |episode| field(&episode.statistics))?;
+            self.put(keys, &values, self.sparse(finished, |_| true)?)?;
+        }
+        Ok(())
+    }
+
+    fn put_finals(&self, options: &Options, finished: &[Finished]) -> PyResult<()> {
+        let py = self.dict.py();
+        let observations = numpy::get_array_module(py)?.call_method1(intern!(py, "empty"), (self.count, intern!(py, "O")))?;
+        let mut reports = vec![Report::default(); self.count];
+        for episode in finished {
+            observations.set_item(episode.index, last_observation(py, options, episode)?)?;
+            reports[episode.index] = episode.report;
+        }
+        let last = Self::new(py, self.count);
+        last.put_reports(options, &reports, |index| reports[index].executed.is_some())?;
+        last.put_statistics(finished)?;
+        let mask = || self.sparse(finished, |_| true);
+        self.put([intern!(py, "final_obs"), intern!(py, "_final_obs")], &observations, mask()?)?;
+        self.put([intern!(py, "final_info"), intern!(py, "_final_info")], &last.dict, mask()?)
+    }
+}
+
+pub fn last_observation<'py>(py: Python<'py>, options: &Options, episode: &Finished) -> PyResult<Bound<'py, PyUntypedArray>> {
+    let mut observation = Output::observations(py, options, None)?;
+    observation.slice().copy_from_slice(&episode.observation);
+    Ok(observation.finish())
+}
+
+/// The info of a batch's last step, or of its last reset of the envs for which `told` is true.
+#[inline]
+pub fn many<'py>(py: Python<'py>, batch: &Batch, told: impl Fn(usize) -> bool + Copy) -> PyResult<Bound<'py, PyDict>> {
+    let columns = Columns::new(py, batch.num_envs());
+    columns.put_reports(batch.options(), batch.reports(), told)?;
+    match batch.finished() {
+        [] => {}
+        finished if batch.autoreset() == Autoreset::SameStep => columns.put_finals(batch.options(), finished)?,
+        finished => columns.put_statistics(finished)?,
+    }
+    Ok(columns.dict)
+}

@@ -1,0 +1,176 @@
+//! `Replay`.
+
+use std::path::PathBuf;
+
+use numpy::PyUntypedArray;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::{PyBytes, PyDict, PyType};
+
+use super::arrays::{Output, collect};
+use super::errors::{os_error, replay_error_at};
+use super::game::PyGame;
+use super::rules::PyRules;
+use super::{actions, convert};
+use crate::env::{Transitions, require_observations_fit};
+use crate::replay::{Replay, diff_replays, find_replays};
+
+/// A recorded game: rules, seed and inputs, with checkpoints.
+#[pyclass(name = "Replay", module = "asteroids_rl", frozen)]
+pub struct PyReplay {
+    pub inner: Replay,
+    /// Whatever JSON the maker wants to keep. Changes to this dict are saved with the replay.
+    #[pyo3(get)]
+    metadata: Py<PyAny>,
+}
+
+impl PyReplay {
+    pub fn new(py: Python<'_>, inner: Replay) -> PyResult<Self> {
+        Ok(Self { metadata: convert::plain(py, &inner.metadata)?.unbind(), inner })
+    }
+
+    /// The replay with its metadata as Python has it now.
+    fn current(&self, py: Python<'_>) -> PyResult<Replay> {
+        let text: String = convert::from_package(py, "_replays", "metadata_json")?.call1((&self.metadata,))?.extract()?;
+        let mut replay = self.inner.clone();
+        replay.metadata = serde_json::from_str(&text).map_err(|_| crate::ReplayError::TooMuchMetadata)?;
+        Ok(replay)
+    }
+}
+
+#[pymethods]
+impl PyReplay {
+    /// Reads a file. One that was cut short gives its valid beginning, with `complete` False.
+    #[classmethod]
+    fn load(class: &Bound<'_, PyType>, path: PathBuf) -> PyResult<Self> {
+        Self::new(class.py(), Replay::load(&path).map_err(|error| replay_error_at(&path, error))?)
+    }
+
+    /// As `load`, from a file's bytes.
+    #[classmethod]
+    fn from_bytes(class: &Bound<'_, PyType>, data: PyBackedBytes) -> PyResult<Self> {
+        Self::new(class.py(), Replay::read(&data[..])?)
+    }
+
+    /// The paths of the .replay files in and below a folder, by name.
+    #[staticmethod]
+    fn find(folder: PathBuf) -> PyResult<Vec<PathBuf>> {
+        find_replays(&folder).map_err(|error| os_error(&folder, &error))
+    }
+
+    /// The file's bytes.
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(py, &self.current(py)?.to_bytes()?))
+    }
+
+    /// Writes the file, whole or not at all.
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        self.current(py)?.save(&path).map_err(|error| replay_error_at(&path, error))
+    }
+
+    /// The game's seed.
+    #[getter]
+    fn seed(&self) -> u64 {
+        self.inner.seed()
+    }
+
+    /// Its length.
+    #[getter]
+    fn ticks(&self) -> u64 {
+        self.inner.ticks()
+    }
+
+    /// The recorded score, which `verify()` proves.
+    #[getter]
+    fn score(&self) -> u64 {
+        self.inner.score()
+    }
+
+    /// The game's rules.
+    #[getter]
+    fn rules(&self) -> PyRules {
+        PyRules(self.inner.rules().clone())
+    }
+
+    /// The input that was executed at each tick, as uint8.
+    #[getter]
+    fn inputs<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyUntypedArray>> {
+        collect(py, &[self.inner.inputs().len()], self.inner.inputs().iter().map(|input| input.bits()))
+    }
+
+    /// Whether the file has its end record.
+    #[getter]
+    fn complete(&self) -> bool {
+        self.inner.end().is_some()
+    }
+
+    /// "game over", "won", "truncated" or "stopped"; None if it is incomplete.
+    #[getter]
+    fn end_reason(&self) -> Option<&'static str> {
+        self.inner.end().map(|end| end.reason.name())
+    }
+
+    /// Plays it again. Raises ReplayError, naming where it went wrong.
+    fn verify(&self, py: Python<'_>) -> PyResult<()> {
+        Ok(py.detach(|| self.inner.verify().map(drop))?)
+    }
+
+    /// The same inputs recorded afresh, with a hash of each part of the state at every tick.
+    fn golden(&self, py: Python<'_>) -> PyResult<Self> {
+        let replay = self.current(py)?;
+        Self::new(py, py.detach(|| replay.rerecord_as_golden())?)
+    }
+
+    /// The first tick and field at which it differs from `other`, or None.
+    fn diff(&self, other: &Self) -> Option<String> {
+        diff_replays(&self.inner, &other.inner).map(|difference| difference.to_string())
+    }
+
+    /// The game after `tick` ticks, to go on from.
+    fn game_at(&self, tick: &Bound<'_, PyAny>) -> PyResult<PyGame> {
+        Ok(self.inner.session_at(convert::whole("tick", tick, 0..=self.inner.ticks())?).into())
+    }
+
+    /// The episode's steps, under the env options that it was played with, but for these.
+    ///
+    /// A game that came from no env has a step for each tick, with "buttons" actions.
+    #[pyo3(signature = (**options))]
+    fn transitions<'py>(&self, py: Python<'py>, options: Option<&Bound<'py, PyDict>>) -> PyResult<Bound<'py, PyAny>> {
+        let mut episode = Transitions::new(&self.current(py)?, &convert::table(options)?)?;
+        let (options, count) = (episode.options().clone(), episode.len());
+        let bytes = options.observation_bytes();
+        require_observations_fit(count + 1, bytes)?;
+        let mut observations = Output::observations(py, &options, Some(count + 1))?;
+        let mut steps = Vec::with_capacity(count);
+        for part in observations.slice::<u8>().chunks_mut(bytes * ((1 << 24) / bytes).max(1)) {
+            py.detach(|| {
+                for out in part.chunks_exact_mut(bytes) {
+                    episode.observe(out);
+                    steps.extend(episode.next());
+                }
+            });
+            py.check_signals()?;
+        }
+        convert::from_package(py, "_replays", "Transitions")?.call1((
+            observations.finish(),
+            actions::to_array(py, options.action_set, steps.iter().map(|it| it.action))?,
+            collect(py, &[count], steps.iter().map(|it| it.reward))?,
+            collect(py, &[count], steps.iter().map(|it| it.terminated))?,
+            collect(py, &[count], steps.iter().map(|it| it.truncated))?,
+            convert::plain(py, &options)?,
+        ))
+    }
+
+    fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
+        Ok(self.current(py)? == other.current(py)?)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Bound<'py, PyBytes>,))> {
+        Ok((py.get_type::<Self>().getattr("from_bytes")?, (self.to_bytes(py)?,)))
+    }
+
+    fn __repr__(&self) -> String {
+        let ending = self.end_reason().unwrap_or("incomplete");
+        format!("<Replay seed={} ticks={} score={}, {ending}>", self.seed(), self.ticks(), self.score())
+    }
+}
