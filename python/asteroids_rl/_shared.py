@@ -105,6 +105,7 @@ class NativeEnv:
         return Rollouts(*self._batch.rollouts(slot, actions, reseed))
 
     def _close(self) -> None:
+        self._batch.close_window()
         self._batch.flush()
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 //! Actions, between Python's forms and [`Input`].
 
-use numpy::{Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
+use numpy::{
+    Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyInt;
@@ -26,7 +28,9 @@ pub fn one(set: ActionSet, action: &Bound<'_, PyAny>) -> PyResult<Input> {
     {
         return match set {
             ActionSet::Buttons => super::game::input(action),
-            ActionSet::Ale => Err(PyTypeError::new_err(r#"an Input is no "ale" action: use action_set="buttons""#)),
+            ActionSet::Ale => Err(PyTypeError::new_err(
+                r#"an Input is no "ale" action: use action_set="buttons""#,
+            )),
         };
     }
     if set == ActionSet::Ale
@@ -43,22 +47,35 @@ pub fn one(set: ActionSet, action: &Bound<'_, PyAny>) -> PyResult<Input> {
 pub fn as_array<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray>> {
     match value.cast::<PyUntypedArray>() {
         Ok(array) => Ok(array.clone()),
-        Err(_) => Ok(numpy::get_array_module(value.py())?.call_method1("asarray", (value,))?.cast_into()?),
+        Err(_) => Ok(numpy::get_array_module(value.py())?
+            .call_method1("asarray", (value,))?
+            .cast_into()?),
     }
 }
 
 /// Fills `inputs` from actions laid out as `shape`, followed by the action's own axis if it has one.
-pub fn many(set: ActionSet, actions: &Bound<'_, PyAny>, shape: &[usize], inputs: &mut Vec<Input>) -> PyResult<()> {
+pub fn many(
+    set: ActionSet,
+    actions: &Bound<'_, PyAny>,
+    shape: &[usize],
+    inputs: &mut Vec<Input>,
+) -> PyResult<()> {
     let array = as_array(actions)?;
     let own_axis: &[usize] = if set == ActionSet::Buttons { &[BUTTONS] } else { &[] };
     if !array.shape().iter().eq(shape.iter().chain(own_axis)) {
-        let message = format!("actions must have shape {:?}, not {:?}", [shape, own_axis].concat(), array.shape());
+        let message = format!(
+            "actions must have shape {:?}, not {:?}",
+            [shape, own_axis].concat(),
+            array.shape()
+        );
         return Err(PyValueError::new_err(message.replace('[', "(").replace(']', ")")));
     }
     inputs.clear();
     // Learners give buttons as floats, and there is no doubt what 0.0 and 1.0 mean.
     match (set, array.dtype().kind()) {
-        (ActionSet::Ale, b'i' | b'u') if array.dtype().itemsize() == 4 => read::<i32>(&array, |it| ale(it, inputs)),
+        (ActionSet::Ale, b'i' | b'u') if array.dtype().itemsize() == 4 => {
+            read::<i32>(&array, |it| ale(it, inputs))
+        }
         (ActionSet::Ale, b'i' | b'u') => read::<i64>(&array, |it| ale(it, inputs)),
         (ActionSet::Buttons, b'i' | b'b') if array.dtype().itemsize() == 1 => {
             read::<i8>(&array, |it| buttons(it, inputs))
@@ -69,7 +86,10 @@ pub fn many(set: ActionSet, actions: &Bound<'_, PyAny>, shape: &[usize], inputs:
 }
 
 /// Hands over the array's values in C order, converted to `T` if need be.
-pub fn read<T: Element>(array: &Bound<'_, PyUntypedArray>, take: impl FnOnce(&[T]) -> PyResult<()>) -> PyResult<()> {
+pub fn read<T: Element>(
+    array: &Bound<'_, PyUntypedArray>,
+    take: impl FnOnce(&[T]) -> PyResult<()>,
+) -> PyResult<()> {
     let typed = match array.cast::<PyArrayDyn<T>>() {
         Ok(typed) if typed.is_c_contiguous() && typed.data().is_aligned() => typed.clone(),
         _ => array.call_method1("astype", (T::get_dtype(array.py()), "C"))?.cast_into()?,
@@ -90,7 +110,9 @@ fn buttons<T: Copy + PartialEq + From<i8>>(values: &[T], inputs: &mut Vec<Input>
         return Err(PyValueError::new_err("each button must be 0 or 1"));
     }
     inputs.extend(values.as_chunks::<BUTTONS>().0.iter().map(|action| {
-        Input::from_bits_truncate(action.iter().rev().fold(0, |bits, &value| bits << 1 | u8::from(value == on)))
+        Input::from_bits_truncate(
+            action.iter().rev().fold(0, |bits, &value| bits << 1 | u8::from(value == on)),
+        )
     }));
     Ok(())
 }
@@ -102,7 +124,9 @@ pub fn to_array<'py>(
     inputs: impl ExactSizeIterator<Item = Input>,
 ) -> PyResult<Bound<'py, PyUntypedArray>> {
     match set {
-        ActionSet::Ale => collect(py, &[inputs.len()], inputs.map(|it| i64::from(to_ale(it).unwrap_or(0)))),
+        ActionSet::Ale => {
+            collect(py, &[inputs.len()], inputs.map(|it| i64::from(to_ale(it).unwrap_or(0))))
+        }
         ActionSet::Buttons => collect(py, &[inputs.len(), BUTTONS], inputs.flat_map(to_buttons)),
     }
 }

@@ -9,7 +9,9 @@ use std::ptr::null_mut;
 
 use bytemuck::{Pod, Zeroable};
 use numpy::npyffi::{self, NpyTypes, PY_ARRAY_API, npy_intp};
-use numpy::{Element, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
+use numpy::{
+    Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 
 use crate::env::Options;
@@ -46,15 +48,26 @@ impl<'py> Output<'py> {
 
     /// An array for observations, with `count` as its first axis if there is one.
     #[inline]
-    pub fn observations(py: Python<'py>, options: &Options, count: Option<usize>) -> PyResult<Self> {
-        let shape: arrayvec::ArrayVec<usize, 4> = count.into_iter().chain(options.observation_shape()).collect();
-        if options.observes_floats() { Self::new::<f32>(py, &shape) } else { Self::new::<u8>(py, &shape) }
+    pub fn observations(
+        py: Python<'py>,
+        options: &Options,
+        count: Option<usize>,
+    ) -> PyResult<Self> {
+        let shape: arrayvec::ArrayVec<usize, 4> =
+            count.into_iter().chain(options.observation_shape()).collect();
+        if options.observes_floats() {
+            Self::new::<f32>(py, &shape)
+        } else {
+            Self::new::<u8>(py, &shape)
+        }
     }
 
     /// Takes back an array that an earlier `Output` of this size gave, if it is still as it was.
     pub fn reuse(array: Bound<'py, PyUntypedArray>, bytes: usize) -> Option<Self> {
         let dtype = array.dtype();
-        let fits = array.is_c_contiguous() && !dtype.has_object() && array.len() * dtype.itemsize() == bytes;
+        let fits = array.is_c_contiguous()
+            && !dtype.has_object()
+            && array.len() * dtype.itemsize() == bytes;
         fits.then_some(Self { array, bytes })
     }
 
@@ -63,8 +76,12 @@ impl<'py> Output<'py> {
     pub fn slice<T: Pod>(&mut self) -> &mut [T] {
         // SAFETY: the array is alive, contiguous and `bytes` long, and no other Rust reference to
         // its memory exists. It comes from C's allocator, and any bits are valid for a `Pod`.
-        let bytes: &mut [u8] =
-            unsafe { std::slice::from_raw_parts_mut((*self.array.as_array_ptr()).data.cast(), self.bytes) };
+        let bytes: &mut [u8] = unsafe {
+            std::slice::from_raw_parts_mut(
+                self.array.cast_unchecked::<PyArrayDyn<u8>>().data(),
+                self.bytes,
+            )
+        };
         bytemuck::cast_slice_mut(bytes)
     }
 
@@ -107,13 +124,18 @@ pub fn collect<'py, T: Scalar>(
 ) -> PyResult<Bound<'py, PyUntypedArray>> {
     let mut output = Output::new::<T>(py, shape)?;
     let places = output.slice::<T::Stored>();
-    let written = places.iter_mut().zip(values).map(|(place, value)| *place = value.stored()).count();
+    let written =
+        places.iter_mut().zip(values).map(|(place, value)| *place = value.stored()).count();
     places[written..].fill(T::Stored::zeroed());
     Ok(output.finish())
 }
 
 /// A picture of `view`.
-pub fn picture<'py>(py: Python<'py>, view: &View, size: u32) -> PyResult<Bound<'py, PyUntypedArray>> {
+pub fn picture<'py>(
+    py: Python<'py>,
+    view: &View,
+    size: u32,
+) -> PyResult<Bound<'py, PyUntypedArray>> {
     let mut output = Output::new::<u8>(py, &[size as usize, size as usize, 3])?;
     view.rgb(size, output.slice());
     Ok(output.finish())

@@ -14,6 +14,7 @@ use super::infos::{self, SeedObject};
 use super::replay::PyReplay;
 use super::rules::PyRules;
 use super::state::EnvState;
+use super::window::Window;
 use super::{actions, convert};
 use crate::env::{Autoreset, Batch, MAX_ENVS, Options, Restart, Rollout};
 use crate::game::Input;
@@ -37,15 +38,18 @@ struct Inner {
     returned: Option<Py<PyUntypedArray>>,
     inputs: Vec<Input>,
     seeds: Vec<SeedObject>,
+    window: Window,
 }
 
 impl Inner {
     #[inline]
     fn observations<'py>(&self, py: Python<'py>) -> PyResult<Output<'py>> {
         let (options, count) = (self.batch.options(), self.batch.num_envs());
-        let reused = (self.returned.as_ref())
-            .and_then(|array| Output::reuse(array.bind(py).clone(), count * options.observation_bytes()));
-        reused.map_or_else(|| Output::observations(py, options, self.is_vector.then_some(count)), Ok)
+        let reused = (self.returned.as_ref()).and_then(|array| {
+            Output::reuse(array.bind(py).clone(), count * options.observation_bytes())
+        });
+        reused
+            .map_or_else(|| Output::observations(py, options, self.is_vector.then_some(count)), Ok)
     }
 
     #[inline]
@@ -59,7 +63,12 @@ impl Inner {
 
     fn step_all<'py>(&mut self, actions: &Bound<'py, PyAny>) -> PyResult<Array<'py>> {
         let py = actions.py();
-        actions::many(self.batch.options().action_set, actions, &[self.batch.num_envs()], &mut self.inputs)?;
+        actions::many(
+            self.batch.options().action_set,
+            actions,
+            &[self.batch.num_envs()],
+            &mut self.inputs,
+        )?;
         let mut observations = self.observations(py)?;
         let (batch, inputs, out) = (&mut self.batch, &self.inputs, observations.slice::<u8>());
         py.detach(|| batch.step(inputs, out).map(drop))?;
@@ -70,7 +79,8 @@ impl Inner {
     fn info_list<'py>(&mut self, py: Python<'py>) -> PyResult<Vec<Info<'py>>> {
         self.seeds.resize_with(self.batch.num_envs(), SeedObject::default);
         let rows = self.batch.reports().iter().zip(&mut self.seeds);
-        rows.map(|(report, seed)| infos::one(py, self.batch.options(), report, None, seed)).collect()
+        rows.map(|(report, seed)| infos::one(py, self.batch.options(), report, None, seed))
+            .collect()
     }
 }
 
@@ -90,7 +100,9 @@ fn indices(slots: Option<&Bound<'_, PyAny>>) -> PyResult<Option<Vec<usize>>> {
     let index = |slot: PyResult<Bound<'_, PyAny>>| {
         let slot = slot?;
         if slot.extract::<bool>().is_ok() {
-            return Err(PyTypeError::new_err("slots must be indices, not a mask: use numpy.flatnonzero(mask)"));
+            return Err(PyTypeError::new_err(
+                "slots must be indices, not a mask: use numpy.flatnonzero(mask)",
+            ));
         }
         convert::whole("a slot", &slot, 0..=MAX_ENVS as u64).map(|index| index as usize)
     };
@@ -112,24 +124,35 @@ impl PyBatch {
         let table = convert::table(Some(options))?;
         if let Some(key) = table.keys().find(|key| !Options::KEYS.contains(&key.as_str())) {
             let others = ["rules", "render_mode", "record_dir", "record_every"];
-            let of_vectors = num_envs.iter().flat_map(|_| ["num_threads", "autoreset_mode", "copy"]);
+            let of_vectors =
+                num_envs.iter().flat_map(|_| ["num_threads", "autoreset_mode", "copy"]);
             let known = Options::KEYS.into_iter().chain(others).chain(of_vectors);
             return Err(PyTypeError::new_err(crate::text::unknown("option", key, known)));
         }
-        let count = num_envs.map(|it| convert::whole("num_envs", it, 1..=MAX_ENVS as u64)).transpose()?;
+        let count =
+            num_envs.map(|it| convert::whole("num_envs", it, 1..=MAX_ENVS as u64)).transpose()?;
         let autoreset = match autoreset {
             "NextStep" => Autoreset::NextStep,
             "SameStep" => Autoreset::SameStep,
             _ => Autoreset::Disabled,
         };
         let options = Options::default().changed(&table)?;
-        let mut batch = Batch::new(rules.0.clone(), options, count.unwrap_or(1) as usize, autoreset)?;
+        let mut batch =
+            Batch::new(rules.0.clone(), options, count.unwrap_or(1) as usize, autoreset)?;
         batch.set_threads(match num_threads {
             Some(threads) => convert::whole("num_threads", threads, 1..=1024)? as usize,
             None => std::thread::available_parallelism().map_or(1, |cores| cores.get().min(1024)),
         })?;
         let (is_vector, seeds) = (count.is_some(), vec![SeedObject::default()]);
-        Ok(Self(Mutex::new(Inner { batch, is_vector, copy, returned: None, inputs: Vec::new(), seeds })))
+        Ok(Self(Mutex::new(Inner {
+            batch,
+            is_vector,
+            copy,
+            returned: None,
+            inputs: Vec::new(),
+            seeds,
+            window: Window::default(),
+        })))
     }
 
     fn record_into(&self, folder: PathBuf, every: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -169,23 +192,36 @@ impl PyBatch {
         let count = inner.batch.num_envs();
         let seeds: Vec<Option<u64>> = match seeds.map(|seeds| (seeds, seeds.cast::<PyList>())) {
             None => vec![None; count],
-            Some((_, Ok(list))) => {
-                list.iter().map(|it| (!it.is_none()).then(|| convert::seed(&it)).transpose()).collect::<PyResult<_>>()?
-            }
+            Some((_, Ok(list))) => list
+                .iter()
+                .map(|it| (!it.is_none()).then(|| convert::seed(&it)).transpose())
+                .collect::<PyResult<_>>()?,
             Some((seed, Err(_))) => {
                 let seed = convert::seed(seed)?;
                 (0..count as u64).map(|index| Some(seeds::mix(seed, index))).collect()
             }
         };
-        let rules: Option<Vec<_>> = rules.map(|all| all.iter().map(|it| it.as_ref().map(|it| it.0.clone())).collect());
-        let lengths = [("seed", Some(seeds.len())), ("rules", rules.as_ref().map(Vec::len)), ("reset_mask", mask.as_ref().map(Vec::len))];
-        if let Some((name, Some(length))) = lengths.into_iter().find(|(_, it)| it.is_some_and(|it| it != count)) {
-            return Err(PyValueError::new_err(format!("{name} has {length} items for {count} envs")));
+        let rules: Option<Vec<_>> =
+            rules.map(|all| all.iter().map(|it| it.as_ref().map(|it| it.0.clone())).collect());
+        let lengths = [
+            ("seed", Some(seeds.len())),
+            ("rules", rules.as_ref().map(Vec::len)),
+            ("reset_mask", mask.as_ref().map(Vec::len)),
+        ];
+        if let Some((name, Some(length))) =
+            lengths.into_iter().find(|(_, it)| it.is_some_and(|it| it != count))
+        {
+            return Err(PyValueError::new_err(format!(
+                "{name} has {length} items for {count} envs"
+            )));
         }
 
         let is_chosen = |index: usize| mask.as_ref().is_none_or(|mask| mask[index]);
         let restart = |index: usize| {
-            is_chosen(index).then(|| Restart { seed: seeds[index], rules: rules.as_ref().and_then(|it| it[index].clone()) })
+            is_chosen(index).then(|| Restart {
+                seed: seeds[index],
+                rules: rules.as_ref().and_then(|it| it[index].clone()),
+            })
         };
         let mut observations = inner.observations(py)?;
         let (batch, out) = (&mut inner.batch, observations.slice::<u8>());
@@ -193,14 +229,23 @@ impl PyBatch {
         let info = if inner.is_vector {
             infos::many(py, &inner.batch, is_chosen)?
         } else {
-            infos::one(py, inner.batch.options(), &inner.batch.reports()[0], None, &mut inner.seeds[0])?
+            infos::one(
+                py,
+                inner.batch.options(),
+                &inner.batch.reports()[0],
+                None,
+                &mut inner.seeds[0],
+            )?
         };
         Ok((inner.hand_over(observations), info))
     }
 
     /// The single env's step. It is too short to be worth releasing the GIL for.
     #[pyo3(signature = (action, /))]
-    fn step_one<'py>(&self, action: &Bound<'py, PyAny>) -> PyResult<(Array<'py>, f64, bool, bool, Info<'py>)> {
+    fn step_one<'py>(
+        &self,
+        action: &Bound<'py, PyAny>,
+    ) -> PyResult<(Array<'py>, f64, bool, bool, Info<'py>)> {
         let (py, inner) = (action.py(), &mut *self.lock()?);
         let input = actions::one(inner.batch.options().action_set, action)?;
         let mut observation = inner.observations(py)?;
@@ -211,7 +256,10 @@ impl PyBatch {
     }
 
     #[pyo3(signature = (actions, /))]
-    fn step<'py>(&self, actions: &Bound<'py, PyAny>) -> PyResult<(Array<'py>, Array<'py>, Array<'py>, Array<'py>, Info<'py>)> {
+    fn step<'py>(
+        &self,
+        actions: &Bound<'py, PyAny>,
+    ) -> PyResult<(Array<'py>, Array<'py>, Array<'py>, Array<'py>, Info<'py>)> {
         let (py, inner) = (actions.py(), &mut *self.lock()?);
         let observations = inner.step_all(actions)?;
         let (reports, shape) = (inner.batch.reports(), [inner.batch.num_envs()]);
@@ -228,18 +276,29 @@ impl PyBatch {
     fn step_for_sb3<'py>(
         &self,
         actions: &Bound<'py, PyAny>,
-    ) -> PyResult<(Array<'py>, Array<'py>, Array<'py>, Vec<Info<'py>>, Vec<(usize, Info<'py>)>)> {
+    ) -> PyResult<(Array<'py>, Array<'py>, Array<'py>, Vec<Info<'py>>, Vec<(usize, Info<'py>)>)>
+    {
         let (py, inner) = (actions.py(), &mut *self.lock()?);
         let observations = inner.step_all(actions)?;
         let (mut infos, mut begun) = (inner.info_list(py)?, Vec::new());
-        let (options, reports, shape) = (inner.batch.options(), inner.batch.reports(), [inner.batch.num_envs()]);
+        let (options, reports, shape) =
+            (inner.batch.options(), inner.batch.reports(), [inner.batch.num_envs()]);
         for episode in inner.batch.finished() {
-            let last = infos::one(py, options, &episode.report, Some(&episode.statistics), &mut SeedObject::default())?;
+            let last = infos::one(
+                py,
+                options,
+                &episode.report,
+                Some(&episode.statistics),
+                &mut SeedObject::default(),
+            )?;
             last.set_item("terminal_observation", infos::last_observation(py, options, episode)?)?;
             begun.push((episode.index, std::mem::replace(&mut infos[episode.index], last)));
         }
         for (info, report) in infos.iter().zip(reports) {
-            info.set_item(pyo3::intern!(py, "TimeLimit.truncated"), report.truncated && !report.terminated)?;
+            info.set_item(
+                pyo3::intern!(py, "TimeLimit.truncated"),
+                report.truncated && !report.terminated,
+            )?;
         }
         let rewards = collect(py, &shape, reports.iter().map(|it| it.reward as f32))?;
         let dones = collect(py, &shape, reports.iter().map(|it| it.terminated | it.truncated))?;
@@ -260,8 +319,24 @@ impl PyBatch {
         PyReplay::new(py, batch.slot(slot)?.replay(&options)?)
     }
 
-    fn picture<'py>(&self, py: Python<'py>, slot: usize, size: &Bound<'py, PyAny>) -> PyResult<Array<'py>> {
+    fn picture<'py>(
+        &self,
+        py: Python<'py>,
+        slot: usize,
+        size: &Bound<'py, PyAny>,
+    ) -> PyResult<Array<'py>> {
         picture(py, self.lock()?.batch.slot(slot)?.view(), convert::picture_size(size)?)
+    }
+
+    /// Shows the first games in a window, which opens at the first call.
+    fn show(&self, py: Python<'_>) -> PyResult<()> {
+        let Inner { batch, window, .. } = &mut *self.lock()?;
+        window.show(py, batch.slots()?)
+    }
+
+    fn close_window(&self) -> PyResult<()> {
+        self.lock()?.window = Window::default();
+        Ok(())
     }
 
     #[pyo3(signature = (slots, /))]
@@ -270,18 +345,30 @@ impl PyBatch {
     }
 
     #[pyo3(signature = (state, slots, /))]
-    fn restore_state<'py>(&self, py: Python<'py>, state: &EnvState, slots: Option<&Bound<'py, PyAny>>) -> PyResult<Array<'py>> {
+    fn restore_state<'py>(
+        &self,
+        py: Python<'py>,
+        state: &EnvState,
+        slots: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Array<'py>> {
         let inner = &mut *self.lock()?;
         let mut observations = inner.observations(py)?;
         inner.batch.restore(&state.0, indices(slots)?.as_deref(), observations.slice::<u8>())?;
         Ok(inner.hand_over(observations))
     }
 
-    fn rollouts<'py>(&self, slot: usize, actions: &Bound<'py, PyAny>, reseed: Option<&Bound<'py, PyAny>>) -> PyResult<[Array<'py>; 5]> {
+    fn rollouts<'py>(
+        &self,
+        slot: usize,
+        actions: &Bound<'py, PyAny>,
+        reseed: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<[Array<'py>; 5]> {
         let (py, batch) = (actions.py(), &mut self.lock()?.batch);
         let (options, array) = (batch.options().clone(), actions::as_array(actions)?);
-        let &[count @ 1.., length, ..] = array.shape() else {
-            return Err(PyValueError::new_err("actions must have shape (K, T): K sequences of T actions"));
+        let &[count @ (1..), length, ..] = array.shape() else {
+            return Err(PyValueError::new_err(
+                "actions must have shape (K, T): K sequences of T actions",
+            ));
         };
         crate::env::require_observations_fit(count, options.observation_bytes())?;
         let mut observations = Output::observations(py, &options, Some(count))?;

@@ -16,8 +16,13 @@ pub fn whole(name: &str, value: &Bound<'_, PyAny>, range: RangeInclusive<u64>) -
         return Ok(number);
     }
     let (low, high) = range.into_inner();
-    let message = format!("{name} must be a whole number from {low} to {high}, not {}", value.repr()?);
-    Err(if value.hasattr("__index__")? { PyValueError::new_err(message) } else { PyTypeError::new_err(message) })
+    let message =
+        format!("{name} must be a whole number from {low} to {high}, not {}", value.repr()?);
+    Err(if value.hasattr("__index__")? {
+        PyValueError::new_err(message)
+    } else {
+        PyTypeError::new_err(message)
+    })
 }
 
 pub fn seed(value: &Bound<'_, PyAny>) -> PyResult<u64> {
@@ -51,7 +56,10 @@ fn value(key: &str, item: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
     } else if let Ok(dict) = item.cast::<PyDict>() {
         nested_table(dict, depth).map(Value::Table)
     } else if item.is_instance_of::<PyList>() || item.is_instance_of::<PyTuple>() {
-        item.try_iter()?.map(|inner| value(key, &inner?, depth + 1)).collect::<PyResult<_>>().map(Value::Array)
+        item.try_iter()?
+            .map(|inner| value(key, &inner?, depth + 1))
+            .collect::<PyResult<_>>()
+            .map(Value::Array)
     } else {
         (item.extract().map(Value::Boolean).ok())
             .or_else(|| item.extract().map(Value::Integer).ok())

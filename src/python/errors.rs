@@ -11,7 +11,12 @@ use crate::game::rules::InvalidRules;
 use crate::replay;
 use crate::rule_files::RulesError;
 
-pyo3::create_exception!(asteroids_rl, ReplayError, PyValueError, "A replay cannot be read, made or verified.");
+pyo3::create_exception!(
+    asteroids_rl,
+    ReplayError,
+    PyValueError,
+    "A replay cannot be read, made or verified."
+);
 pyo3::import_exception!(gymnasium.error, ResetNeeded);
 
 /// `FileNotFoundError` and its kin, with the file's name.

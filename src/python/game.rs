@@ -5,9 +5,9 @@ use pyo3::prelude::*;
 use pyo3::types::{PyTuple, PyType};
 
 use super::arrays::picture;
+use super::convert;
 use super::replay::PyReplay;
 use super::rules::{self, PyRules};
-use super::convert;
 use crate::describe;
 use crate::env::LazyView;
 use crate::game::Input;
@@ -20,7 +20,7 @@ pub const PICTURE_SIZE: u32 = 512;
 ///
 /// `rules` is a preset's name, the path of a TOML file, or a `Rules`. With no `seed`, a random one
 /// is drawn.
-#[pyclass(name = "Game", module = "asteroids_rl", skip_from_py_object)]
+#[pyclass(name = "Game", module = "asteroids_rl")]
 #[derive(Clone)]
 pub struct PyGame {
     pub session: Session,
@@ -34,7 +34,8 @@ impl From<Session> for PyGame {
 }
 
 pub fn input(value: &Bound<'_, PyAny>) -> PyResult<Input> {
-    convert::whole("input", value, 0..=Input::all().bits().into()).map(|bits| Input::from_bits_truncate(bits as u8))
+    convert::whole("input", value, 0..=Input::all().bits().into())
+        .map(|bits| Input::from_bits_truncate(bits as u8))
 }
 
 #[pymethods]
@@ -48,7 +49,11 @@ impl PyGame {
 
     /// Plays one tick with these buttons held. Returns its events, as dicts with a "type".
     #[pyo3(signature = (input=None))]
-    fn step<'py>(&mut self, py: Python<'py>, input: Option<&Bound<'py, PyAny>>) -> PyResult<Bound<'py, PyTuple>> {
+    fn step<'py>(
+        &mut self,
+        py: Python<'py>,
+        input: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
         let events = self.session.step(input.map(self::input).transpose()?.unwrap_or_default());
         let events = events.into_iter().map(|event| convert::plain(py, &describe::event(event)));
         PyTuple::new(py, events.collect::<PyResult<Vec<_>>>()?)
@@ -119,8 +124,16 @@ impl PyGame {
 
     /// The picture now, as uint8 (size, size, 3). `size` is 512 unless given.
     #[pyo3(signature = (size=None))]
-    fn render<'py>(&mut self, py: Python<'py>, size: Option<&Bound<'py, PyAny>>) -> PyResult<Bound<'py, PyUntypedArray>> {
-        picture(py, self.view.of(&self.session), size.map_or(Ok(PICTURE_SIZE), convert::picture_size)?)
+    fn render<'py>(
+        &mut self,
+        py: Python<'py>,
+        size: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyUntypedArray>> {
+        picture(
+            py,
+            self.view.of(&self.session),
+            size.map_or(Ok(PICTURE_SIZE), convert::picture_size)?,
+        )
     }
 
     /// The game so far.
@@ -149,6 +162,12 @@ impl PyGame {
     }
 
     fn __repr__(&self) -> String {
-        format!("<Game seed={} tick={} score={} lives={}>", self.seed(), self.tick(), self.score(), self.lives())
+        format!(
+            "<Game seed={} tick={} score={} lives={}>",
+            self.seed(),
+            self.tick(),
+            self.score(),
+            self.lives()
+        )
     }
 }

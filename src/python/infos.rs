@@ -49,7 +49,10 @@ pub fn one<'py>(
     info.set_item(intern!(py, "score"), report.score)?;
     info.set_item(intern!(py, "lives"), report.lives)?;
     if let Some(input) = report.executed.filter(|_| options.is_sticky()) {
-        info.set_item(intern!(py, "executed_action"), actions::to_action(py, options.action_set, input)?)?;
+        info.set_item(
+            intern!(py, "executed_action"),
+            actions::to_action(py, options.action_set, input)?,
+        )?;
     }
     if let Some(statistics) = statistics {
         for ([key, _], field) in statistics_fields(py) {
@@ -71,17 +74,28 @@ impl<'py> Columns<'py> {
     }
 
     #[inline]
-    fn put(&self, [key, mask_key]: [Key<'_, 'py>; 2], values: &Bound<'py, PyAny>, mask: Bound<'py, PyUntypedArray>) -> PyResult<()> {
+    fn put(
+        &self,
+        [key, mask_key]: [Key<'_, 'py>; 2],
+        values: &Bound<'py, PyAny>,
+        mask: Bound<'py, PyUntypedArray>,
+    ) -> PyResult<()> {
         self.dict.set_item(key, values)?;
         self.dict.set_item(mask_key, mask)
     }
 
     /// Envs for which `told` is false have nothing in this info.
     #[inline]
-    fn put_reports(&self, options: &Options, reports: &[Report], told: impl Fn(usize) -> bool + Copy) -> PyResult<()> {
+    fn put_reports(
+        &self,
+        options: &Options,
+        reports: &[Report],
+        told: impl Fn(usize) -> bool + Copy,
+    ) -> PyResult<()> {
         let (py, shape) = (self.dict.py(), [self.count]);
         let mask = || collect(py, &shape, (0..self.count).map(told));
-        let rows = || reports.iter().enumerate().map(move |(index, report)| told(index).then_some(report));
+        let rows =
+            || reports.iter().enumerate().map(move |(index, report)| told(index).then_some(report));
         let seeds = collect(py, &shape, rows().map(|row| row.map_or(0, |it| it.seed)))?;
         self.put([intern!(py, "seed"), intern!(py, "_seed")], &seeds, mask()?)?;
         let scores = collect(py, &shape, rows().map(|row| row.map_or(0, |it| it.score as i64)))?;
@@ -91,15 +105,27 @@ impl<'py> Columns<'py> {
 
         let executed = || rows().map(|row| row.and_then(|it| it.executed));
         if options.is_sticky() && executed().any(|input| input.is_some()) {
-            let values = actions::to_array(py, options.action_set, executed().map(Option::unwrap_or_default))?;
+            let values = actions::to_array(
+                py,
+                options.action_set,
+                executed().map(Option::unwrap_or_default),
+            )?;
             let mask = collect(py, &shape, executed().map(|input| input.is_some()))?;
-            self.put([intern!(py, "executed_action"), intern!(py, "_executed_action")], &values, mask)?;
+            self.put(
+                [intern!(py, "executed_action"), intern!(py, "_executed_action")],
+                &values,
+                mask,
+            )?;
         }
         Ok(())
     }
 
     /// An array that is zero but at the envs that have finished.
-    fn sparse<T: super::arrays::Scalar>(&self, finished: &[Finished], value: impl Fn(&Finished) -> T) -> PyResult<Bound<'py, PyUntypedArray>> {
+    fn sparse<T: super::arrays::Scalar>(
+        &self,
+        finished: &[Finished],
+        value: impl Fn(&Finished) -> T,
+    ) -> PyResult<Bound<'py, PyUntypedArray>> {
         let mut output = Output::new::<T>(self.dict.py(), &[self.count])?;
         output.slice::<u8>().fill(0);
         let places = output.slice::<T::Stored>();
@@ -117,7 +143,8 @@ impl<'py> Columns<'py> {
 
     fn put_finals(&self, options: &Options, finished: &[Finished]) -> PyResult<()> {
         let py = self.dict.py();
-        let observations = numpy::get_array_module(py)?.call_method1(intern!(py, "empty"), (self.count, intern!(py, "O")))?;
+        let observations = numpy::get_array_module(py)?
+            .call_method1(intern!(py, "empty"), (self.count, intern!(py, "O")))?;
         let mut reports = vec![Report::default(); self.count];
         for episode in finished {
             observations.set_item(episode.index, last_observation(py, options, episode)?)?;
@@ -132,7 +159,11 @@ impl<'py> Columns<'py> {
     }
 }
 
-pub fn last_observation<'py>(py: Python<'py>, options: &Options, episode: &Finished) -> PyResult<Bound<'py, PyUntypedArray>> {
+pub fn last_observation<'py>(
+    py: Python<'py>,
+    options: &Options,
+    episode: &Finished,
+) -> PyResult<Bound<'py, PyUntypedArray>> {
     let mut observation = Output::observations(py, options, None)?;
     observation.slice().copy_from_slice(&episode.observation);
     Ok(observation.finish())
@@ -140,12 +171,18 @@ pub fn last_observation<'py>(py: Python<'py>, options: &Options, episode: &Finis
 
 /// The info of a batch's last step, or of its last reset of the envs for which `told` is true.
 #[inline]
-pub fn many<'py>(py: Python<'py>, batch: &Batch, told: impl Fn(usize) -> bool + Copy) -> PyResult<Bound<'py, PyDict>> {
+pub fn many<'py>(
+    py: Python<'py>,
+    batch: &Batch,
+    told: impl Fn(usize) -> bool + Copy,
+) -> PyResult<Bound<'py, PyDict>> {
     let columns = Columns::new(py, batch.num_envs());
     columns.put_reports(batch.options(), batch.reports(), told)?;
     match batch.finished() {
         [] => {}
-        finished if batch.autoreset() == Autoreset::SameStep => columns.put_finals(batch.options(), finished)?,
+        finished if batch.autoreset() == Autoreset::SameStep => {
+            columns.put_finals(batch.options(), finished)?
+        }
         finished => columns.put_statistics(finished)?,
     }
     Ok(columns.dict)

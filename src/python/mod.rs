@@ -1,4 +1,6 @@
 //! The thin Python layer. `python/asteroids_rl/_native.pyi` documents it.
+// A Python tuple is a Rust tuple here, however long.
+#![allow(clippy::type_complexity)]
 
 mod actions;
 mod arrays;
@@ -11,6 +13,7 @@ mod infos;
 mod replay;
 mod rules;
 mod state;
+mod window;
 
 use pyo3::prelude::*;
 

@@ -31,9 +31,12 @@ impl PyReplay {
 
     /// The replay with its metadata as Python has it now.
     fn current(&self, py: Python<'_>) -> PyResult<Replay> {
-        let text: String = convert::from_package(py, "_replays", "metadata_json")?.call1((&self.metadata,))?.extract()?;
+        let text: String = convert::from_package(py, "_replays", "metadata_json")?
+            .call1((&self.metadata,))?
+            .extract()?;
         let mut replay = self.inner.clone();
-        replay.metadata = serde_json::from_str(&text).map_err(|_| crate::ReplayError::TooMuchMetadata)?;
+        replay.metadata =
+            serde_json::from_str(&text).map_err(|_| crate::ReplayError::TooMuchMetadata)?;
         Ok(replay)
     }
 }
@@ -95,7 +98,11 @@ impl PyReplay {
     /// The input that was executed at each tick, as uint8.
     #[getter]
     fn inputs<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyUntypedArray>> {
-        collect(py, &[self.inner.inputs().len()], self.inner.inputs().iter().map(|input| input.bits()))
+        collect(
+            py,
+            &[self.inner.inputs().len()],
+            self.inner.inputs().iter().map(|input| input.bits()),
+        )
     }
 
     /// Whether the file has its end record.
@@ -135,7 +142,11 @@ impl PyReplay {
     ///
     /// A game that came from no env has a step for each tick, with "buttons" actions.
     #[pyo3(signature = (**options))]
-    fn transitions<'py>(&self, py: Python<'py>, options: Option<&Bound<'py, PyDict>>) -> PyResult<Bound<'py, PyAny>> {
+    fn transitions<'py>(
+        &self,
+        py: Python<'py>,
+        options: Option<&Bound<'py, PyDict>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let mut episode = Transitions::new(&self.current(py)?, &convert::table(options)?)?;
         let (options, count) = (episode.options().clone(), episode.len());
         let bytes = options.observation_bytes();
@@ -165,12 +176,20 @@ impl PyReplay {
         Ok(self.current(py)? == other.current(py)?)
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Bound<'py, PyBytes>,))> {
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyAny>, (Bound<'py, PyBytes>,))> {
         Ok((py.get_type::<Self>().getattr("from_bytes")?, (self.to_bytes(py)?,)))
     }
 
     fn __repr__(&self) -> String {
         let ending = self.end_reason().unwrap_or("incomplete");
-        format!("<Replay seed={} ticks={} score={}, {ending}>", self.seed(), self.ticks(), self.score())
+        format!(
+            "<Replay seed={} ticks={} score={}, {ending}>",
+            self.seed(),
+            self.ticks(),
+            self.score()
+        )
     }
 }

@@ -30,7 +30,10 @@ pub fn extract(rules: Option<&Bound<'_, PyAny>>) -> PyResult<Arc<Rules>> {
     } else if let Ok(path) = rules.extract::<PathBuf>() {
         Ok(Rules::load(path)?.into())
     } else {
-        let message = format!("rules must be a preset's name, a path, a dict or a Rules, not {}", rules.get_type());
+        let message = format!(
+            "rules must be a preset's name, a path, a dict or a Rules, not {}",
+            rules.get_type()
+        );
         Err(PyTypeError::new_err(message))
     }
 }
@@ -39,7 +42,10 @@ pub fn extract(rules: Option<&Bound<'_, PyAny>>) -> PyResult<Arc<Rules>> {
 impl PyRules {
     #[new]
     #[pyo3(signature = (preset=None, **changes))]
-    fn new(preset: Option<&Bound<'_, PyAny>>, changes: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
+    fn new(
+        preset: Option<&Bound<'_, PyAny>>,
+        changes: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Self> {
         Self(extract(preset)?).replace(changes)
     }
 
@@ -66,7 +72,8 @@ impl PyRules {
     /// These rules with some changed.
     #[pyo3(signature = (**changes))]
     fn replace(&self, changes: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
-        let changed = changes.map(|changes| PyResult::Ok(self.0.changed(&convert::table(Some(changes))?)?));
+        let changed =
+            changes.map(|changes| PyResult::Ok(self.0.changed(&convert::table(Some(changes))?)?));
         Ok(Self(changed.transpose()?.map_or_else(|| self.0.clone(), Arc::new)))
     }
 
@@ -107,11 +114,15 @@ impl PyRules {
             return Ok(format!("Rules('{}')", self.0.name()));
         }
         let changes = self.0.changes_from(&Rules::classic()).into_iter();
-        let changes = changes.map(|(key, _)| Ok(format!("{key}={}", self.__getattr__(py, &key)?.repr()?)));
+        let changes =
+            changes.map(|(key, _)| Ok(format!("{key}={}", self.__getattr__(py, &key)?.repr()?)));
         Ok(format!("Rules({})", changes.collect::<PyResult<Vec<_>>>()?.join(", ")))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyDict>,))> {
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyDict>,))> {
         Ok((py.get_type::<Self>(), (self.to_dict(py)?,)))
     }
 }

@@ -28,7 +28,10 @@ impl EnvState {
         self.0.num_envs()
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Vec<Bound<'py, PyBytes>>,))> {
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyType>, (Vec<Bound<'py, PyBytes>>,))> {
         let replays = self.0.replays().map(|replay| {
             py.check_signals()?;
             Ok(PyBytes::new(py, &replay?.to_bytes()?))
