@@ -15,6 +15,8 @@ pub mod agents;
 pub mod cli;
 pub mod describe;
 pub mod env;
+#[cfg(feature = "export")]
+pub mod export;
 pub mod files;
 pub mod game;
 #[cfg(feature = "python")]

@@ -1,6 +1,7 @@
 //! The `asteroids` command: one [`run`] for the binary and for the Python script.
 
 mod diff;
+mod export;
 mod golden;
 mod info;
 pub mod interrupt;
@@ -50,6 +51,7 @@ enum Command {
     Info(info::Info),
     Trace(trace::Trace),
     Diff(diff::Diff),
+    Export(export::Export),
     Golden(golden::Golden),
     Rules(rules::Rules),
 }
@@ -74,6 +76,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<Python>
                 Command::Info(command) => command.run(),
                 Command::Trace(command) => command.run(),
                 Command::Diff(command) => command.run(),
+                Command::Export(command) => command.run(),
                 Command::Golden(command) => command.run(),
                 Command::Rules(command) => command.run(),
             })

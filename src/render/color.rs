@@ -65,4 +65,15 @@ pub mod palette {
     pub const GHOST: Color = Color::rgb(178, 142, 255);
     /// The overlay of hit circles.
     pub const HIT_CIRCLE: Color = Color::rgb(126, 240, 140);
+    /// Inside a rock's outline.
+    pub const ROCK_TINT: Color = ROCK.faded(20).over(SPACE);
+    /// Inside the ship's outline.
+    pub const SHIP_TINT: Color = SHIP.faded(40).over(SPACE);
+    /// Inside the saucer's outline.
+    pub const SAUCER_TINT: Color = SAUCER.faded(40).over(SPACE);
+
+    /// The hot middle of a shot.
+    pub const fn core(color: Color) -> Color {
+        Color::grey(255).faded(110).over(color)
+    }
 }

@@ -9,8 +9,6 @@ use crate::game::{Angle, Kind, Owner};
 
 /// How long a ship takes to drop in.
 const DROP_TICKS: i32 = 24;
-/// The opacity of the tint inside an outline.
-const TINT: u8 = 20;
 /// Smaller pictures have no room for glows.
 const GLOW_FROM_SIZE: i32 = 256;
 
@@ -70,9 +68,13 @@ impl Look {
             .then(|| Pen::glow(color.faded(80), width + self.line_width() * 6))
     }
 
-    fn tint(self, canvas: &mut Canvas, object: &Object, pose: Pose, opacity: u8) {
+    fn tint(self, canvas: &mut Canvas, object: &Object, pose: Pose) {
+        let tint = match object.kind {
+            Kind::Ship => palette::SHIP_TINT,
+            Kind::Saucer => palette::SAUCER_TINT,
+            _ => palette::ROCK_TINT,
+        };
         if !self.is_ghost {
-            let tint = self.color(object.kind).faded(opacity).over(palette::SPACE);
             canvas.fill_polygon(&pose.corners(object.outline()), tint);
         }
     }
@@ -84,7 +86,7 @@ impl Look {
             Kind::Rock => canvas.polygon(&corners, pen),
             Kind::Ship | Kind::Saucer => {
                 if opacity == 255 {
-                    self.tint(canvas, object, pose, 2 * TINT);
+                    self.tint(canvas, object, pose);
                 }
                 if let Some(glow) = self.glow(color, pen.width) {
                     canvas.polygon(&corners, glow);
@@ -97,8 +99,8 @@ impl Look {
                 if let Some(glow) = self.glow(color, 4 * pose.radius) {
                     canvas.line(pose.centre, pose.centre, glow);
                 }
-                let core = Color::grey(255).faded(110).over(color);
-                canvas.disc(pose.centre, pose.radius, if self.is_ghost { color } else { core });
+                let core = if self.is_ghost { color } else { palette::core(color) };
+                canvas.disc(pose.centre, pose.radius, core);
             }
         }
     }
@@ -145,7 +147,7 @@ impl View {
             // All tints come first, so that no rock hides another.
             for rock in self.game().rocks().map(|rock| Object::rock(rock.size, rock.body)) {
                 for pose in look.poses(&rock, rock.shown_radius(look.viewport)) {
-                    look.tint(canvas, &rock, pose, TINT);
+                    look.tint(canvas, &rock, pose);
                 }
             }
             for splat in self.splats.iter().filter(|splat| splat.shows_at(look.tick)) {

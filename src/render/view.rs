@@ -42,6 +42,16 @@ impl View {
         events
     }
 
+    /// Plays a tick for each input, and makes only the effects that still show after the last.
+    pub fn play(&mut self, inputs: &[Input]) {
+        let (unseen, recent) =
+            inputs.split_at(inputs.len().saturating_sub(Self::MEMORY_TICKS as usize));
+        self.game.play(unseen.iter().copied(), &mut ());
+        for &input in recent {
+            self.step(input);
+        }
+    }
+
     fn note(&mut self, event: &Event, heading: Angle) {
         let tick = self.game.tick();
         let (victim, body) = match *event {

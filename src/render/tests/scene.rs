@@ -280,6 +280,19 @@ fn a_tick_looks_the_same_however_it_was_reached_and_drawing_changes_no_game() {
 }
 
 #[test]
+fn playing_many_ticks_at_once_gives_the_picture_of_single_steps() {
+    let mut stepped = View::new(Game::new(&Rules::classic(), 9));
+    let mut played = stepped.clone();
+    for length in (0..200).step_by(7) {
+        let now = stepped.game().tick();
+        let inputs: Vec<_> = (now..now + length).map(busy_input).collect();
+        inputs.iter().for_each(|&input| drop(stepped.step(input)));
+        played.play(&inputs);
+        assert!(rgb(&played, 256) == rgb(&stepped, 256), "at tick {}", now + length);
+    }
+}
+
+#[test]
 fn every_object_is_visible_at_every_size() {
     let mut view = View::new(staged(ship(300, 600, 0), &[rock(RockSize::Small, 800, 850)], |_| ()));
     view.step(Input::FIRE);

@@ -1,0 +1,84 @@
+//! GIF, with one small palette for the whole film.
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use gif::{Encoder, Frame, Repeat};
+
+use super::{ExportError, Film, Progress};
+use crate::render::{Color, palette};
+
+/// Each colour that the game is drawn in, with how many shades of it there are on the way from
+/// space. Rocks make most of a picture, so their shades decide the file's size.
+const RAMPS: [(Color, u32); 5] = [
+    (palette::ROCK, 5),
+    (palette::SHIP, 8),
+    (palette::SAUCER, 7),
+    (palette::FLAME, 4),
+    (palette::TEXT, 1),
+];
+/// Colours are looked up by this many bits of each channel.
+const BITS: u32 = 6;
+
+struct Palette {
+    colors: Vec<[u8; 3]>,
+    /// The nearest colour's index for each lookup key, found when it is first needed.
+    nearest: Vec<Option<u8>>,
+}
+
+impl Palette {
+    fn new() -> Self {
+        let shades = RAMPS.into_iter().flat_map(|(color, count)| {
+            (1..=count)
+                .map(move |shade| color.faded((255 * shade / count) as u8).over(palette::SPACE))
+        });
+        let tints = [palette::ROCK_TINT, palette::SHIP_TINT, palette::SAUCER_TINT];
+        let cores = [palette::SHIP, palette::SAUCER].map(palette::core);
+        let colors = [palette::SPACE].into_iter().chain(tints).chain(cores).chain(shades);
+        let colors = colors.map(|it| [it.red, it.green, it.blue]).collect();
+        Self { colors, nearest: vec![None; 1 << (3 * BITS)] }
+    }
+
+    fn index_of(&mut self, pixel: [u8; 3]) -> u8 {
+        let coarse = pixel.map(|level| level >> (8 - BITS));
+        let key = coarse.iter().fold(0, |key, &level| (key << BITS) | usize::from(level));
+        *self.nearest[key].get_or_insert_with(|| {
+            let middle = coarse.map(|level| (2 * level + 1) << (7 - BITS));
+            let distance = |index: &usize| {
+                let gaps = self.colors[*index].iter().zip(middle).map(|(a, b)| a.abs_diff(b));
+                gaps.map(|gap| u32::from(gap).pow(2)).sum::<u32>()
+            };
+            (0..self.colors.len()).min_by_key(distance).unwrap_or(0) as u8
+        })
+    }
+}
+
+pub(super) fn write(
+    film: &Film,
+    out: &mut dyn Write,
+    progress: Progress,
+) -> Result<(), ExportError> {
+    let (side, mut palette) = (film.size as u16, Palette::new());
+    let mut encoder = Encoder::new(out, side, side, palette.colors.as_flattened())?;
+    encoder.set_repeat(Repeat::Infinite)?;
+
+    // Delays are in 10 ms. Rounding each frame's start, not its length, keeps the error under 5 ms.
+    let start_of = |frame: u64| (200 * frame + u64::from(film.fps)) / (2 * u64::from(film.fps));
+    let (mut indices, mut frame) = (Vec::new(), 0);
+    film.pictures(progress, |picture| {
+        indices.clear();
+        indices.extend(picture.as_chunks().0.iter().map(|&pixel| palette.index_of(pixel)));
+        frame += 1;
+        let delay = (start_of(frame) - start_of(frame - 1)) as u16;
+        let buffer = Cow::Borrowed(&indices[..]);
+        Ok(encoder.write_frame(&Frame {
+            delay,
+            width: side,
+            height: side,
+            buffer,
+            ..Frame::default()
+        })?)
+    })?;
+    encoder.into_inner()?;
+    Ok(())
+}

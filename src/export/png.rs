@@ -1,0 +1,51 @@
+//! PNG, still and animated.
+
+use std::io::Write;
+
+use png::{ColorType, DeflateCompression, Encoder, Filter};
+
+use super::error::require;
+use super::{ExportError, Film, Progress, Settings};
+use crate::render::View;
+use crate::replay::Replay;
+
+fn encoder(out: &mut dyn Write, size: u32) -> Encoder<'static, &mut dyn Write> {
+    let mut encoder = Encoder::new(out, size, size);
+    encoder.set_color(ColorType::Rgb);
+    encoder.set_deflate_compression(DeflateCompression::Level(6));
+    // Lines on a flat ground have few colours, which filters only turn into more.
+    encoder.set_filter(Filter::NoFilter);
+    encoder
+}
+
+pub(super) fn write_still(
+    replay: &Replay,
+    settings: &Settings,
+    out: &mut dyn Write,
+) -> Result<(), ExportError> {
+    let last = replay.ticks();
+    let (tick, size) = (settings.tick.unwrap_or(last), settings.size.unwrap_or(1024));
+    require(tick <= last, || format!("tick {tick} is after the replay's last, {last}"))?;
+    let mut view = View::new(replay.first_game());
+    view.play(&replay.inputs()[..tick as usize]);
+    let mut picture = vec![0; 3 * size.pow(2) as usize];
+    view.rgb(size, &mut picture);
+
+    let mut writer = encoder(out, size).write_header()?;
+    writer.write_image_data(&picture)?;
+    Ok(writer.finish()?)
+}
+
+pub(super) fn write_animation(
+    film: &Film,
+    out: &mut dyn Write,
+    progress: Progress,
+) -> Result<(), ExportError> {
+    const FOR_EVER: u32 = 0;
+    let mut encoder = encoder(out, film.size);
+    encoder.set_animated(film.picture_count() as u32, FOR_EVER)?;
+    encoder.set_frame_delay(1, film.fps as u16)?;
+    let mut writer = encoder.write_header()?;
+    film.pictures(progress, |picture| Ok(writer.write_image_data(picture)?))?;
+    Ok(writer.finish()?)
+}
