@@ -78,7 +78,7 @@ impl Gpu {
         let size = Size::new(size.width.max(1), size.height.max(1));
         let surface = SurfaceTexture::new(size.width, size.height, window.clone());
         let pixels = PixelsBuilder::new(size.width, size.height, surface)
-            .wgpu_backend(wgpu::Backends::PRIMARY)
+            .wgpu_backend(wgpu::Backends::from_env().unwrap_or(wgpu::Backends::PRIMARY))
             // Where it exists: no tearing, and no queue of frames between a key and its effect.
             .present_mode(wgpu::PresentMode::Mailbox)
             .build()?;

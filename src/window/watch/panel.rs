@@ -108,7 +108,7 @@ fn draw_timeline(watch: &Watch, page: &mut Page) {
         page.fill(Rect::new(x, TRACK.y - 8, 2, 14), palette::ROCK);
     }
     let label = page.style(12, palette::DIM_TEXT).aligned(Align::Centre);
-    for (index, x) in spread(&reel.waves, 56, x_of) {
+    for (index, x) in spread(&reel.waves, 38, x_of) {
         page.text(&(index + 2).to_string(), x + 1, TRACK.y - 26, label);
     }
     for (_, x) in spread(&reel.deaths, 4, x_of) {
