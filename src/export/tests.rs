@@ -133,18 +133,16 @@ fn fitting_speeds_up_a_long_replay_and_leaves_a_short_one() {
 }
 
 #[test]
-fn a_preview_of_a_long_and_busy_replay_is_small_and_reaches_its_end() {
+fn a_preview_is_sped_up_to_fit_its_time_and_its_bytes_and_reaches_the_end() {
     let busy = Rules::classic().with(|it| (it.ships, it.first_wave_rocks, it.saucer) = (0, 64, 0));
-    let replay = Replay::record(busy.unwrap().into(), 1, vec![Input::empty(); 300], false).unwrap();
-    for replay in [replay, autopilot(5000)] {
+    let busy = Replay::record(busy.unwrap().into(), 1, vec![Input::empty(); 1200], false).unwrap();
+    for (replay, most_frames) in [(autopilot(5000), 601), (busy, 400)] {
         let gif = preview(&replay, &mut |_, _| true).unwrap();
         let frames = decode_gif(&gif);
-        assert!(gif.len() <= MAX_PREVIEW_BYTES && frames.len() <= 601);
+        assert!(gif.len() <= MAX_PREVIEW_BYTES && frames.len() <= most_frames);
+        let last = picture_at(&replay, replay.inputs().len(), 384);
         assert_looks_like(&frames[0].1, &picture_at(&replay, 0, 384));
-        assert_looks_like(
-            &frames.last().unwrap().1,
-            &picture_at(&replay, replay.inputs().len(), 384),
-        );
+        assert_looks_like(&frames.last().unwrap().1, &last);
     }
 }
 
