@@ -232,7 +232,7 @@ fn shrink(fine: &[u8], side: usize, bits: u32, sprites: &mut [u8]) {
         }
         sums
     };
-    let fine: Vec<u16> = fine.iter().map(|&level| level.into()).collect();
+    let fine: Vec<u16> = fine.iter().map(|&level| u16::from(level)).collect();
     let blocks = sums(&sums(&fine, fine_side), 1);
     for (phase, sprite) in sprites.chunks_exact_mut(sprite_bytes).enumerate() {
         let (top, left) = (zoom - 1 - (phase >> bits), zoom - 1 - phase % zoom);
