@@ -68,7 +68,7 @@ class Desktop:
 
     def windows(self):
         return self.run(
-            *"xdotool search --onlyvisible --name Asteroids".split(), check=False
+            *["xdotool", "search", "--onlyvisible", "--name", "Asteroids"], check=False
         ).split()
 
     def info(self, path):

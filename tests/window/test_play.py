@@ -46,7 +46,7 @@ def test_losing_focus_pauses_and_lets_go_of_the_keys(desktop, safe_rules):
     path = window.record("Return")
     desktop.xdotool("keydown Right")
     window.play_on(path)
-    root = desktop.run(*"xdotool search --maxdepth 0 --name".split(), "").strip()
+    root = desktop.run(*["xdotool", "search", "--maxdepth", "0", "--name"], "").strip()
     desktop.xdotool(
         f"mousemove 899 799 windowfocus {root} keyup Right windowfocus --sync {window.id}"
     )

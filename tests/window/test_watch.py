@@ -41,7 +41,7 @@ def test_arrows_step_single_ticks(desktop):
 
 def test_live_agent_can_be_taken_over(desktop):
     recorded = record(desktop, "run.replay", 1)
-    window = desktop.open("watch", *"--agent random --seed 1 --rules safe.toml".split())
+    window = desktop.open("watch", *["--agent", "random", "--seed", "1", "--rules", "safe.toml"])
     desktop.xdotool("key space Home Right Right")
     path = window.record("t")
     desktop.xdotool("key q")
