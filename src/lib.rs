@@ -27,6 +27,8 @@ pub mod rule_files;
 pub mod seeds;
 pub mod simd;
 pub mod sound;
+#[cfg(test)]
+mod testing;
 pub mod text;
 #[cfg(feature = "window")]
 pub mod window;

@@ -115,11 +115,7 @@ impl Game {
     /// One tick, inlined into a caller that has already chosen its vector instructions.
     #[inline(always)]
     pub(crate) fn step_with<S: Simd>(&mut self, simd: S, input: Input, events: &mut dyn Listener) {
-        // Rocks, shots and the saucer fly straight, so moving the clock moves them.
-        self.tick += 1;
-        self.steer_ship(input, events);
-        self.move_ship();
-        self.age_shots(events);
+        self.act_and_move(input, events);
         if let Some(contacts) = self.find_contacts(simd) {
             self.resolve(&contacts, events);
         }
@@ -127,6 +123,16 @@ impl Game {
         self.run_wave_timer(events);
         self.run_saucer_timers(events);
         self.run_ship_timer(events);
+    }
+
+    /// Steps 1 and 2 of a tick.
+    #[inline(always)]
+    fn act_and_move(&mut self, input: Input, events: &mut dyn Listener) {
+        // Rocks, shots and the saucer fly straight, so moving the clock moves them.
+        self.tick += 1;
+        self.steer_ship(input, events);
+        self.move_ship();
+        self.age_shots(events);
     }
 
     /// Replaces the random stream, so that a planner's copy does not know the true future.

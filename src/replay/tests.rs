@@ -1,1 +1,263 @@
+use proptest::prelude::*;
+use serde_json::json;
 
+use super::envelope::Writer;
+use super::format::{Header, Play, Record};
+use super::*;
+use crate::seeds::{Purpose, Stream};
+use crate::testing::{any_rules, config, restless_inputs};
+
+fn recorded(seed: u64, ticks: usize) -> Replay {
+    Replay::record(Rules::classic().into(), seed, restless_inputs(seed).take(ticks).collect(), false).unwrap()
+}
+
+fn error_of(bytes: &[u8]) -> String {
+    Replay::read(bytes).and_then(|replay| replay.verify()).unwrap_err().to_string()
+}
+
+/// A file with right checksums around whatever it is given.
+fn forged(header: &Header, records: &[Record]) -> Vec<u8> {
+    let mut writer = Writer::new(Vec::new()).unwrap();
+    writer.record(header).unwrap();
+    records.iter().for_each(|record| writer.record(record).unwrap());
+    writer.into_inner()
+}
+
+/// Executed and requested inputs when each request lasts `frameskip` ticks and may stick.
+fn sticky_replay(ticks: usize, frameskip: usize, percent: usize) -> Replay {
+    let (mut random, mut last) = (Stream::new(1, Purpose::Agent), Input::empty());
+    let choices: Vec<_> = (0..ticks).map(|_| Input::from_bits_truncate(random.below(32) as u8)).collect();
+    let requested: Vec<_> = (0..ticks).map(|tick| choices[tick / frameskip]).collect();
+    let executed = requested.iter().map(|&input| {
+        last = if random.below(100) < percent { last } else { input };
+        last
+    });
+    let mut replay = Replay::record(Rules::classic().into(), 1, executed.collect(), false).unwrap();
+    if percent > 0 {
+        replay.set_requested_inputs(requested);
+    }
+    replay
+}
+
+proptest! {
+    #![proptest_config(config(60))]
+
+    #[test]
+    fn replay_reads_back_whole_and_verifies(rules in any_rules(), seed: u64, ticks in 0..2000usize, golden: bool) {
+        let mut session = Session::new(rules.into(), seed);
+        restless_inputs(seed).take(ticks).for_each(|input| drop(session.step(input)));
+        let mut replay = session.replay(false).unwrap();
+        replay.metadata.insert("note".into(), json!({"é": [1, 2.5, null]}));
+        if golden {
+            replay = replay.rerecord_as_golden().unwrap();
+        }
+        let read = Replay::read(&replay.to_bytes().unwrap()[..]).unwrap();
+        prop_assert_eq!(read.verify().unwrap().hash(), session.game().hash());
+        prop_assert_eq!(read, replay);
+    }
+
+    #[test]
+    fn requested_inputs_read_back(ticks in 1..1500usize, frameskip in prop::sample::select(&[1, 2, 3, 4, 7, 300, 700][..]), percent in 1..=100usize) {
+        let replay = sticky_replay(ticks, frameskip, percent);
+        prop_assert_eq!(Replay::read(&replay.to_bytes().unwrap()[..]).unwrap(), replay);
+    }
+}
+
+#[test]
+fn every_truncation_gives_the_valid_beginning_marked_incomplete_or_an_error() {
+    let whole = recorded(1, 1500);
+    let bytes = whole.to_bytes().unwrap();
+    let mut lengths = std::collections::BTreeSet::new();
+    for length in 0..bytes.len() {
+        match Replay::read(&bytes[..length]) {
+            Ok(part) => {
+                assert!(part.end().is_none() && whole.inputs().starts_with(part.inputs()));
+                assert!(matches!(part.verify(), Err(ReplayError::Incomplete { ticks, .. }) if ticks == part.ticks()));
+                lengths.insert(part.ticks());
+            }
+            Err(error) => assert!(matches!(error, ReplayError::NoHeader | ReplayError::Foreign)),
+        }
+    }
+    assert_eq!(Vec::from_iter(lengths), [0, 600, 1200, 1500]);
+}
+
+#[test]
+fn no_flipped_bit_passes_as_complete() {
+    let whole = sticky_replay(700, 4, 25);
+    let mut bytes = whole.to_bytes().unwrap();
+    for bit in 0..8 * bytes.len() {
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        if let Ok(part) = Replay::read(&bytes[..]) {
+            assert!(part.end().is_none() && whole.inputs().starts_with(part.inputs()), "bit {bit}");
+        }
+        bytes[bit / 8] ^= 1 << (bit % 8);
+    }
+}
+
+#[test]
+fn foreign_newer_and_padded_files_are_told_apart() {
+    let mut bytes = recorded(1, 10).to_bytes().unwrap();
+    assert_eq!(error_of(b"GIF89a and so on"), "not an asteroids-rl replay");
+    assert!(error_of(&[&bytes[..], b"\n"].concat()).contains("bytes after the end record"));
+    bytes[8] = 2;
+    assert!(error_of(&bytes).contains("newer asteroids-rl: its format is version 2"));
+}
+
+#[test]
+fn unknown_rule_is_refused_and_an_absent_one_is_classics() {
+    let mut header = Header::of(&recorded(1, 0)).unwrap();
+    header.rules = vec![(1, 9)];
+    let rules = Replay::read(&forged(&header, &[])[..]).unwrap().rules;
+    assert_eq!(*rules, Rules::classic().with(|values| values.ships = 9).unwrap());
+    header.rules.push((999, 1));
+    assert!(error_of(&forged(&header, &[])).contains("rule number 999"));
+    header.rules = vec![(39, i64::MAX)];
+    assert!(error_of(&forged(&header, &[])).contains("max_rocks must be"));
+}
+
+#[test]
+fn small_file_cannot_claim_years_or_gigabytes() {
+    let replay = recorded(1, 0);
+    let header = Header::of(&replay).unwrap();
+    let years = End { ticks: 1 << 40, ..replay.end().unwrap() };
+    assert!(error_of(&forged(&header, &[Record::End(years)])).contains("claims 1099511627776 ticks"));
+    let long = Play { ticks: u16::MAX, ..Play::new(&[Input::FIRE; 60_000], &[0; 1092]) };
+    assert!(error_of(&forged(&header, &[Record::Play(long)])).contains("do not fit"));
+
+    // A header whose metadata says it is 2⁴⁰ bytes long.
+    let mut writer = Writer::new(Vec::new()).unwrap();
+    writer.record(&(1u8, 0u64, [0u8; 5], 1u64 << 40)).unwrap();
+    let mut bytes = writer.into_inner();
+    assert!(error_of(&bytes).contains("malformed"));
+    bytes[10..14].fill(0xff);
+    assert!(error_of(&bytes).contains("claims 4294967295 bytes"));
+}
+
+#[test]
+fn metadata_past_the_limit_is_refused_on_saving() {
+    let mut replay = recorded(1, 0);
+    replay.metadata.insert("big".into(), "x".repeat(MAX_METADATA_BYTES).into());
+    assert!(matches!(replay.to_bytes(), Err(ReplayError::TooMuchMetadata)));
+}
+
+#[test]
+fn recorded_score_and_ending_are_not_trusted() {
+    let honest = recorded(1, 200);
+    let with_end = |end| Replay { end: Some(end), ..honest.clone() }.verify().unwrap_err().to_string();
+    let end = honest.end().unwrap();
+    assert!(with_end(End { score: 1_000_000, ..end }).contains("says score 1000000"));
+    assert!(with_end(End { reason: EndReason::Won, ..end }).contains("says ending won"));
+    assert!(with_end(End { hash: 0, ..end }).contains("between ticks 180 and 200"));
+}
+
+/// What a faulty engine would record and trace, if `fault` changed its game or input in tick 250.
+fn broken_run(golden: &Replay, fault: impl Fn(&mut Game, &mut Input)) -> (Replay, Vec<serde_json::Value>) {
+    let (mut game, mut checkpoints, mut hashes) = (golden.first_game(), Vec::new(), Vec::new());
+    let mut lines = vec![json!(TraceLine::new(Input::empty(), &game))];
+    for (tick, &input) in (1..).zip(golden.inputs()) {
+        let mut played = input;
+        if tick == 250 {
+            fault(&mut game, &mut played);
+        }
+        game.step(played);
+        checkpoints.extend((tick % 60 == 0).then(|| game.hash() as u32));
+        hashes.push(part_hashes(&game));
+        lines.push(json!(TraceLine::new(input, &game)));
+    }
+    (Replay { checkpoints, tick_hashes: Some(hashes), end: Some(End::of(&game, false)), ..golden.clone() }, lines)
+}
+
+#[test]
+fn verify_and_diff_name_the_tick_and_part_at_which_a_broken_game_departs() {
+    let plain = Replay::record(Rules::classic().into(), 2, vec![Input::empty(); 400], false).unwrap();
+    let golden = plain.rerecord_as_golden().unwrap();
+    type Fault = fn(&mut Game, &mut Input);
+    let faults: [(Fault, Part, &str); 3] = [
+        (|_, input| *input = Input::LEFT, Part::Ship, "ship.heading"),
+        (|game, _| game.rocks.remove(1 << 3), Part::Rocks, "rocks[3]"),
+        (|game, _| game.reseed(7), Part::RandomStream, "random_draws"),
+    ];
+    for (fault, part, field) in faults {
+        let (broken, lines) = broken_run(&golden, fault);
+        assert_eq!(broken.first_departure(), Some(Departure { last_good_tick: 249, tick: 250, parts: vec![part] }));
+        for reference in [&golden, &plain] {
+            let difference = diff_replays(reference, &broken).unwrap();
+            assert!(difference.tick == 250 && difference.field.ends_with(part.name()), "{difference}");
+        }
+        let ours = trace(&golden, 0).map(|line| Ok::<_, ()>(json!(line)));
+        let difference = diff_traces(ours, lines.into_iter().map(Ok)).unwrap().unwrap();
+        assert_eq!((difference.tick, &difference.field[..]), (250, field));
+
+        let ordinary = Replay { tick_hashes: None, ..broken };
+        assert!(ordinary.verify().unwrap_err().to_string().ends_with("in second 5, between ticks 240 and 300"));
+    }
+}
+
+#[test]
+fn diff_names_the_first_input_length_seed_or_rule_that_differs() {
+    let first = recorded(1, 300);
+    let against = |rules: Rules, seed, inputs: &[Input]| {
+        let second = Replay::record(rules.into(), seed, inputs.to_vec(), false).unwrap();
+        diff_replays(&first, &second).map(|it| (it.tick, it.field))
+    };
+    let mut other = first.inputs().to_vec();
+    other[99] ^= Input::LEFT;
+    assert_eq!(against(Rules::classic(), 1, first.inputs()), None);
+    assert_eq!(against(Rules::classic(), 1, &other), Some((100, "input".into())));
+    assert_eq!(against(Rules::classic(), 1, &other[..50]), Some((51, "length".into())));
+    assert_eq!(against(Rules::classic(), 2, &other), Some((0, "seed".into())));
+    assert_eq!(against(Rules::arcade(), 1, &other), Some((0, "rules.ships".into())));
+}
+
+#[test]
+fn minute_of_play_takes_at_most_1_5_kb_at_the_defaults_and_6_kb_otherwise() {
+    let header = recorded(1, 0).to_bytes().unwrap().len();
+    let size = |frameskip, percent| sticky_replay(3600, frameskip, percent).to_bytes().unwrap().len() - header;
+    assert!(size(4, 0) <= 1500, "{}", size(4, 0));
+    for frameskip in 1..=5 {
+        for percent in [0, 10, 25, 50, 75, 99] {
+            assert!(size(frameskip, percent) <= 6000, "{frameskip}, {percent}%: {}", size(frameskip, percent));
+        }
+    }
+}
+
+#[test]
+fn recorder_is_never_a_second_behind_and_finishes_as_the_same_replay() {
+    let whole = recorded(5, 500);
+    let path = tempfile::NamedTempFile::new().unwrap();
+    let mut session = whole.session_at(77);
+    let mut recorder = Recorder::new(path.reopen().unwrap(), &session, Metadata::new()).unwrap();
+    for &input in &whole.inputs()[77..] {
+        session.step(input);
+        recorder.record(input, session.game()).unwrap();
+        let so_far = Replay::load(&path).unwrap();
+        assert!(so_far.ticks() + 30 > session.game().tick() && so_far.first_departure().is_none());
+    }
+    recorder.finish(session.game()).unwrap();
+    assert_eq!(Replay::load(&path).unwrap(), whole);
+}
+
+#[test]
+fn clones_of_a_session_keep_their_own_inputs() {
+    let mut trunk = recorded(3, 1000).session_at(1000);
+    let mut branch = trunk.clone();
+    trunk.play(&[Input::LEFT; 900]);
+    branch.play(&[Input::FIRE; 900]);
+    for (session, input) in [(trunk, Input::LEFT), (branch, Input::FIRE)] {
+        assert_eq!(session.replay(false).unwrap().inputs(), [recorded(3, 1000).inputs(), &[input; 900]].concat());
+    }
+}
+
+#[test]
+fn a_day_of_inputs_is_freed_without_overflowing_the_stack() {
+    let mut history = History::default();
+    (0..24 * 3600 * 60).for_each(|_| history.push(Input::FIRE, 1));
+    assert_eq!(history.last(2), [Input::FIRE; 2]);
+}
+
+#[test]
+fn reseeded_game_cannot_be_saved() {
+    let mut session = recorded(3, 10).session_at(10);
+    session.reseed(4);
+    assert!(matches!(session.replay(false), Err(ReplayError::Reseeded)));
+}

@@ -2,6 +2,8 @@
 
 mod changes;
 mod print;
+#[cfg(test)]
+mod tests;
 
 use std::fs::File;
 use std::io::{self, Read};

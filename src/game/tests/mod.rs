@@ -1,1 +1,83 @@
+//! Each test sets one scene and checks one rule.
 
+mod collisions;
+mod numbers;
+mod properties;
+mod saucer;
+mod ship;
+mod timer;
+mod waves;
+
+use super::rules::Values;
+use super::*;
+
+const NO_INPUT: Input = Input::empty();
+
+fn at(x: u16, y: u16) -> Position {
+    Position { x: x * 64, y: y * 64 }
+}
+
+fn classic_with(change: impl FnOnce(&mut Values)) -> Rules {
+    Rules::classic().with(change).unwrap()
+}
+
+fn without_saucer() -> Rules {
+    classic_with(|values| values.saucer = 0)
+}
+
+impl Game {
+    /// The ship at the centre, and only one small rock, at rest in a corner, to hold off the next wave.
+    fn scene(rules: &Rules) -> Self {
+        let mut game = Self::new(rules, 1);
+        game.rocks.remove(u64::MAX >> (64 - game.rocks.len()));
+        game.put_rock(RockSize::Small, at(900, 950));
+        game
+    }
+
+    fn put_rock(&mut self, size: RockSize, position: Position) {
+        self.add_rock(size, position, Vector::default());
+    }
+
+    fn put_shot(&mut self, owner: Owner, position: Position) {
+        let radius = self.numbers.shot_radius;
+        let body = Body { id: self.take_id(), position, radius, ..Body::default() };
+        self.add_shot(body, owner, self.tick);
+    }
+
+    /// A saucer that stays where it is, and neither fires nor leaves.
+    fn put_saucer(&mut self, position: Position) {
+        let radius = self.numbers.saucer_radius[0];
+        let body = Body { id: self.take_id(), position, radius, ..Body::default() };
+        self.saucer = Some(Flight::new(Saucer { body, size: SaucerSize::Large }, self.tick));
+        self.timers.saucer.cancel();
+    }
+
+    fn move_ship_to(&mut self, position: Position) {
+        self.ship.as_mut().unwrap().fine_position = [position.x, position.y].map(|it| u32::from(it) << 16);
+        self.contact_possible = true;
+    }
+
+    fn wait(&mut self, ticks: usize) -> Vec<Event> {
+        self.hold(NO_INPUT, ticks)
+    }
+
+    fn hold(&mut self, input: Input, ticks: usize) -> Vec<Event> {
+        let mut events = Vec::new();
+        self.play(std::iter::repeat_n(input, ticks), &mut events);
+        events
+    }
+
+    /// Ticks with no input until `happened` holds.
+    fn ticks_until(&mut self, happened: impl Fn(&Self) -> bool) -> usize {
+        (1..10_000).find(|_| { self.step(NO_INPUT); happened(self) }).expect("it never happened")
+    }
+
+    fn sizes(&self) -> Vec<RockSize> {
+        self.rocks().skip(1).map(|rock| rock.size).collect()
+    }
+}
+
+/// In px/s.
+fn speed(velocity: Vector) -> i64 {
+    (velocity.length_squared() * 3600).isqrt() / 64
+}
