@@ -31,16 +31,33 @@ pub fn write_atomically<T, E: From<io::Error>>(
     Ok(result)
 }
 
+/// Where commands put their results when no folder is named.
+pub const RUNS: &str = "runs";
+
 /// Creates `stem.extension` in `folder`, or `stem-2.extension` and so on if that exists.
 pub fn create_new(folder: &Path, stem: &str, extension: &str) -> io::Result<(PathBuf, File)> {
+    create_numbered(folder, stem, &format!(".{extension}"), |path| File::create_new(path))
+}
+
+/// Creates the folder `stem` in [`RUNS`], or `stem-2` and so on if that exists.
+pub fn create_run_folder(stem: &str) -> io::Result<PathBuf> {
+    create_numbered(Path::new(RUNS), stem, "", |path| fs::create_dir(path)).map(|(path, ())| path)
+}
+
+fn create_numbered<T>(
+    folder: &Path,
+    stem: &str,
+    ending: &str,
+    create: impl Fn(&Path) -> io::Result<T>,
+) -> io::Result<(PathBuf, T)> {
     fs::create_dir_all(folder)?;
-    let mut path = folder.join(format!("{stem}.{extension}"));
+    let mut path = folder.join(format!("{stem}{ending}"));
     for number in 2u64.. {
-        match File::create_new(&path) {
+        match create(&path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             created => return Ok((path, created?)),
         }
-        path = folder.join(format!("{stem}-{number}.{extension}"));
+        path = folder.join(format!("{stem}-{number}{ending}"));
     }
     Err(ErrorKind::AlreadyExists.into())
 }

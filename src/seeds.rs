@@ -25,7 +25,7 @@ pub enum Purpose {
 
 /// SplitMix64, whose words can be read in any order.
 #[derive(Clone, Copy, Debug)]
-pub struct Stream(u64);
+pub struct Stream(pub(crate) u64);
 
 impl Stream {
     /// The stream of `seed` for `purpose`.

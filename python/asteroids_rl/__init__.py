@@ -9,8 +9,10 @@ from ._env import AsteroidsEnv
 from ._input import Input
 from ._native import (
     FIRST_EVALUATION_SEED,
+    Agent,
     EnvState,
     Game,
+    Policy,
     Replay,
     ReplayError,
     Rules,
@@ -24,11 +26,13 @@ __version__ = _native.VERSION
 
 __all__ = [
     "FIRST_EVALUATION_SEED",
+    "Agent",
     "AsteroidsEnv",
     "AsteroidsVectorEnv",
     "EnvState",
     "Game",
     "Input",
+    "Policy",
     "Replay",
     "ReplayError",
     "Rollouts",

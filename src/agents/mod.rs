@@ -1,15 +1,21 @@
 //! Players that are programs.
 
 mod autopilot;
+mod evaluation;
 mod planner;
+mod policy;
 mod random;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use autopilot::Autopilot;
+pub use evaluation::{Episode, Summary};
 pub use planner::Planner;
+pub use policy::{MAX_POLICY_BYTES, Policy, PolicyError, Scratch};
 pub use random::RandomAgent;
 
+use crate::env::{OPTIONS_KEY, Options};
 use crate::game::{Game, Input, Rules};
 use crate::replay::{DEFAULT_MAX_TICKS, EndReason, Replay, ReplayError, Session};
 use crate::text;
@@ -36,20 +42,52 @@ pub enum AgentKind {
     Spin,
     Autopilot,
     Planner,
+    Policy(Arc<Policy>),
+}
+
+/// Why an agent could not be had.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum AgentError {
+    #[error("{0}")]
+    Unknown(String),
+    #[error("{}: {source}", path.display())]
+    Policy { path: PathBuf, source: PolicyError },
 }
 
 impl AgentKind {
     /// The built-in agents' names.
-    pub const NAMES: [&str; 4] = ["random", "spin", "autopilot", "planner"];
+    pub const NAMES: [&str; 5] = ["random", "spin", "autopilot", "planner", "pretrained"];
 
-    /// A built-in agent by its name.
-    pub fn load(name: &str) -> Result<Self, String> {
-        match name {
-            "random" => Ok(Self::Random),
-            "spin" => Ok(Self::Spin),
-            "autopilot" => Ok(Self::Autopilot),
-            "planner" => Ok(Self::Planner),
-            _ => Err(text::unknown("agent", name, Self::NAMES)),
+    /// A built-in agent by its name, or else the policy at this path or in this training folder.
+    pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self, AgentError> {
+        let mut path = name_or_path.as_ref().to_owned();
+        let policy = match &*name_or_path.as_ref().to_string_lossy() {
+            "random" => return Ok(Self::Random),
+            "spin" => return Ok(Self::Spin),
+            "autopilot" => return Ok(Self::Autopilot),
+            "planner" => return Ok(Self::Planner),
+            "pretrained" => Policy::from_bytes(include_bytes!("pretrained.npz").into()),
+            name if !name.contains(['.', '/', '\\']) && !path.exists() => {
+                return Err(AgentError::Unknown(text::unknown("agent", name, Self::NAMES)));
+            }
+            _ => {
+                if path.is_dir() {
+                    path.push("policy.npz");
+                }
+                Policy::load(&path)
+            }
+        };
+        policy
+            .map(|it| Self::Policy(it.into()))
+            .map_err(|source| AgentError::Policy { path, source })
+    }
+
+    /// The rules that a policy was trained under; for the other agents, classic.
+    pub fn usual_rules(&self) -> Arc<Rules> {
+        match self {
+            Self::Policy(policy) => policy.rules().clone(),
+            _ => Rules::classic().into(),
         }
     }
 
@@ -60,6 +98,7 @@ impl AgentKind {
             Self::Spin => "spin",
             Self::Autopilot => "autopilot",
             Self::Planner => "planner",
+            Self::Policy(_) => "policy",
         }
     }
 
@@ -70,6 +109,7 @@ impl AgentKind {
             Self::Spin => Box::new(Input::RIGHT | Input::FIRE),
             Self::Autopilot => Box::new(Autopilot),
             Self::Planner => Box::new(Planner::new(seed)),
+            Self::Policy(it) => Box::new(policy::PolicyAgent::new(it.clone(), seed)),
         }
     }
 
@@ -91,15 +131,23 @@ impl AgentKind {
         }
         let mut replay = session.replay(session.game().tick() >= max_ticks)?;
         replay.metadata.insert("agent".into(), self.name().into());
+        if let Self::Policy(policy) = self {
+            let options = Options { max_episode_ticks: max_ticks, ..policy.options().clone() };
+            replay.metadata.insert(OPTIONS_KEY.into(), serde_json::json!(options));
+        }
         Ok(replay)
     }
 
     /// Plays the game of `replay` afresh: its rules and seed, and its length if it was cut short.
-    pub fn record_like(&self, replay: &Replay) -> Result<Replay, ReplayError> {
+    pub fn record_like(
+        &self,
+        replay: &Replay,
+        keep_going: impl FnMut(&Game) -> bool,
+    ) -> Result<Replay, ReplayError> {
         let ran_out = replay
             .end()
             .is_some_and(|end| matches!(end.reason, EndReason::GameOver | EndReason::Won));
         let max_ticks = replay.ticks().max(if ran_out { DEFAULT_MAX_TICKS } else { 0 });
-        self.record(replay.rules().clone(), replay.seed(), max_ticks, |_| true)
+        self.record(replay.rules().clone(), replay.seed(), max_ticks, keep_going)
     }
 }

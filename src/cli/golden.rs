@@ -30,7 +30,7 @@ impl Golden {
         for path in find_replays(&self.paths)? {
             let old = load_replay(&path)?;
             let played = match &agent {
-                Some(agent) => agent.record_like(&old),
+                Some(agent) => agent.record_like(&old, |_| true),
                 None => Ok(old.clone()),
             };
             let new = played

@@ -1,6 +1,8 @@
 //! The `asteroids` command: one [`run`] for the binary and for the Python script.
 
+mod bench;
 mod diff;
+mod eval;
 mod export;
 mod golden;
 mod info;
@@ -11,6 +13,7 @@ mod play;
 mod record;
 mod rules;
 mod trace;
+mod train;
 mod verify;
 mod watch;
 
@@ -46,6 +49,8 @@ Exit status: 0 good, 1 a replay failed or differed, 2 bad usage or a file that c
 enum Command {
     Play(play::Play),
     Watch(watch::Watch),
+    Train(train::Train),
+    Eval(eval::Eval),
     Record(record::Record),
     Verify(verify::Verify),
     Info(info::Info),
@@ -54,17 +59,19 @@ enum Command {
     Export(export::Export),
     Golden(golden::Golden),
     Rules(rules::Rules),
+    Bench(bench::Bench),
 }
 
 fn without_python(command: &str, _: Value) -> Result<Value, Failure> {
     Err(Failure::new(format!(
-        "{command} is part of the Python package, not of this binary: see the README's pip install"
+        "{} needs the Python package, which this binary is not part of: see the README's pip install",
+        command.replace("_on_ray", " --ray")
     )))
 }
 
 /// Runs a command line, whose first word is the program's name, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<Python>) -> u8 {
-    let _python = python.unwrap_or(&without_python);
+    let python = python.unwrap_or(&without_python);
     let result = match Arguments::try_parse_from(arguments) {
         Err(error) => output::usage(&error),
         Ok(Arguments { command }) => {
@@ -72,7 +79,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<Python>
                 Command::Play(command) => command.run(),
                 Command::Watch(command) => command.run(),
                 Command::Record(command) => command.run(),
-                Command::Verify(command) => command.run(),
+                Command::Verify(command) => command.run(python),
+                Command::Train(command) => command.run(python),
+                Command::Eval(command) => command.run(python),
+                Command::Bench(command) => command.run(python),
                 Command::Info(command) => command.run(),
                 Command::Trace(command) => command.run(),
                 Command::Diff(command) => command.run(),

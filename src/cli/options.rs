@@ -8,7 +8,7 @@ use clap::Args;
 use super::Failure;
 use crate::agents::AgentKind;
 use crate::game::Rules;
-use crate::replay::Replay;
+use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS, Replay};
 
 /// The help of every `--agent`.
 pub const AGENT_HELP: &str =
@@ -16,15 +16,28 @@ pub const AGENT_HELP: &str =
 
 #[derive(Args)]
 pub struct RulesOption {
-    /// A preset (classic, arcade, dodge, clear) or the path of a rule file
-    #[arg(long, default_value = "classic", value_name = "RULES")]
-    pub rules: PathBuf,
+    /// A preset (classic, arcade, dodge, clear) or the path of a rule file [default: a policy's own, or classic]
+    #[arg(long, value_name = "RULES")]
+    pub rules: Option<PathBuf>,
 }
 
 impl RulesOption {
     pub fn load(&self) -> Result<Arc<Rules>, Failure> {
-        Rules::load(&self.rules).map(Arc::new).map_err(Failure::new)
+        Rules::load(self.rules.as_deref().unwrap_or(Path::new("classic")))
+            .map(Arc::new)
+            .map_err(Failure::new)
     }
+
+    pub fn load_for(&self, agent: &AgentKind) -> Result<Arc<Rules>, Failure> {
+        if self.rules.is_some() { self.load() } else { Ok(agent.usual_rules()) }
+    }
+}
+
+#[derive(Args)]
+pub struct MaxTicksOption {
+    /// Truncate a game after this many ticks, at 60 a second
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_TICKS, value_parser = clap::value_parser!(u64).range(1..=MAX_TICKS))]
+    pub max_ticks: u64,
 }
 
 #[derive(Args)]
@@ -46,6 +59,9 @@ pub struct ThreadsOption {
     /// Threads to use [default: the cores this process may use]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Spread the work over the Ray cluster at this address, or "local" to start one on this machine
+    #[arg(long, value_name = "ADDRESS")]
+    pub ray: Option<String>,
 }
 
 impl ThreadsOption {

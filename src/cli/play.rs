@@ -31,7 +31,7 @@ pub struct Play {
 impl Play {
     #[cfg(feature = "window")]
     pub fn run(self) -> Result<Status, Failure> {
-        let games = games(&self.rules, &self.seed)?;
+        let games = games(self.rules.load()?, &self.seed)?;
         interrupt::catch();
         window::play(games, archive(self.record), interrupt::requested).map_err(Failure::new)?;
         interrupt::check().map(|()| Status::Good)
@@ -44,8 +44,8 @@ impl Play {
 }
 
 #[cfg(feature = "window")]
-pub fn games(rules: &RulesOption, seed: &SeedOption) -> Result<Games, Failure> {
-    Ok(Games { rules: rules.load()?, seed: seed.or_random()?, repeat_seed: seed.seed.is_some() })
+pub fn games(rules: std::sync::Arc<crate::Rules>, seed: &SeedOption) -> Result<Games, Failure> {
+    Ok(Games { rules, seed: seed.or_random()?, repeat_seed: seed.seed.is_some() })
 }
 
 #[cfg(feature = "window")]

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::{AGENT_HELP, RulesOption, SeedOption, load_agent};
+use super::options::{AGENT_HELP, MaxTicksOption, RulesOption, SeedOption, load_agent};
 use super::output::{progress, say};
 use super::{Failure, Status, interrupt};
 use crate::files;
-use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS, ReplayError};
+use crate::replay::ReplayError;
 use crate::text::clock;
 
 /// Let an agent play one game, with no window, and save its replay
@@ -21,9 +21,8 @@ pub struct Record {
     seed: SeedOption,
     #[command(flatten)]
     rules: RulesOption,
-    /// Stop after this many ticks, at 60 a second
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_TICKS, value_parser = clap::value_parser!(u64).range(1..=MAX_TICKS))]
-    max_ticks: u64,
+    #[command(flatten)]
+    limit: MaxTicksOption,
     /// Add a hash of each part of the state at every tick, so that a failure names both
     #[arg(long)]
     golden: bool,
@@ -34,13 +33,13 @@ pub struct Record {
 
 impl Record {
     pub fn run(self) -> Result<Status, Failure> {
-        let (agent, rules, seed) =
-            (load_agent(&self.agent)?, self.rules.load()?, self.seed.or_random()?);
+        let agent = load_agent(&self.agent)?;
+        let (rules, seed) = (self.rules.load_for(&agent)?, self.seed.or_random()?);
         interrupt::catch();
         // The file is opened first, so that a bad path does not cost a long game.
         let replay = files::write_atomically(&self.output, |file| {
-            let bar = progress(self.max_ticks, "ticks");
-            let mut replay = agent.record(rules, seed, self.max_ticks, |game| {
+            let bar = progress(self.limit.max_ticks, "ticks");
+            let mut replay = agent.record(rules, seed, self.limit.max_ticks, |game| {
                 if game.tick().is_multiple_of(600) {
                     bar.set_position(game.tick());
                 }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::options::{ThreadsOption, find_replays};
 use super::output::{note, progress, say, say_json};
-use super::{Failure, Status};
+use super::{Failure, Python, Status};
 use crate::replay::{Replay, Verdict};
 
 /// With more files than this, only the bad ones get a line.
@@ -39,9 +39,17 @@ fn status(verdict: &Verdict) -> Status {
 }
 
 impl Verify {
-    pub fn run(self) -> Result<Status, Failure> {
+    pub fn run(self, python: Python) -> Result<Status, Failure> {
         let paths = find_replays(&self.paths)?;
-        let verdicts = self.verify_here(&paths)?;
+        let verdicts = match &self.threads.ray {
+            None => self.verify_here(&paths)?,
+            Some(address) => {
+                let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+                let verdicts =
+                    python("verify_on_ray", json!({"address": address, "paths": paths}))?;
+                serde_json::from_value(verdicts).map_err(Failure::new)?
+            }
+        };
         if self.json {
             let entries = paths.iter().zip(&verdicts).map(|(path, verdict)| {
                 let mut entry = json!(verdict);

@@ -44,7 +44,9 @@ impl Watch {
         let file = self.file.unwrap_or_default();
         let mut watch = match &self.agent {
             Some(agent) => {
-                window::Watch::agent(load_agent(agent)?, play::games(&self.rules, &self.seed)?)
+                let agent = load_agent(agent)?;
+                let games = play::games(self.rules.load_for(&agent)?, &self.seed)?;
+                window::Watch::agent(agent, games)
             }
             None => window::Watch::load(&file).map_err(Failure::new)?,
         };

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytemuck::Pod;
-use fearless_simd::dispatch;
 
 use super::error::require;
 use super::recording::Recording;
@@ -62,6 +61,8 @@ pub struct Batch {
     pub(super) options: Arc<Options>,
     pub(super) slots: Vec<Slot>,
     pub(super) has_started: bool,
+    /// False if no slot has ended, which saves looking at each.
+    pub(super) may_have_ended: bool,
     pub(super) workers: Workers,
     pub(super) observation_bytes: usize,
     autoreset: Autoreset,
@@ -91,23 +92,23 @@ struct Stepping<'a> {
 impl Stepping<'_> {
     #[inline(never)]
     fn run(self, piece: &mut Piece) {
-        dispatch!(crate::simd::level(), simd => {
-            for (index, (slot, &action)) in piece.slots.iter_mut().zip(piece.actions).enumerate() {
-                piece.reports[index] = if slot.has_ended() {
-                    slot.restart(seeds::derive(slot.session().seed()));
-                    slot.report(0.0)
+        for (index, (slot, &action)) in piece.slots.iter_mut().zip(piece.actions).enumerate() {
+            piece.reports[index] = if slot.has_ended() {
+                slot.restart(seeds::derive(slot.session().seed()));
+                slot.report(0.0)
+            } else {
+                let reward = slot.step(self.options, action);
+                let report = slot.report(reward);
+                if slot.has_ended() {
+                    self.finish(piece.first + index, slot, report, &mut piece.finished)
                 } else {
-                    let reward = slot.step_with(simd, self.options, action);
-                    let report = slot.report(reward);
-                    if slot.has_ended() {
-                        self.finish(piece.first + index, slot, report, &mut piece.finished)
-                    } else {
-                        report
-                    }
-                };
-                slot.observe_with(simd, &mut piece.observations[index * self.observation_bytes..][..self.observation_bytes]);
-            }
-        });
+                    report
+                }
+            };
+            slot.observe(
+                &mut piece.observations[index * self.observation_bytes..][..self.observation_bytes],
+            );
+        }
     }
 
     #[cold]
@@ -158,6 +159,7 @@ impl Batch {
             options: Arc::new(options),
             slots,
             has_started: false,
+            may_have_ended: false,
             workers: Workers::new(1),
             observation_bytes,
             autoreset,
@@ -252,8 +254,8 @@ impl Batch {
             format!("expected {count} actions, not {}", actions.len())
         })?;
         self.require_started()?;
-        if self.autoreset != Autoreset::NextStep && self.slots.iter().any(Slot::has_ended) {
-            self.meet_ended_slots()?;
+        if self.autoreset != Autoreset::NextStep && self.may_have_ended {
+            self.refuse_ended_slots()?;
         }
         if let Some(recording) = &mut self.recording {
             recording.check()?;
@@ -292,6 +294,7 @@ impl Batch {
             self.workers.run(threads, &mut pieces, |piece| stepping.run(piece));
             self.finished.extend(pieces.into_iter().flat_map(|piece| piece.finished));
         }
+        self.may_have_ended = autoreset == Autoreset::Disabled && !self.finished.is_empty();
         if let Some(recording) = &mut self.recording {
             for episode in self.finished.iter_mut().filter_map(|it| it.episode.take()) {
                 recording.offer(|| episode);
@@ -302,8 +305,8 @@ impl Batch {
 
     /// Under same-step autoreset, only a restored state can have left a slot ended.
     #[cold]
-    fn meet_ended_slots(&self) -> Result<(), EnvError> {
-        let index = self.slots.iter().position(Slot::has_ended).unwrap_or_default();
+    fn refuse_ended_slots(&self) -> Result<(), EnvError> {
+        let Some(index) = self.slots.iter().position(Slot::has_ended) else { return Ok(()) };
         Err(EnvError::ResetNeeded(match self.slots.len() {
             1 => "the episode has ended: call reset() before step()".into(),
             _ => format!("the episode of env {index} has ended: reset it before step()"),

@@ -13,17 +13,7 @@ impl LazyView {
         let view = self.0.get_or_insert_with(|| {
             Box::new(View::new(crate::Game::new(session.rules(), session.seed())))
         });
-        let inputs = session.inputs_since(view.game().tick());
-        let (unseen, recent) =
-            inputs.split_at(inputs.len().saturating_sub(View::MEMORY_TICKS as usize));
-        if !unseen.is_empty() {
-            let mut game = view.game().clone();
-            game.play(unseen.iter().copied(), &mut ());
-            **view = View::new(game);
-        }
-        for &input in recent {
-            view.step(input);
-        }
+        view.play(&session.inputs_since(view.game().tick()));
         view
     }
 

@@ -34,9 +34,12 @@ pub use batch::{Autoreset, Batch, Finished, MAX_ENVS, Restart, require_observati
 pub use error::EnvError;
 pub use lazy_view::LazyView;
 pub use objects::{OBJECT_BOUNDS, OBJECT_ROWS};
+pub(crate) use observation::Observer;
 pub use options::{ActionSet, ObsType, Options};
 pub use reward::Reward;
+pub(crate) use reward::Tally;
 pub use rollouts::Rollout;
+pub(crate) use slot::OPTIONS_KEY;
 pub use slot::{Report, Slot, Statistics};
 pub use snapshot::Snapshot;
 pub use state::STATE_LEN;

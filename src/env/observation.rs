@@ -2,16 +2,14 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use fearless_simd::Simd;
-
 use super::{LazyView, ObsType, Options, objects, state};
 use crate::game::{Game, Numbers};
-use crate::render::{FrameStack, Sprites};
+use crate::render::{FrameStack, Sprites, View};
 use crate::replay::Session;
 
 /// What an observation needs besides the game as it is now.
 #[derive(Clone, Debug)]
-pub(super) enum Observer {
+pub(crate) enum Observer {
     State,
     Objects,
     Pixels(Box<FrameStack>),
@@ -61,19 +59,21 @@ impl Observer {
     }
 
     /// Writes the observation of `session`, whose effects `view` follows.
-    #[inline(always)]
-    pub fn write_with<S: Simd>(
-        &self,
-        simd: S,
-        session: &Session,
-        view: &mut LazyView,
-        out: &mut [u8],
-    ) {
+    #[inline]
+    pub fn write(&self, session: &Session, view: &mut LazyView, out: &mut [u8]) {
         match self {
-            Self::State => state::write(simd, session.game(), out),
-            Self::Objects => objects::write(session.game(), out),
-            Self::Pixels(stack) => stack.write(out),
             Self::Rgb(size) => view.of(session).rgb(*size, out),
+            _ => self.write_without_effects(session.game(), out),
+        }
+    }
+
+    #[inline]
+    pub fn write_without_effects(&self, game: &Game, out: &mut [u8]) {
+        match self {
+            Self::State => state::write(game, out),
+            Self::Objects => objects::write(game, out),
+            Self::Pixels(stack) => stack.write(out),
+            Self::Rgb(size) => View::new(game.clone()).rgb(*size, out),
         }
     }
 }

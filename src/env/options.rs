@@ -189,6 +189,24 @@ impl Options {
             * if self.observes_floats() { 4 } else { 1 }
     }
 
+    /// The options that a policy depends on, with the sizes of its pictures spelt out.
+    pub fn interface(&self) -> serde_json::Map<String, serde_json::Value> {
+        let is_stack = self.obs_type == ObsType::Pixels;
+        let all = serde_json::json!({
+            "obs_type": self.obs_type,
+            "screen_size": (!self.observes_floats()).then(|| self.screen_side()),
+            "frame_stack": is_stack.then(|| self.stack_depth()),
+            "action_set": self.action_set,
+            "frameskip": self.frameskip,
+        });
+        all.as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, it)| !it.is_null())
+            .map(|(key, it)| (key.clone(), it.clone()))
+            .collect()
+    }
+
     /// Whether actions are sticky.
     #[inline]
     pub fn is_sticky(&self) -> bool {

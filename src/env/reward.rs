@@ -40,7 +40,7 @@ impl Reward {
 
 /// Counts a step's events.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     pub points: i64,
     pub rocks_hit: u32,
     pub ships_lost: u32,

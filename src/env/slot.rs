@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Simd, dispatch};
-
 use super::actions::sticky_ticks;
 use super::observation::Observer;
 use super::reward::Tally;
@@ -14,7 +12,7 @@ use crate::replay::{History, Replay, ReplayError, Session};
 use crate::seeds::{Purpose, Stream};
 
 /// The key under which a replay's metadata holds the options of its environment.
-pub(super) const OPTIONS_KEY: &str = "env";
+pub(crate) const OPTIONS_KEY: &str = "env";
 
 /// What a step or a reset tells, besides the observation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -117,11 +115,6 @@ impl Slot {
     /// Plays one step of an episode that has not ended, and returns its reward.
     #[inline(never)]
     pub fn step(&mut self, options: &Options, action: Input) -> f64 {
-        dispatch!(crate::simd::level(), simd => self.step_with(simd, options, action))
-    }
-
-    #[inline(always)]
-    pub(super) fn step_with<S: Simd>(&mut self, simd: S, options: &Options, action: Input) -> f64 {
         let (start, limit) = (self.game().tick(), options.tick_limit());
         let end = limit.min(start + u64::from(options.frameskip));
         let stuck = self.sticky.as_ref().map_or(0, |sticky| {
@@ -143,7 +136,7 @@ impl Slot {
         };
         loop {
             let ticks = (until - self.game().tick()) as u32;
-            self.session.hold(simd, input, ticks, &mut tally, |game, tally| {
+            self.session.hold(input, ticks, &mut tally, |game, tally| {
                 tally.ticks_alive += u32::from(game.ship().is_some());
                 is_terminal(game, tally)
             });
@@ -168,14 +161,9 @@ impl Slot {
     }
 
     /// Overwrites `out`, of [`Options::observation_bytes`], with the observation.
-    #[inline(never)]
+    #[inline]
     pub fn observe(&mut self, out: &mut [u8]) {
-        dispatch!(crate::simd::level(), simd => self.observe_with(simd, out));
-    }
-
-    #[inline(always)]
-    pub(super) fn observe_with<S: Simd>(&mut self, simd: S, out: &mut [u8]) {
-        self.observer.write_with(simd, &self.session, &mut self.view, out);
+        self.observer.write(&self.session, &mut self.view, out);
     }
 
     /// How things stand, after a step that earned `reward`.

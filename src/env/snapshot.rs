@@ -105,7 +105,7 @@ impl Batch {
             let source = if given == wanted { place } else { index.min(given - 1) };
             self.slots[index].clone_from(&snapshot.slots[source]);
         }
-        self.has_started = true;
+        (self.has_started, self.may_have_ended) = (true, true);
         self.visit_and_observe(observations, |_, _| {});
         Ok(())
     }

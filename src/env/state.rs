@@ -6,7 +6,7 @@
 //! Only operations that IEEE 754 rounds exactly are used, and none is fused, so the bytes are the
 //! same on every processor.
 
-use fearless_simd::{f32x16, i16x32, i32x16, prelude::*, u32x16};
+use fearless_simd::{dispatch, f32x16, i16x32, i32x16, prelude::*, u32x16};
 
 use crate::game::lanes::{LANES, lengths_squared, pack};
 use crate::game::units::{DIRECTION_SCALE, TICKS_PER_SECOND, UNITS_PER_PX};
@@ -52,8 +52,13 @@ impl Columns {
     }
 }
 
+#[inline(never)]
+pub(super) fn write(game: &Game, out: &mut [u8]) {
+    dispatch!(crate::simd::level(), simd => write_with(simd, game, out));
+}
+
 #[inline(always)]
-pub(super) fn write<S: Simd>(simd: S, game: &Game, out: &mut [u8]) {
+fn write_with<S: Simd>(simd: S, game: &Game, out: &mut [u8]) {
     let eye = match game.ship() {
         Some(ship) => Eye {
             position: ship.position(),

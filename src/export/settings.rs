@@ -60,11 +60,14 @@ impl Format {
 }
 
 /// The choices in an export. One that the format has no use for is refused.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Settings {
     /// The first tick: 0 unless given.
+    #[serde(rename = "from_tick")]
     pub from: Option<u64>,
     /// The last tick: the replay's last unless given, or if that comes first.
+    #[serde(rename = "to_tick")]
     pub to: Option<u64>,
     /// The tick of a PNG: the replay's last unless given.
     pub tick: Option<u64>,

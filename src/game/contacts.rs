@@ -4,12 +4,13 @@
 //! time. If none touch even then, the window's ticks need no test. Anything that appears, jumps or
 //! changes course sets `contact_possible`, which brings the exact test back.
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, dispatch};
 
 use super::collisions::{Contacts, Kind};
 use super::lanes::{LANES, pack};
 use super::units::FINE_BITS;
 use super::{Game, Owner};
+use crate::simd;
 
 const WINDOW_TICKS: u16 = 4;
 
@@ -42,22 +43,21 @@ impl Pairs for Contacts {
 }
 
 impl Game {
-    /// Step 3 of a tick. `None` if nothing touches.
+    /// Whether step 3 of a tick would find a pair.
     #[inline(always)]
-    pub(super) fn find_contacts<S: Simd>(&mut self, simd: S) -> Option<Contacts> {
+    pub(super) fn anything_touches(&mut self) -> bool {
         if self.tick % u64::from(WINDOW_TICKS) == 1 {
-            self.contact_possible = self.any_touch(simd, self.window_sweep());
+            self.contact_possible = self.any_touch(self.window_sweep());
         }
-        (self.contact_possible && self.any_touch(simd, Sweep::default())).then(|| {
-            simd.vectorize(
-                #[inline(always)]
-                || {
-                    let mut contacts = Contacts::default();
-                    self.test_pairs(simd, Sweep::default(), &mut contacts);
-                    contacts
-                },
-            )
-        })
+        self.contact_possible && self.any_touch(Sweep::default())
+    }
+
+    /// Step 3 of a tick.
+    #[inline(never)]
+    pub(super) fn find_contacts(&self) -> Contacts {
+        let mut contacts = Contacts::default();
+        dispatch!(simd::level(), simd => self.test_pairs(simd, Sweep::default(), &mut contacts));
+        contacts
     }
 
     /// Straight flyers are tested at the window's middle; the ship, which steers, where it is.
@@ -70,11 +70,13 @@ impl Game {
         Sweep { ticks_ahead: WINDOW_TICKS / 2, ship_margin: rest * (speed + rest * gain) + 2 }
     }
 
-    #[inline(always)]
-    fn any_touch<S: Simd>(&self, simd: S, sweep: Sweep) -> bool {
-        let mut any = 0u64;
-        self.test_pairs(simd, sweep, &mut any);
-        any != 0
+    #[inline(never)]
+    fn any_touch(&self, sweep: Sweep) -> bool {
+        dispatch!(simd::level(), simd => {
+            let mut any = 0u64;
+            self.test_pairs(simd, sweep, &mut any);
+            any != 0
+        })
     }
 
     /// Absent objects are tested too and masked out, which is cheaper than branching on them.

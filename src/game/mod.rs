@@ -23,8 +23,6 @@ mod timer;
 pub mod units;
 mod waves;
 
-use fearless_simd::{Simd, dispatch};
-
 pub use collisions::Kind;
 pub use events::{Event, Events, Listener};
 pub use hash::Part;
@@ -99,25 +97,29 @@ impl Game {
     /// Plays one tick, and tells what happened. Does not allocate.
     pub fn step(&mut self, input: Input) -> Events {
         let mut events = Events::default();
-        self.play([input], &mut events);
+        self.step_into(input, &mut events);
         events
     }
 
-    /// Plays a tick for each input. Faster than [`Game::step`] in a loop; `&mut ()` ignores events.
+    /// Plays a tick for each input. `&mut ()` ignores events.
     pub fn play(&mut self, inputs: impl IntoIterator<Item = Input>, events: &mut impl Listener) {
-        dispatch!(crate::simd::level(), simd => {
-            for input in inputs {
-                self.step_with(simd, input, events);
-            }
-        });
+        for input in inputs {
+            self.step_into(input, events);
+        }
     }
 
-    /// One tick, inlined into a caller that has already chosen its vector instructions.
+    /// Plays one tick, and tells `events` what happens.
+    #[inline(never)]
+    pub fn step_into(&mut self, input: Input, events: &mut dyn Listener) {
+        self.run_tick(input, events);
+    }
+
+    /// The tick itself, for the one loop that is hot enough to want it inlined.
     #[inline(always)]
-    pub(crate) fn step_with<S: Simd>(&mut self, simd: S, input: Input, events: &mut dyn Listener) {
+    pub(crate) fn run_tick(&mut self, input: Input, events: &mut dyn Listener) {
         self.act_and_move(input, events);
-        if let Some(contacts) = self.find_contacts(simd) {
-            self.resolve(&contacts, events);
+        if self.anything_touches() {
+            self.resolve(&self.find_contacts(), events);
         }
         self.end_if_no_ships(events);
         self.run_wave_timer(events);

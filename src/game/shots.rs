@@ -32,6 +32,8 @@ pub struct Shot {
 pub(crate) struct Shots {
     /// A bit for each shot that is the saucer's.
     pub saucers: u16,
+    /// By owner.
+    counts: [u8; 2],
     /// Tagged with the low bits of the tick at which each expires.
     pub swarm: Swarm<u16, 1>,
 }
@@ -44,15 +46,12 @@ impl Shots {
 
     #[inline(always)]
     pub fn count(&self, owner: Owner) -> u8 {
-        let saucers = self.saucers.count_ones() as u8;
-        match owner {
-            Owner::Saucer => saucers,
-            Owner::Ship => self.swarm.len() as u8 - saucers,
-        }
+        self.counts[owner as usize]
     }
 
     fn remove(&mut self, gone: u64) {
         for (removed, index) in indices(gone).enumerate() {
+            self.counts[self.owner(index - removed) as usize] -= 1;
             let below = (1 << (index - removed)) - 1;
             self.saucers = (self.saucers & below) | ((self.saucers >> 1) & !below);
         }
@@ -107,6 +106,7 @@ impl Game {
     pub(super) fn add_shot(&mut self, body: Body, owner: Owner, there_at: u64) {
         let expiry = (self.tick as u16).wrapping_add(self.numbers.shot_life);
         self.shots.saucers |= u16::from(owner == Owner::Saucer) << self.shots.swarm.len();
+        self.shots.counts[owner as usize] += 1;
         self.shots.swarm.push(body, expiry, there_at);
     }
 

@@ -1,13 +1,17 @@
 //! The `asteroids` command, as the Python script runs it.
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
 use serde_json::Value;
 
 use super::convert;
+use super::errors::os_error;
 use crate::cli::{self, Failure};
+use crate::files;
+use crate::replay::{Replay, Verdict};
 
 #[pyfunction]
 pub fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
@@ -29,4 +33,23 @@ pub fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 pub fn simd_level() -> PyResult<&'static str> {
     crate::simd::requested().map_err(PyValueError::new_err)?;
     Ok(crate::simd::name())
+}
+
+/// A new folder in `runs`, named after `stem`.
+#[pyfunction]
+pub fn create_run_folder(stem: &str) -> PyResult<PathBuf> {
+    files::create_run_folder(stem).map_err(|error| os_error(Path::new(files::RUNS), &error))
+}
+
+/// Writes a file, whole or not at all.
+#[pyfunction]
+pub fn write_file(path: PathBuf, data: &[u8]) -> PyResult<()> {
+    files::write_atomically(&path, |file| file.write_all(data))
+        .map_err(|error| os_error(&path, &error))
+}
+
+/// What `asteroids verify` says of a file with these bytes.
+#[pyfunction]
+pub fn verdict<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, PyAny>> {
+    convert::plain(py, &py.detach(|| Verdict::of(Replay::read(data))))
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
@@ -68,5 +69,32 @@ impl From<EnvError> for PyErr {
             EnvError::Recording { folder, source } => replay_error_at(&folder, source),
             EnvError::Replay(error) => error.into(),
         }
+    }
+}
+
+/// Watches for Ctrl-C from work that has released the GIL.
+pub struct Signals {
+    last_look: Instant,
+    raised: Option<PyErr>,
+}
+
+impl Default for Signals {
+    fn default() -> Self {
+        Self { last_look: Instant::now(), raised: None }
+    }
+}
+
+impl Signals {
+    /// False once a signal's handler has raised. Takes the GIL a few times a second at most.
+    pub fn are_quiet(&mut self) -> bool {
+        if self.raised.is_none() && self.last_look.elapsed() > Duration::from_millis(100) {
+            self.raised = Python::attach(|py| py.check_signals()).err();
+            self.last_look = Instant::now();
+        }
+        self.raised.is_none()
+    }
+
+    pub fn into_result(self) -> PyResult<()> {
+        self.raised.map_or(Ok(()), Err)
     }
 }

@@ -3,11 +3,13 @@
 #![allow(clippy::type_complexity)]
 
 mod actions;
+mod agents;
 mod arrays;
 mod batch;
 mod command;
 mod convert;
 mod errors;
+mod export;
 mod game;
 mod infos;
 mod replay;
@@ -19,6 +21,8 @@ use pyo3::prelude::*;
 
 #[pymodule(name = "_native")]
 fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<agents::PyAgent>()?;
+    module.add_class::<agents::PyPolicy>()?;
     module.add_class::<batch::PyBatch>()?;
     module.add_class::<game::PyGame>()?;
     module.add_class::<replay::PyReplay>()?;
@@ -26,6 +30,9 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<state::EnvState>()?;
     module.add_function(wrap_pyfunction!(command::run_command, module)?)?;
     module.add_function(wrap_pyfunction!(command::simd_level, module)?)?;
+    module.add_function(wrap_pyfunction!(command::create_run_folder, module)?)?;
+    module.add_function(wrap_pyfunction!(command::verdict, module)?)?;
+    module.add_function(wrap_pyfunction!(command::write_file, module)?)?;
     module.add("ReplayError", module.py().get_type::<errors::ReplayError>())?;
     module.add("ALE_ACTIONS", crate::env::actions::ALE.map(|(name, _)| name))?;
     module.add("OBJECT_BOUNDS", crate::env::OBJECT_BOUNDS)?;

@@ -13,6 +13,7 @@ use super::game::PyGame;
 use super::rules::PyRules;
 use super::{actions, convert};
 use crate::env::{Transitions, require_observations_fit};
+use crate::export;
 use crate::replay::{Replay, diff_replays, find_replays};
 
 /// A recorded game: rules, seed and inputs, with checkpoints.
@@ -170,6 +171,28 @@ impl PyReplay {
             collect(py, &[count], steps.iter().map(|it| it.truncated))?,
             convert::plain(py, &options)?,
         ))
+    }
+
+    /// Writes a .gif, .png, .apng, .wav, .mp4 or .npz file, by the ending of `path`.
+    #[pyo3(signature = (path, **settings))]
+    fn export(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        settings: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<()> {
+        let (replay, settings) = (self.current(py)?, super::export::settings(settings)?);
+        super::export::run(py, &path, |progress| export::save(&replay, &path, &settings, progress))
+    }
+
+    /// Plays it in a notebook.
+    fn _repr_html_(&self, py: Python<'_>) -> PyResult<String> {
+        let gif = super::export::run(py, "the preview".as_ref(), |progress| {
+            export::preview(&self.inner, progress)
+        })?;
+        convert::from_package(py, "_replays", "html")?
+            .call1((PyBytes::new(py, &gif), self.__repr__()))?
+            .extract()
     }
 
     fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {

@@ -99,7 +99,7 @@ pub fn diff_replays(first: &Replay, second: &Replay) -> Option<Difference> {
     game.play(first.inputs[..same].iter().copied(), &mut ());
     let line = |input: Input| {
         let mut game = game.clone();
-        game.play([input], &mut ());
+        game.step_into(input, &mut ());
         json!(TraceLine::new(input, &game))
     };
     match (first.inputs.get(same), second.inputs.get(same)) {

@@ -154,7 +154,7 @@ impl Replay {
         let fresh = Self::record(self.rules.clone(), self.seed, self.inputs.clone(), truncated)?;
         let mut game = self.first_game();
         let hashes = self.inputs.iter().map(|&input| {
-            game.play([input], &mut ());
+            game.step_into(input, &mut ());
             part_hashes(&game)
         });
         let (metadata, requested) = (self.metadata.clone(), self.requested.clone());

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use fearless_simd::Simd;
-
 use super::{History, MAX_TICKS, Replay, ReplayError};
 use crate::game::{Events, Game, Input, Listener, Rules};
 
@@ -45,9 +43,8 @@ impl Session {
 
     /// Holds `input` for `ticks`, or until `stop` says so after a tick. Returns the ticks played.
     #[inline(always)]
-    pub(crate) fn hold<S: Simd, L: Listener>(
+    pub(crate) fn hold<L: Listener>(
         &mut self,
-        simd: S,
         input: Input,
         ticks: u32,
         events: &mut L,
@@ -55,7 +52,7 @@ impl Session {
     ) -> u32 {
         let mut played = 0;
         while played < ticks {
-            self.game.step_with(simd, input, events);
+            self.game.run_tick(input, events);
             played += 1;
             if stop(&self.game, events) {
                 break;

@@ -8,7 +8,13 @@ use crate::seeds::{Purpose, Stream};
 use crate::testing::{any_rules, config, restless_inputs};
 
 fn recorded(seed: u64, ticks: usize) -> Replay {
-    Replay::record(Rules::classic().into(), seed, restless_inputs(seed).take(ticks).collect(), false).unwrap()
+    Replay::record(
+        Rules::classic().into(),
+        seed,
+        restless_inputs(seed).take(ticks).collect(),
+        false,
+    )
+    .unwrap()
 }
 
 fn error_of(bytes: &[u8]) -> String {
@@ -26,7 +32,8 @@ fn forged(header: &Header, records: &[Record]) -> Vec<u8> {
 /// Executed and requested inputs when each request lasts `frameskip` ticks and may stick.
 fn sticky_replay(ticks: usize, frameskip: usize, percent: usize) -> Replay {
     let (mut random, mut last) = (Stream::new(1, Purpose::Agent), Input::empty());
-    let choices: Vec<_> = (0..ticks).map(|_| Input::from_bits_truncate(random.below(32) as u8)).collect();
+    let choices: Vec<_> =
+        (0..ticks).map(|_| Input::from_bits_truncate(random.below(32) as u8)).collect();
     let requested: Vec<_> = (0..ticks).map(|tick| choices[tick / frameskip]).collect();
     let executed = requested.iter().map(|&input| {
         last = if random.below(100) < percent { last } else { input };
@@ -72,7 +79,9 @@ fn every_truncation_gives_the_valid_beginning_marked_incomplete_or_an_error() {
         match Replay::read(&bytes[..length]) {
             Ok(part) => {
                 assert!(part.end().is_none() && whole.inputs().starts_with(part.inputs()));
-                assert!(matches!(part.verify(), Err(ReplayError::Incomplete { ticks, .. }) if ticks == part.ticks()));
+                assert!(
+                    matches!(part.verify(), Err(ReplayError::Incomplete { ticks, .. }) if ticks == part.ticks())
+                );
                 lengths.insert(part.ticks());
             }
             Err(error) => assert!(matches!(error, ReplayError::NoHeader | ReplayError::Foreign)),
@@ -120,7 +129,9 @@ fn small_file_cannot_claim_years_or_gigabytes() {
     let replay = recorded(1, 0);
     let header = Header::of(&replay).unwrap();
     let years = End { ticks: 1 << 40, ..replay.end().unwrap() };
-    assert!(error_of(&forged(&header, &[Record::End(years)])).contains("claims 1099511627776 ticks"));
+    assert!(
+        error_of(&forged(&header, &[Record::End(years)])).contains("claims 1099511627776 ticks")
+    );
     let long = Play { ticks: u16::MAX, ..Play::new(&[Input::FIRE; 60_000], &[0; 1092]) };
     assert!(error_of(&forged(&header, &[Record::Play(long)])).contains("do not fit"));
 
@@ -143,7 +154,8 @@ fn metadata_past_the_limit_is_refused_on_saving() {
 #[test]
 fn recorded_score_and_ending_are_not_trusted() {
     let honest = recorded(1, 200);
-    let with_end = |end| Replay { end: Some(end), ..honest.clone() }.verify().unwrap_err().to_string();
+    let with_end =
+        |end| Replay { end: Some(end), ..honest.clone() }.verify().unwrap_err().to_string();
     let end = honest.end().unwrap();
     assert!(with_end(End { score: 1_000_000, ..end }).contains("says score 1000000"));
     assert!(with_end(End { reason: EndReason::Won, ..end }).contains("says ending won"));
@@ -151,7 +163,10 @@ fn recorded_score_and_ending_are_not_trusted() {
 }
 
 /// What a faulty engine would record and trace, if `fault` changed its game or input in tick 250.
-fn broken_run(golden: &Replay, fault: impl Fn(&mut Game, &mut Input)) -> (Replay, Vec<serde_json::Value>) {
+fn broken_run(
+    golden: &Replay,
+    fault: impl Fn(&mut Game, &mut Input),
+) -> (Replay, Vec<serde_json::Value>) {
     let (mut game, mut checkpoints, mut hashes) = (golden.first_game(), Vec::new(), Vec::new());
     let mut lines = vec![json!(TraceLine::new(Input::empty(), &game))];
     for (tick, &input) in (1..).zip(golden.inputs()) {
@@ -164,12 +179,21 @@ fn broken_run(golden: &Replay, fault: impl Fn(&mut Game, &mut Input)) -> (Replay
         hashes.push(part_hashes(&game));
         lines.push(json!(TraceLine::new(input, &game)));
     }
-    (Replay { checkpoints, tick_hashes: Some(hashes), end: Some(End::of(&game, false)), ..golden.clone() }, lines)
+    (
+        Replay {
+            checkpoints,
+            tick_hashes: Some(hashes),
+            end: Some(End::of(&game, false)),
+            ..golden.clone()
+        },
+        lines,
+    )
 }
 
 #[test]
 fn verify_and_diff_name_the_tick_and_part_at_which_a_broken_game_departs() {
-    let plain = Replay::record(Rules::classic().into(), 2, vec![Input::empty(); 400], false).unwrap();
+    let plain =
+        Replay::record(Rules::classic().into(), 2, vec![Input::empty(); 400], false).unwrap();
     let golden = plain.rerecord_as_golden().unwrap();
     type Fault = fn(&mut Game, &mut Input);
     let faults: [(Fault, Part, &str); 3] = [
@@ -179,17 +203,29 @@ fn verify_and_diff_name_the_tick_and_part_at_which_a_broken_game_departs() {
     ];
     for (fault, part, field) in faults {
         let (broken, lines) = broken_run(&golden, fault);
-        assert_eq!(broken.first_departure(), Some(Departure { last_good_tick: 249, tick: 250, parts: vec![part] }));
+        assert_eq!(
+            broken.first_departure(),
+            Some(Departure { last_good_tick: 249, tick: 250, parts: vec![part] })
+        );
         for reference in [&golden, &plain] {
             let difference = diff_replays(reference, &broken).unwrap();
-            assert!(difference.tick == 250 && difference.field.ends_with(part.name()), "{difference}");
+            assert!(
+                difference.tick == 250 && difference.field.ends_with(part.name()),
+                "{difference}"
+            );
         }
         let ours = trace(&golden, 0).map(|line| Ok::<_, ()>(json!(line)));
         let difference = diff_traces(ours, lines.into_iter().map(Ok)).unwrap().unwrap();
         assert_eq!((difference.tick, &difference.field[..]), (250, field));
 
         let ordinary = Replay { tick_hashes: None, ..broken };
-        assert!(ordinary.verify().unwrap_err().to_string().ends_with("in second 5, between ticks 240 and 300"));
+        assert!(
+            ordinary
+                .verify()
+                .unwrap_err()
+                .to_string()
+                .ends_with("in second 5, between ticks 240 and 300")
+        );
     }
 }
 
@@ -212,11 +248,17 @@ fn diff_names_the_first_input_length_seed_or_rule_that_differs() {
 #[test]
 fn minute_of_play_takes_at_most_1_5_kb_at_the_defaults_and_6_kb_otherwise() {
     let header = recorded(1, 0).to_bytes().unwrap().len();
-    let size = |frameskip, percent| sticky_replay(3600, frameskip, percent).to_bytes().unwrap().len() - header;
+    let size = |frameskip, percent| {
+        sticky_replay(3600, frameskip, percent).to_bytes().unwrap().len() - header
+    };
     assert!(size(4, 0) <= 1500, "{}", size(4, 0));
     for frameskip in 1..=5 {
         for percent in [0, 10, 25, 50, 75, 99] {
-            assert!(size(frameskip, percent) <= 6000, "{frameskip}, {percent}%: {}", size(frameskip, percent));
+            assert!(
+                size(frameskip, percent) <= 6000,
+                "{frameskip}, {percent}%: {}",
+                size(frameskip, percent)
+            );
         }
     }
 }
@@ -244,7 +286,10 @@ fn clones_of_a_session_keep_their_own_inputs() {
     trunk.play(&[Input::LEFT; 900]);
     branch.play(&[Input::FIRE; 900]);
     for (session, input) in [(trunk, Input::LEFT), (branch, Input::FIRE)] {
-        assert_eq!(session.replay(false).unwrap().inputs(), [recorded(3, 1000).inputs(), &[input; 900]].concat());
+        assert_eq!(
+            session.replay(false).unwrap().inputs(),
+            [recorded(3, 1000).inputs(), &[input; 900]].concat()
+        );
     }
 }
 

@@ -30,7 +30,7 @@ pub fn trace(replay: &Replay, first: u64) -> impl Iterator<Item = TraceLine> {
     let opening = TraceLine::new(before.last().copied().unwrap_or_default(), &game);
     (first <= replay.ticks()).then_some(opening).into_iter().chain(after.iter().map(
         move |&input| {
-            game.play([input], &mut ());
+            game.step_into(input, &mut ());
             TraceLine::new(input, &game)
         },
     ))

@@ -52,7 +52,7 @@ impl Replay {
             if let Some(recorded) = &self.tick_hashes {
                 for &input in inputs {
                     let recorded = recorded[game.tick() as usize];
-                    game.play([input], &mut ());
+                    game.step_into(input, &mut ());
                     compare_parts(game.tick(), part_hashes(&game), recorded).map_or(Ok(()), Err)?;
                 }
             } else {

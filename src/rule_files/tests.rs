@@ -20,13 +20,20 @@ proptest! {
 fn tasks_are_pinned_changes_to_classic() {
     let changes = |name| Rules::preset(name).unwrap().changes_from(&Rules::classic()).to_string();
     assert_eq!(changes("clear"), "last_wave = 1\nsaucer = false\n");
-    assert_eq!(changes("dodge"), "ships = 1\nhyperspace = false\ngun = false\nfirst_wave_rocks = 8\nsaucer = false\n");
+    assert_eq!(
+        changes("dodge"),
+        "ships = 1\nhyperspace = false\ngun = false\nfirst_wave_rocks = 8\nsaucer = false\n"
+    );
 }
 
 #[test]
 fn file_changes_its_preset() {
-    let rules = Rules::from_toml("ships = 1\npreset = 'arcade'\nshot_life = 0.5\nextra_ship_every = 'none'").unwrap();
-    let expected = Rules::arcade().with(|it| (it.ships, it.shot_life, it.extra_ship_every) = (1, 500, -1));
+    let rules = Rules::from_toml(
+        "ships = 1\npreset = 'arcade'\nshot_life = 0.5\nextra_ship_every = 'none'",
+    )
+    .unwrap();
+    let expected =
+        Rules::arcade().with(|it| (it.ships, it.shot_life, it.extra_ship_every) = (1, 500, -1));
     assert_eq!(Ok(rules), expected);
 }
 
@@ -34,7 +41,10 @@ fn file_changes_its_preset() {
 fn byte_order_mark_crlf_and_spelling_of_numbers_do_not_matter() {
     let clean = Rules::from_toml("ships = 3\nshot_life = 2.0\n").unwrap();
     assert_eq!(Rules::from_toml("\u{feff}ships = 3.0\r\n\r\nshot_life = 2").unwrap(), clean);
-    assert_eq!(error_of("\u{feff}ships = 3\r\n\r\nships_ = 2"), r#"line 3: unknown rule "ships_"; did you mean "ships"?"#);
+    assert_eq!(
+        error_of("\u{feff}ships = 3\r\n\r\nships_ = 2"),
+        r#"line 3: unknown rule "ships_"; did you mean "ships"?"#
+    );
 }
 
 #[test]
@@ -47,9 +57,15 @@ fn errors_name_the_key_the_range_and_the_line() {
         ("gun = 'no'", r#"line 1: gun must be true or false, not "no""#),
         ("preset = 'arcad'", r#"line 1: unknown preset "arcad"; did you mean "arcade"?"#),
         ("\n\nmax_rocks = 2", "line 3: first_wave_rocks (4) must not exceed max_rocks (2)"),
-        ("[[rocks]]\nx = 1\ny = 1\n[[rocks]]\ny = 1\nx = -5", "line 6: rocks.1.x must be from 0 to 1024 px, not -5"),
+        (
+            "[[rocks]]\nx = 1\ny = 1\n[[rocks]]\ny = 1\nx = -5",
+            "line 6: rocks.1.x must be from 0 to 1024 px, not -5",
+        ),
         ("[[rocks]]\nx = 1", "line 1: rocks.0.y is missing"),
-        ("[ship]\nships = 1", "line 2: ships is a rule, not a key of the ship: put it above [ship] and [[rocks]]"),
+        (
+            "[ship]\nships = 1",
+            "line 2: ships is a rule, not a key of the ship: put it above [ship] and [[rocks]]",
+        ),
     ];
     for (text, message) in cases {
         assert_eq!(error_of(text), message);
@@ -60,9 +76,16 @@ fn errors_name_the_key_the_range_and_the_line() {
 
 #[test]
 fn scenario_places_the_ship_and_the_first_rocks() {
-    let text = "[ship]\nx = 100\nheading = 90\n[[rocks]]\nsize = 'small'\nx = 300\ny = 400\nvx = -60";
-    let state = serde_json::json!(crate::describe::state(&crate::Game::new(&Rules::from_toml(text).unwrap(), 0)));
-    assert_eq!([&state["ship"]["x"], &state["ship"]["y"], &state["ship"]["heading"]], [100.0, 512.0, 90.0]);
+    let text =
+        "[ship]\nx = 100\nheading = 90\n[[rocks]]\nsize = 'small'\nx = 300\ny = 400\nvx = -60";
+    let state = serde_json::json!(crate::describe::state(&crate::Game::new(
+        &Rules::from_toml(text).unwrap(),
+        0
+    )));
+    assert_eq!(
+        [&state["ship"]["x"], &state["ship"]["y"], &state["ship"]["heading"]],
+        [100.0, 512.0, 90.0]
+    );
     let rock = serde_json::json!({"id": 1, "x": 300.0, "y": 400.0, "vx": -60.0, "vy": 0.0, "radius": 16.0, "size": "small"});
     assert_eq!(state["rocks"], serde_json::json!([rock]));
 }

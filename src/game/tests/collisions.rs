@@ -44,8 +44,16 @@ fn collision_table_holds_for_every_pair_and_only_the_ships_shots_score() {
         (SAUCERS_SHOT, SAUCERS_SHOT, false, 0),
     ];
     for (one, other, destroyed, score) in table {
-        assert_eq!(meet(&Rules::classic(), one, other), (destroyed, destroyed, score), "{one:?}, {other:?}");
-        assert_eq!(meet(&Rules::classic(), other, one), (destroyed, destroyed, score), "{other:?}, {one:?}");
+        assert_eq!(
+            meet(&Rules::classic(), one, other),
+            (destroyed, destroyed, score),
+            "{one:?}, {other:?}"
+        );
+        assert_eq!(
+            meet(&Rules::classic(), other, one),
+            (destroyed, destroyed, score),
+            "{other:?}, {one:?}"
+        );
     }
 }
 
@@ -68,7 +76,9 @@ fn with_shots_collide_only_opposing_shots_end_each_other() {
 
 #[test]
 fn rocks_split_in_two_at_their_place_and_score_20_50_100() {
-    for (size, fragments, points) in [(Large, &[Medium; 2][..], 20), (Medium, &[Small; 2], 50), (Small, &[], 100)] {
+    for (size, fragments, points) in
+        [(Large, &[Medium; 2][..], 20), (Medium, &[Small; 2], 50), (Small, &[], 100)]
+    {
         let mut game = Game::scene(&Rules::classic());
         game.put_rock(size, at(200, 200));
         game.put_shot(Owner::Ship, at(200, 210));
@@ -141,6 +151,8 @@ fn rules_that_let_a_shot_pass_through_a_target_are_refused() {
     // A small saucer and a shot are 24 px across together, which is 1,440 px/s.
     assert!(Rules::classic().with(|values| values.shot_speed = 790_000).is_ok());
     let error = Rules::classic().with(|values| values.shot_speed = 791_000).unwrap_err();
-    assert!(error.message.contains("pass through") && error.message.contains("small_saucer_radius"));
+    assert!(
+        error.message.contains("pass through") && error.message.contains("small_saucer_radius")
+    );
     assert!(Rules::classic().with(|values| values.small_rock_radius = 4000).is_err());
 }

@@ -53,7 +53,8 @@ impl Game {
     }
 
     fn move_ship_to(&mut self, position: Position) {
-        self.ship.as_mut().unwrap().fine_position = [position.x, position.y].map(|it| u32::from(it) << 16);
+        self.ship.as_mut().unwrap().fine_position =
+            [position.x, position.y].map(|it| u32::from(it) << 16);
         self.contact_possible = true;
     }
 
@@ -69,7 +70,12 @@ impl Game {
 
     /// Ticks with no input until `happened` holds.
     fn ticks_until(&mut self, happened: impl Fn(&Self) -> bool) -> usize {
-        (1..10_000).find(|_| { self.step(NO_INPUT); happened(self) }).expect("it never happened")
+        (1..10_000)
+            .find(|_| {
+                self.step(NO_INPUT);
+                happened(self)
+            })
+            .expect("it never happened")
     }
 
     fn sizes(&self) -> Vec<RockSize> {

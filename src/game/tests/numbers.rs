@@ -21,10 +21,23 @@ fn presets_have_the_rule_books_numbers() {
         small_saucer_from 3000 10000, saucer_fire_interval 0.5 0.65, saucer_shots 2 2, \
         large_saucer_aimed 0.25 0, small_saucer_aimed 1 1, saucer_aim_error 6 22";
     let (classic, arcade) = (Rules::classic(), Rules::arcade());
-    let rows = classic.values().iter().zip(arcade.values().iter()).map(|((rule, classic), (_, arcade))| {
-        (rule.tag, format!("{} {} {}", rule.key, rule.range.unit.decimal(classic), rule.range.unit.decimal(arcade)))
-    });
-    assert_eq!(rows.collect::<Vec<_>>(), (1..).zip(pinned.split(", ").map(String::from)).collect::<Vec<_>>());
+    let rows = classic.values().iter().zip(arcade.values().iter()).map(
+        |((rule, classic), (_, arcade))| {
+            (
+                rule.tag,
+                format!(
+                    "{} {} {}",
+                    rule.key,
+                    rule.range.unit.decimal(classic),
+                    rule.range.unit.decimal(arcade)
+                ),
+            )
+        },
+    );
+    assert_eq!(
+        rows.collect::<Vec<_>>(),
+        (1..).zip(pinned.split(", ").map(String::from)).collect::<Vec<_>>()
+    );
     assert_eq!((classic.numbers().gun_cooldown, arcade.numbers().gun_cooldown), (10, 8));
     assert_eq!(classic.with(|_| ()), Ok(classic));
     assert_eq!(arcade.with(|_| ()), Ok(arcade));

@@ -6,8 +6,10 @@ use crate::testing::{any_rules, config, restless_inputs};
 
 /// The obvious way: every object against every other.
 fn all_pairs(game: &Game) -> Contacts {
-    let mut objects: Vec<_> = game.rocks().enumerate().map(|(index, it)| (Kind::Rock, index, it.body)).collect();
-    objects.extend(game.shots().enumerate().map(|(index, it)| (Kind::Shot(it.owner), index, it.body)));
+    let mut objects: Vec<_> =
+        game.rocks().enumerate().map(|(index, it)| (Kind::Rock, index, it.body)).collect();
+    objects
+        .extend(game.shots().enumerate().map(|(index, it)| (Kind::Shot(it.owner), index, it.body)));
     objects.extend(game.ship().map(|it| (Kind::Ship, 0, it.body())));
     objects.extend(game.saucer().map(|it| (Kind::Saucer, 0, it.body)));
     let mut contacts = Contacts::default();
@@ -28,14 +30,12 @@ proptest! {
 
     #[test]
     fn fast_path_finds_exactly_what_all_pairs_testing_finds(rules in any_rules(), seed: u64) {
-        let levels = crate::simd::available();
         let mut game = Game::new(&rules, seed);
         for input in restless_inputs(seed).take(1500) {
             let mut halfway = game.clone();
             halfway.act_and_move(input, &mut ());
-            let (name, level) = levels[seed as usize % levels.len()];
-            let found = dispatch!(level, simd => halfway.find_contacts(simd));
-            prop_assert_eq!(found.unwrap_or_default(), all_pairs(&halfway), "tick {} on {}", halfway.tick, name);
+            let found = halfway.anything_touches().then(|| halfway.find_contacts());
+            prop_assert_eq!(found.unwrap_or_default(), all_pairs(&halfway), "tick {}", halfway.tick);
             game.step(input);
         }
     }

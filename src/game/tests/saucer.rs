@@ -1,9 +1,11 @@
 use super::*;
 use crate::game::units::lead;
 
-/// The saucer holds its fire, and has only a still ship and a still rock to avoid.
+/// The saucer holds its fire, and with this seed meets neither the ship nor the rock.
 fn peaceful_scene() -> Game {
-    Game::scene(&classic_with(|it| (it.saucer_shots, it.large_saucer_radius, it.shot_speed) = (0, 4000, 1000)))
+    let mut game = Game::scene(&classic_with(|values| values.saucer_shots = 0));
+    game.reseed(2);
+    game
 }
 
 fn has_saucer(game: &Game) -> bool {
@@ -16,7 +18,10 @@ fn saucer_is_away_7_seconds_stays_7_and_alternates_from_the_left_edge() {
     for heads_right in [true, false, true] {
         assert_eq!(game.ticks_until(has_saucer), 420);
         let body = game.saucer().unwrap().body;
-        assert_eq!((body.position.x, body.velocity), (0, Vector { x: if heads_right { 160 } else { -160 }, y: 0 }));
+        assert_eq!(
+            (body.position.x, body.velocity),
+            (0, Vector { x: if heads_right { 160 } else { -160 }, y: 0 })
+        );
         assert_eq!(game.ticks_until(|game| !has_saucer(game)), 420);
     }
 }
@@ -51,7 +56,8 @@ fn saucer_changes_course_to_level_half_the_time_and_up_or_down_a_quarter_each() 
         game.wait(420 + 90);
         let Some(Saucer { body, .. }) = game.saucer() else { continue };
         let courses = [(113, -113), (160, 0), (113, 113)];
-        counts[courses.iter().position(|&it| it == (body.velocity.x, body.velocity.y)).unwrap()] += 1;
+        counts[courses.iter().position(|&it| it == (body.velocity.x, body.velocity.y)).unwrap()] +=
+            1;
     }
     assert!(matches!(counts, [440..560, 930..1070, 440..560]), "{counts:?}");
 }
@@ -75,7 +81,9 @@ fn saucer_fires_every_half_second_without_its_own_velocity() {
 
 #[test]
 fn aimed_shot_leads_a_moving_ship_the_short_way_round() {
-    let rules = classic_with(|it| (it.large_saucer_aimed, it.saucer_aim_error, it.drag_half_life) = (1000, 0, rules::NONE));
+    let rules = classic_with(|it| {
+        (it.large_saucer_aimed, it.saucer_aim_error, it.drag_half_life) = (1000, 0, rules::NONE)
+    });
     let mut game = Game::scene(&rules);
     game.put_saucer(at(100, 300));
     game.move_ship_to(at(900, 200));
@@ -85,7 +93,11 @@ fn aimed_shot_leads_a_moving_ship_the_short_way_round() {
     game.timers.saucer_gun.cancel();
     assert!(game.shots().next().unwrap().body.velocity.x < 0);
     let by = Some(Kind::Shot(Owner::Saucer));
-    assert!(game.wait(180).iter().any(|event| matches!(event, Event::ShipLost { by: culprit, .. } if *culprit == by)));
+    assert!(
+        game.wait(180)
+            .iter()
+            .any(|event| matches!(event, Event::ShipLost { by: culprit, .. } if *culprit == by))
+    );
 }
 
 #[test]

@@ -15,13 +15,18 @@ fn has_ship(game: &Game) -> bool {
 fn game_opens_with_the_ship_at_rest_at_the_centre_and_the_first_wave() {
     let game = Game::new(&Rules::classic(), 0);
     let ship = game.ship.unwrap();
-    assert_eq!((ship.position(), ship.fine_velocity, ship.heading), (at(512, 512), [0, 0], Angle::UP));
+    assert_eq!(
+        (ship.position(), ship.fine_velocity, ship.heading),
+        (at(512, 512), [0, 0], Angle::UP)
+    );
     assert_eq!((game.rocks().len(), game.lives, game.wave), (4, 4, 1));
 }
 
 #[test]
 fn ship_turns_200_degrees_a_second_and_left_cancels_right() {
-    for (input, degrees) in [(Input::RIGHT, 110), (Input::LEFT, 70), (Input::LEFT | Input::RIGHT, 270)] {
+    for (input, degrees) in
+        [(Input::RIGHT, 110), (Input::LEFT, 70), (Input::LEFT | Input::RIGHT, 270)]
+    {
         let mut game = Game::scene(&Rules::classic());
         game.hold(input, 60);
         assert_eq!((u32::from(game.ship.unwrap().heading.0) * 360 + 32_768) >> 16, degrees);
@@ -63,7 +68,9 @@ fn held_fire_repeats_at_the_cooldown_with_four_in_flight() {
 #[test]
 fn ship_that_holds_thrust_and_fire_never_meets_its_own_shots() {
     for preset in [Rules::classic(), Rules::arcade()] {
-        let rules = preset.with(|it| (it.saucer, it.own_shots_kill, it.wave_delay) = (0, 1, 1_000_000)).unwrap();
+        let rules = preset
+            .with(|it| (it.saucer, it.own_shots_kill, it.wave_delay) = (0, 1, 1_000_000))
+            .unwrap();
         for turn_ticks in 0..28 {
             let mut game = Game::scene(&rules);
             game.rocks.remove(1);
@@ -101,7 +108,9 @@ fn lost_ship_emerges_at_the_centre_after_3_seconds() {
 
 #[test]
 fn rock_50_px_right_of_and_below_the_centre_blocks_emergence_and_one_at_100_100_does_not() {
-    for (position, blocks) in [(at(562, 562), true), (at(100, 100), false), (at(672, 512), true), (at(673, 512), false)] {
+    for (position, blocks) in
+        [(at(562, 562), true), (at(100, 100), false), (at(672, 512), true), (at(673, 512), false)]
+    {
         let mut game = waiting_scene();
         game.put_rock(RockSize::Large, position);
         game.wait(200);
@@ -124,7 +133,13 @@ fn saucer_or_shot_anywhere_blocks_emergence() {
 fn blocked_ship_emerges_after_60_seconds_and_waiting_costs_no_ships() {
     let mut game = waiting_scene();
     game.put_rock(RockSize::Small, at(562, 562));
-    assert_eq!(game.ticks_until(|game| { assert_eq!(game.lives, 3); has_ship(game) }), 3600);
+    assert_eq!(
+        game.ticks_until(|game| {
+            assert_eq!(game.lives, 3);
+            has_ship(game)
+        }),
+        3600
+    );
 }
 
 #[test]
@@ -160,7 +175,9 @@ fn game_with_no_ships_is_over_from_the_start() {
 #[test]
 fn jump_fails_if_the_draw_is_at_least_rocks_plus_44() {
     let numbers = *Rules::classic().numbers();
-    for (draw, rocks, fails) in [(62, 19, false), (43, 0, false), (62, 18, true), (45, 0, true), (44, 0, true)] {
+    for (draw, rocks, fails) in
+        [(62, 19, false), (43, 0, false), (62, 18, true), (45, 0, true), (44, 0, true)]
+    {
         assert_eq!(jump_fails(draw, rocks, &numbers), fails, "({draw}, {rocks})");
     }
 }
@@ -190,7 +207,9 @@ fn saucer_is_not_counted_as_a_rock_in_hyperspace() {
 fn failed_jump_explodes_once_at_the_destination_and_the_next_ship_emerges_as_usual() {
     let mut game = about_to_draw(62);
     let events = game.hold(Input::HYPERSPACE, 180);
-    assert!(matches!(events[..], [Event::ShipLost { body, by: None }] if body.position != at(512, 512)));
+    assert!(
+        matches!(events[..], [Event::ShipLost { body, by: None }] if body.position != at(512, 512))
+    );
     assert!(matches!(game.wait(1)[..], [Event::ShipEmerged { .. }]));
     assert_eq!(game.lives, 3);
     assert_eq!(game.step(Input::HYPERSPACE).len(), 1, "a new ship may jump at once");
@@ -204,7 +223,10 @@ fn good_jump_keeps_heading_and_velocity_and_recharges_in_5_seconds() {
     stayed.step(NO_INPUT);
     game.step(Input::HYPERSPACE);
     let (jumped, stayed) = (game.ship.unwrap(), stayed.ship.unwrap());
-    assert_eq!((jumped.heading, jumped.fine_velocity, game.lives), (stayed.heading, stayed.fine_velocity, 4));
+    assert_eq!(
+        (jumped.heading, jumped.fine_velocity, game.lives),
+        (stayed.heading, stayed.fine_velocity, 4)
+    );
     assert_ne!(jumped.position(), stayed.position());
     assert_eq!(game.hold(Input::HYPERSPACE, 299), []);
     assert_eq!(game.step(Input::HYPERSPACE).len(), 1);
@@ -214,7 +236,9 @@ fn good_jump_keeps_heading_and_velocity_and_recharges_in_5_seconds() {
 fn jumps_land_all_over_the_inner_80_percent() {
     let rules = classic_with(|values| values.hyperspace_luck = 63);
     let landings = (0..3000).flat_map(|seed| {
-        let Event::ShipJumped { body } = Game::new(&rules, seed).step(Input::HYPERSPACE)[0] else { panic!() };
+        let Event::ShipJumped { body } = Game::new(&rules, seed).step(Input::HYPERSPACE)[0] else {
+            panic!()
+        };
         [body.position.x / 64, body.position.y / 64]
     });
     assert_eq!((landings.clone().min(), landings.max()), (Some(102), Some(921)));

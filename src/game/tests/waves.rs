@@ -15,7 +15,8 @@ fn next_wave_comes_4_seconds_after_the_last_rock() {
 
 #[test]
 fn waves_have_4_6_8_10_and_then_11_rocks() {
-    let sizes = [1, 2, 3, 4, 5, 6, u32::MAX].map(|wave| Rules::classic().numbers().rocks_in_wave(wave));
+    let sizes =
+        [1, 2, 3, 4, 5, 6, u32::MAX].map(|wave| Rules::classic().numbers().rocks_in_wave(wave));
     assert_eq!(sizes, [4, 6, 8, 10, 11, 11, 11]);
 }
 

@@ -1,0 +1,59 @@
+//! `asteroids train`. The trainer itself is in the Python package.
+
+use clap::Args;
+use serde::Serialize;
+
+use super::{Failure, Python, Status};
+
+/// Train an agent with PPO; Ctrl-C saves what it has
+///
+/// The folder ends up with policy.npz, curve.png, best.replay, best.gif and log.csv.
+/// It needs the Python package with its "train" extra.
+#[derive(Args, Serialize)]
+#[command(after_help = "\
+Examples:
+  asteroids train --minutes 5
+  asteroids train --env Arcade-v0 --steps 50000000 --seed 1 -o runs/arcade
+  asteroids train --resume runs/arcade --minutes 10")]
+pub struct Train {
+    /// Train for this long [default: 5]
+    #[arg(long, value_name = "M", value_parser = positive, conflicts_with = "steps")]
+    minutes: Option<f64>,
+    /// Train for this many steps instead. The same seed then gives the same policy
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    steps: Option<u64>,
+    /// The seed of the network and the games [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The env id: Classic-v0, Arcade-v0, Dodge-v0 or Clear-v0 [default: Classic-v0]
+    #[arg(long, value_name = "ID")]
+    env: Option<String>,
+    /// A preset or the path of a rule file [default: the env id's]
+    #[arg(long)]
+    rules: Option<String>,
+    /// What the agent sees; pixels use a small CNN [default: state]
+    #[arg(long, value_name = "TYPE", value_parser = ["state", "pixels"])]
+    obs_type: Option<String>,
+    /// The folder for the results; it must hold no earlier run [default: a new one in runs/]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<String>,
+    /// Go on with the run in this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["seed", "env", "rules", "obs_type", "output"])]
+    resume: Option<String>,
+    /// Also write TensorBoard logs there; needs the "tensorboard" extra
+    #[arg(long)]
+    tensorboard: bool,
+}
+
+pub fn positive(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite() && *number > 0.0)
+        .ok_or("it must be a number above 0".into())
+}
+
+impl Train {
+    pub fn run(self, python: Python) -> Result<Status, Failure> {
+        python("train", serde_json::json!(self)).map(|_| Status::Good)
+    }
+}
