@@ -1,0 +1,76 @@
+"""Collects each ``.replay`` file as a test. pytest finds this plugin through its entry point."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from . import testing
+from ._native import Replay, ReplayError
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from pathlib import Path
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("asteroids-rl").addoption(
+        "--rerecord-goldens",
+        action="store_true",
+        help="make the check_golden fixture overwrite each golden with what its agent plays now",
+    )
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ReplayFile | None:
+    if file_path.suffix.lower() == ".replay":
+        return ReplayFile.from_parent(parent, path=file_path)
+    return None
+
+
+class ReplayFile(pytest.File):
+    def collect(self) -> Iterator[ReplayTest]:
+        yield ReplayTest.from_parent(self, name="verify")
+
+
+class ReplayTest(pytest.Item):
+    def runtest(self) -> None:
+        Replay.load(self.path).verify()
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, ReplayError | OSError):
+            return str(excinfo.value).removeprefix(f"{self.path}: ")
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.path.name
+
+
+_RERECORDED = "rerecorded_golden"
+
+
+@pytest.fixture
+def check_golden(
+    request: pytest.FixtureRequest,
+) -> Callable[[testing.AgentLike, testing.PathLike], None]:
+    """``check_golden(agent, path)`` fails unless the agent still plays that golden the same.
+
+    Under ``--rerecord-goldens`` it overwrites the golden instead.
+    """
+
+    def check(agent: testing.AgentLike, path: testing.PathLike) -> None:
+        __tracebackhide__ = True
+        if not request.config.getoption("--rerecord-goldens"):
+            testing.assert_plays_golden(agent, path)
+        elif testing.rerecord_golden(agent, path):
+            # A report's properties reach the summary from pytest-xdist's workers too.
+            request.node.user_properties.append((_RERECORDED, str(path)))
+
+    return check
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    for report in terminalreporter.getreports("passed") + terminalreporter.getreports("failed"):
+        for name, path in getattr(report, "user_properties", ()):
+            if name == _RERECORDED:
+                terminalreporter.write_line(f"{path}: recorded again")

@@ -1,0 +1,119 @@
+"""Golden replays of your own agent: record one, and check that it is still played the same."""
+
+import errno
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeGuard
+
+import numpy as np
+
+from ._env import AsteroidsEnv
+from ._input import Input
+from ._native import Agent, Policy, Replay, ReplayError, Rules
+
+__all__ = ["assert_plays_golden", "record_golden", "rerecord_golden"]
+
+PathLike = str | os.PathLike[str]
+Function = Callable[[Any], Any]
+AgentLike = Function | Agent | Policy | PathLike
+"""A function from an observation to an action, or anything that ``Agent`` takes."""
+
+
+def record_golden(
+    agent: AgentLike,
+    path: PathLike,
+    *,
+    seed: int = 0,
+    rules: Rules | PathLike | None = None,
+    **options: Any,
+) -> Replay:
+    """Plays one episode and saves it as a new golden. It never overwrites a file.
+
+    A function plays through an env with these ``options``. Other agents bring their own, and take
+    only ``max_episode_ticks``.
+    """
+    if Path(path).exists():
+        cause = "already exists; to record it again, use rerecord_golden"
+        raise FileExistsError(errno.EEXIST, cause, os.fspath(path))
+    if _is_function(agent):
+        played = _play(agent, seed, Rules(rules), options, None)
+    else:
+        max_ticks = options.pop("max_episode_ticks", None)
+        if options:
+            raise TypeError(f"only a function takes env options, such as {next(iter(options))}")
+        played = _built_in(agent).record(seed, rules, max_ticks=max_ticks)
+    golden = played.golden()
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    golden.save(path)
+    return golden
+
+
+def assert_plays_golden(agent: AgentLike, path: PathLike) -> None:
+    """Raises AssertionError, naming the first tick that differs, unless it plays the same."""
+    __tracebackhide__ = True
+    golden = Replay.load(path)
+    try:
+        golden.verify()
+    except ReplayError as error:
+        raise AssertionError(f"{path}: {error}") from None
+    then, now = golden.inputs, _play_like(agent, golden, golden.ticks).inputs
+    common = min(len(then), len(now))
+    for index in np.flatnonzero(then[:common] != now[:common])[:1]:
+        raise AssertionError(
+            f"{path}: at tick {index + 1} the agent plays {_buttons(now[index])}, "
+            f"but the golden has {_buttons(then[index])}"
+        )
+
+
+def rerecord_golden(agent: AgentLike, path: PathLike) -> bool:
+    """Overwrites a golden with the same game as ``agent`` plays it now. True if that changed it."""
+    old = Replay.load(path)
+    played = _play_like(agent, old, old.ticks if _was_cut_short(old) else None)
+    played.metadata.update({**old.metadata, **played.metadata})
+    new = played.golden()
+    if new == old:
+        return False
+    new.save(path)
+    return True
+
+
+def _is_function(agent: AgentLike) -> TypeGuard[Function]:
+    # A Policy can be called too, but only an Agent seeds its sampling from the game.
+    return callable(agent) and not isinstance(agent, Policy)
+
+
+def _built_in(agent: Any) -> Agent:
+    return agent if isinstance(agent, Agent) else Agent(agent)
+
+
+def _buttons(bits: int) -> str:
+    return "|".join(str(button.name) for button in Input if button & int(bits)) or "NONE"
+
+
+def _was_cut_short(replay: Replay) -> bool:
+    if replay.end_reason not in ("stopped", None):
+        return False
+    # An episode that `terminal_on_life_loss` ended is a stopped game too.
+    return not replay.transitions(obs_type="state").terminations.any()
+
+
+def _play_like(agent: AgentLike, golden: Replay, last_tick: int | None) -> Replay:
+    if not _is_function(agent):
+        return _built_in(agent).record_like(golden)
+    if "env" not in golden.metadata:
+        raise ValueError("this golden came from no env, so it does not say what a function sees")
+    return _play(agent, golden.seed, golden.rules, golden.metadata["env"], last_tick)
+
+
+def _play(
+    agent: Function, seed: int, rules: Rules, options: dict[str, Any], last_tick: int | None
+) -> Replay:
+    with AsteroidsEnv(rules=rules, **options) as env:
+        assert isinstance(env, AsteroidsEnv)
+        observation, _ = env.reset(seed=seed)
+        while last_tick is None or env.game.tick < last_tick:
+            observation, _, terminated, truncated, _ = env.step(agent(observation))
+            if terminated or truncated:
+                break
+        return env.replay()
