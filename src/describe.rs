@@ -80,8 +80,8 @@ impl Object {
 
     fn ship(ship: &Ship) -> Self {
         let fine = 1.0 / f64::from(1 << FINE_BITS);
-        let [x, y] = ship.fine_position.map(|part| f64::from(part) * fine * PX);
-        let [vx, vy] = ship.fine_velocity.map(|part| f64::from(part) * fine * PX_PER_SECOND);
+        let [x, y] = ship.axes.map(|axis| f64::from(axis.position) * fine * PX);
+        let [vx, vy] = ship.axes.map(|axis| f64::from(axis.velocity) * fine * PX_PER_SECOND);
         let heading = Some(f64::from(ship.heading.0) * 360.0 / 65_536.0);
         Self { x, y, vx, vy, heading, ..Self::new(ship.body()) }
     }

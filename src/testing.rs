@@ -89,8 +89,7 @@ pub fn check_tick(before: &Game, after: &Game, events: &[Event]) {
         assert!(after.shots().filter(|shot| shot.owner == owner).count() <= most.into());
     }
     if let Some(ship) = after.ship().filter(|_| !after.is_over()) {
-        let speed_squared: i64 =
-            ship.fine_velocity.iter().map(|&part| i64::from(part).pow(2)).sum();
+        let speed_squared: i64 = ship.axes.iter().map(|axis| i64::from(axis.velocity).pow(2)).sum();
         assert!(speed_squared <= i64::from(numbers.ship_top_speed).pow(2));
     }
     let (mut score, mut lives) = (before.score(), u64::from(before.lives()));

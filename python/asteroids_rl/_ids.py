@@ -29,4 +29,7 @@ def register() -> None:
 
 def spec(env_id: str) -> gym.envs.registration.EnvSpec:
     """The registration of one of our ids, with or without its namespace."""
-    return gym.spec(env_id if "/" in env_id else f"{NAMESPACE}/{env_id}")
+    name = env_id.removeprefix(f"{NAMESPACE}/")
+    if name not in TASKS:
+        raise ValueError(f"unknown env id {env_id!r}: there are {', '.join(TASKS)}")
+    return gym.spec(f"{NAMESPACE}/{name}")

@@ -18,6 +18,8 @@ pub const MAX_ENVS: usize = 1 << 20;
 const MAX_THREADS: usize = 1024;
 /// The most that one call's observations may take.
 const MAX_OBSERVATION_BYTES: u64 = 16 << 30;
+/// Slots that are stepped and then observed together, while they are in the fastest cache.
+const SLOTS_IN_CACHE: usize = 16;
 /// Work is handed out in pieces of about this long.
 const PIECE: Duration = Duration::from_micros(6);
 
@@ -92,22 +94,31 @@ struct Stepping<'a> {
 impl Stepping<'_> {
     #[inline(never)]
     fn run(self, piece: &mut Piece) {
-        for (index, (slot, &action)) in piece.slots.iter_mut().zip(piece.actions).enumerate() {
-            piece.reports[index] = if slot.has_ended() {
-                slot.restart(seeds::derive(slot.session().seed()));
-                slot.report(0.0)
-            } else {
-                let reward = slot.step(self.options, action);
-                let report = slot.report(reward);
-                if slot.has_ended() {
-                    self.finish(piece.first + index, slot, report, &mut piece.finished)
+        let bytes = self.observation_bytes;
+        // Observing has no branches, so the processor overlaps several if they come in a row.
+        for (start, slots) in
+            (0..).step_by(SLOTS_IN_CACHE).zip(piece.slots.chunks_mut(SLOTS_IN_CACHE))
+        {
+            for (index, slot) in (start..).zip(&mut *slots) {
+                let reward = if slot.has_ended() {
+                    slot.restart(seeds::derive(slot.session().seed()));
+                    0.0
                 } else {
-                    report
+                    slot.step(self.options, piece.actions[index])
+                };
+                piece.reports[index] = slot.report(reward);
+                if slot.has_ended() {
+                    self.finish(
+                        piece.first + index,
+                        slot,
+                        &mut piece.reports[index],
+                        &mut piece.finished,
+                    );
                 }
-            };
-            slot.observe(
-                &mut piece.observations[index * self.observation_bytes..][..self.observation_bytes],
-            );
+            }
+            for (index, slot) in (start..).zip(slots) {
+                slot.observe(&mut piece.observations[index * bytes..][..bytes]);
+            }
         }
     }
 
@@ -117,22 +128,28 @@ impl Stepping<'_> {
         self,
         index: usize,
         slot: &mut Slot,
-        report: Report,
+        report: &mut Report,
         finished: &mut Vec<Finished>,
-    ) -> Report {
+    ) {
         let episode = self.is_recording.then(|| Box::new(slot.clone()));
-        let (statistics, mut observation) = (slot.statistics(), Vec::new());
+        let mut ended = Finished {
+            index,
+            report: *report,
+            statistics: slot.statistics(),
+            observation: Vec::new(),
+            episode,
+        };
         if self.autoreset == Autoreset::SameStep {
-            observation.resize(self.observation_bytes, 0);
-            slot.observe(&mut observation);
+            ended.observation.resize(self.observation_bytes, 0);
+            slot.observe(&mut ended.observation);
             slot.restart(seeds::derive(report.seed));
+            *report = Report {
+                terminated: report.terminated,
+                truncated: report.truncated,
+                ..slot.report(report.reward)
+            };
         }
-        finished.push(Finished { index, report, statistics, observation, episode });
-        Report {
-            terminated: report.terminated,
-            truncated: report.truncated,
-            ..slot.report(report.reward)
-        }
+        finished.push(ended);
     }
 }
 

@@ -16,6 +16,7 @@ pub mod actions;
 mod batch;
 mod error;
 mod lazy_view;
+mod nearest;
 mod objects;
 mod observation;
 mod options;

@@ -18,6 +18,7 @@ impl Kind {
     const BY_CREDIT: [Self; 5] =
         [Self::Shot(Owner::Ship), Self::Ship, Self::Rock, Self::Saucer, Self::Shot(Owner::Saucer)];
 
+    #[inline(always)]
     fn index(self) -> usize {
         match self {
             Self::Rock => 0,
@@ -29,6 +30,7 @@ impl Kind {
     }
 
     /// The collision table: whether an object of this kind splits, dies or ends on touching `other`.
+    #[inline(always)]
     fn is_destroyed_by(self, other: Self, numbers: &Numbers) -> bool {
         use Kind::{Rock, Saucer, Ship, Shot};
         match (self, other) {
@@ -56,17 +58,24 @@ pub(super) struct Contacts([[u64; 5]; 5]);
 
 impl Contacts {
     /// Notes that one object touches each of `others`.
+    #[inline(always)]
     pub fn note(&mut self, kind: Kind, index: usize, other: Kind, others: u64) {
-        self.0[kind.index()][other.index()] |= 1 << index;
-        self.0[other.index()][kind.index()] |= others;
+        if others != 0 && kind != other {
+            self.0[kind.index()][other.index()] |= 1 << index;
+            self.0[other.index()][kind.index()] |= others;
+        }
     }
 
     /// The objects of one kind that the table destroys.
+    #[inline(always)]
     fn victims(&self, kind: Kind, numbers: &Numbers) -> Victims {
-        Victims(Kind::BY_CREDIT.map(|other| {
-            let destroyed = kind.is_destroyed_by(other, numbers);
-            if destroyed { self.0[kind.index()][other.index()] } else { 0 }
-        }))
+        let mut victims = [0; 5];
+        for (victims, other) in victims.iter_mut().zip(Kind::BY_CREDIT) {
+            if kind.is_destroyed_by(other, numbers) {
+                *victims = self.0[kind.index()][other.index()];
+            }
+        }
+        Victims(victims)
     }
 }
 
@@ -96,10 +105,11 @@ impl Game {
     /// Step 4 of a tick.
     #[inline(never)]
     pub(super) fn resolve(&mut self, contacts: &Contacts, events: &mut dyn Listener) {
-        let victims = |kind| contacts.victims(kind, &self.numbers);
-        let shots = victims(Kind::Shot(Owner::Ship)).with(victims(Kind::Shot(Owner::Saucer)));
-        let (rocks, saucer, ship) =
-            (victims(Kind::Rock), victims(Kind::Saucer), victims(Kind::Ship));
+        let rocks = contacts.victims(Kind::Rock, &self.numbers);
+        let saucer = contacts.victims(Kind::Saucer, &self.numbers);
+        let ship = contacts.victims(Kind::Ship, &self.numbers);
+        let shots = (contacts.victims(Kind::Shot(Owner::Ship), &self.numbers))
+            .with(contacts.victims(Kind::Shot(Owner::Saucer), &self.numbers));
 
         self.end_shots(shots, events);
         let mut points = self.split_rocks(rocks, events);

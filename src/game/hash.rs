@@ -97,8 +97,8 @@ impl Game {
                 bytes.put([self.ship.is_some().into()]);
                 if let Some(ship) = &self.ship {
                     bytes.put(ship.id.to_le_bytes());
-                    ship.fine_position.iter().for_each(|part| bytes.put(part.to_le_bytes()));
-                    ship.fine_velocity.iter().for_each(|part| bytes.put(part.to_le_bytes()));
+                    ship.axes.iter().for_each(|axis| bytes.put(axis.position.to_le_bytes()));
+                    ship.axes.iter().for_each(|axis| bytes.put(axis.velocity.to_le_bytes()));
                     bytes.put(ship.heading.0.to_le_bytes());
                 }
                 if let Some(ammo) = self.ammo {

@@ -3,17 +3,43 @@
 //! A circle is kept as its velocity and the place its path had at tick 0. Wrapping arithmetic
 //! makes `origin + velocity × tick` exact for ever, so nothing is written as time passes.
 
-use fearless_simd::{i16x32, i32x16, prelude::*, u32x16};
+use fearless_simd::{i16x32, i32x16, mask32x16, prelude::*, u32x16};
 
 use super::{Body, Position, Vector};
 
 /// Circles in a block.
 pub const LANES: usize = 16;
 
-/// x in the low half and y in the high half, as the lanes hold them.
-#[inline(always)]
-pub fn pack(x: u16, y: u16) -> u32 {
-    u32::from(x) | (u32::from(y) << 16)
+/// A position or vector as the lanes hold it: x in the low half, and y in the high half.
+pub trait Pair: Copy {
+    fn packed(self) -> u32;
+
+    /// The same pair in every lane.
+    #[inline(always)]
+    fn in_lanes<S: Simd>(self, simd: S) -> i16x32<S> {
+        u32x16::splat(simd, self.packed()).bitcast()
+    }
+}
+
+impl Pair for u32 {
+    #[inline(always)]
+    fn packed(self) -> u32 {
+        self
+    }
+}
+
+impl Pair for Position {
+    #[inline(always)]
+    fn packed(self) -> u32 {
+        u32::from(self.x) | (u32::from(self.y) << 16)
+    }
+}
+
+impl Pair for Vector {
+    #[inline(always)]
+    fn packed(self) -> u32 {
+        Position { x: self.x as u16, y: self.y as u16 }.packed()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -97,8 +123,8 @@ impl<Tag: Copy, const BLOCKS: usize> Swarm<Tag, BLOCKS> {
         self.speed_bound = self.speed_bound.max(body.velocity.length_bound());
         let (block, lane) = (self.len() / LANES, self.len() % LANES);
         let origin = body.position.before(body.velocity, tick);
-        self.blocks[block].origins[lane] = pack(origin.x, origin.y);
-        self.blocks[block].velocities[lane] = pack(body.velocity.x as u16, body.velocity.y as u16);
+        self.blocks[block].origins[lane] = origin.packed();
+        self.blocks[block].velocities[lane] = body.velocity.packed();
         self.blocks[block].radii[lane] = body.radius;
         self.tags[block][lane] = tag;
         self.ids[block][lane] = body.id;
@@ -148,30 +174,77 @@ pub struct Circles<S: Simd> {
 }
 
 impl<S: Simd> Circles<S> {
-    /// The short way from a packed position to each circle.
+    /// The square of each circle's distance from `centre`, the short way round.
     #[inline(always)]
-    pub fn offsets_from(&self, centre: u32) -> i16x32<S> {
-        self.positions - u32x16::splat(self.radii.token(), centre).bitcast::<i16x32<S>>()
+    pub fn squares_from(&self, centre: impl Pair) -> u32x16<S> {
+        lengths_squared(self.positions - centre.in_lanes(self.radii.token()))
     }
 
-    /// A bit for each circle that touches one of `radius` at the packed position `centre`.
+    /// A bit for each circle that touches one of `radius` at `centre`.
     #[inline(always)]
-    pub fn touching(&self, centre: u32, radius: u16) -> u64 {
-        let reach: i16x32<S> = (self.radii + i32::from(radius)).bitcast();
-        lengths_squared(self.offsets_from(centre)).simd_le(lengths_squared(reach)).to_bitmask()
-            & self.live
+    pub fn touching(&self, centre: impl Pair, radius: u16) -> u64 {
+        self.within(self.squares_from(centre), radius)
     }
 
-    /// The packed positions.
+    /// A bit for each circle that touches one of `radius` at any of `others`' centres.
+    /// Looking at the `most` that there can be every time is cheaper than branching on how many there are.
     #[inline(always)]
-    pub fn centres(&self) -> [u32; LANES] {
-        self.positions.bitcast::<u32x16<S>>().to_array()
+    pub fn touching_any(&self, others: &Self, most: usize, radius: u16) -> u64 {
+        let simd = self.radii.token();
+        let centres: u32x16<S> = others.positions.bitcast();
+        let is_live = mask32x16::from_bitmask(simd, others.live);
+        let centres = is_live.select(centres, u32x16::splat(simd, centres[0])).to_array();
+        let mut nearest = u32x16::splat(simd, u32::MAX);
+        for pair in &centres.as_chunks::<2>().0[..most.div_ceil(2).min(LANES / 2)] {
+            nearest = nearest.min(self.squares_from(pair[0]).min(self.squares_from(pair[1])));
+        }
+        self.within(nearest, radius) & (others.live & 1).wrapping_neg()
+    }
+
+    /// In each lane, the circle that the low four bits of `lanes` name. `live` is left as it was.
+    #[inline(always)]
+    pub fn picked(&self, lanes: i32x16<S>) -> Self {
+        let bytes = ((lanes & (LANES as i32 - 1)) * 0x0404_0404 + 0x0302_0100).to_bytes();
+        Self {
+            positions: self.positions.swizzle_dyn(bytes),
+            velocities: self.velocities.swizzle_dyn(bytes),
+            radii: self.radii.swizzle_dyn(bytes),
+            live: self.live,
+        }
+    }
+
+    /// Takes `other`'s circles in the chosen lanes. `live` is left as it was.
+    #[inline(always)]
+    pub fn replace(&mut self, chosen: mask32x16<S>, other: &Self) {
+        self.positions = chosen
+            .select(other.positions.bitcast::<i32x16<S>>(), self.positions.bitcast())
+            .bitcast();
+        self.velocities = chosen
+            .select(other.velocities.bitcast::<i32x16<S>>(), self.velocities.bitcast())
+            .bitcast();
+        self.radii = chosen.select(other.radii, self.radii);
+    }
+
+    /// Puts `body` in lane 0.
+    #[inline(always)]
+    pub fn set_first(&mut self, body: Body) {
+        let simd = self.radii.token();
+        let (positions, velocities) = (body.position.in_lanes(simd), body.velocity.in_lanes(simd));
+        let everywhere =
+            Self { positions, velocities, radii: i32x16::splat(simd, body.radius.into()), live: 1 };
+        self.replace(mask32x16::from_bitmask(simd, 1), &everywhere);
+    }
+
+    #[inline(always)]
+    fn within(&self, squares: u32x16<S>, radius: u16) -> u64 {
+        let reach = (self.radii + i32::from(radius)).bitcast();
+        squares.simd_le(lengths_squared(reach)).to_bitmask() & self.live
     }
 }
 
 /// x² + y² of each pair. Unsigned, because the farthest corner gives 2³¹.
 #[inline(always)]
-pub fn lengths_squared<S: Simd>(pairs: i16x32<S>) -> u32x16<S> {
+fn lengths_squared<S: Simd>(pairs: i16x32<S>) -> u32x16<S> {
     pairs.pairwise_dot_product(pairs).bitcast()
 }
 

@@ -31,7 +31,7 @@ pub use rocks::{MAX_ROCKS, Rock, RockSize};
 pub use rules::{Numbers, Rules};
 pub use saucer::{Saucer, SaucerSize};
 pub use score::Outcome;
-pub use ship::Ship;
+pub use ship::{FineAxis, Ship};
 pub use shots::{MAX_SHOTS, Owner, Shot};
 pub use timer::{Timer, Timers};
 pub use units::{Angle, Body, Position, Vector};
@@ -118,7 +118,7 @@ impl Game {
     #[inline(always)]
     pub(crate) fn run_tick(&mut self, input: Input, events: &mut dyn Listener) {
         self.act_and_move(input, events);
-        if self.anything_touches() {
+        if self.anything_may_touch() {
             self.resolve(&self.find_contacts(), events);
         }
         self.end_if_no_ships(events);

@@ -11,15 +11,24 @@ const JUMP_RANGE: (u16, u16) = (6554, 58982);
 /// A jump draws a whole number below this.
 const JUMP_DRAWS: u32 = 63;
 
+/// The ship along one axis.
+// Kept by axis so that the compiler does not read both velocities at once, which stalls on the two
+// separate writes just before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FineAxis {
+    /// In 2⁻²² px.
+    pub position: u32,
+    /// In 2⁻²² px per tick.
+    pub velocity: i32,
+}
+
 /// The player's ship. It keeps finer units than the rest, for gentle thrust and drag.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Ship {
     /// Its birth serial. Each new ship has a new one.
     pub id: u32,
-    /// x and y in 2⁻²² px.
-    pub fine_position: [u32; 2],
-    /// In 2⁻²² px per tick.
-    pub fine_velocity: [i32; 2],
+    /// Its x and y.
+    pub axes: [FineAxis; 2],
     /// Where its nose points.
     pub heading: Angle,
     /// In 1/64 px.
@@ -30,7 +39,7 @@ impl Ship {
     /// Its centre, rounded down to the common units.
     #[inline]
     pub fn position(&self) -> Position {
-        let [x, y] = self.fine_position.map(|fine| (fine >> FINE_BITS) as u16);
+        let [x, y] = self.axes.map(|axis| (axis.position >> FINE_BITS) as u16);
         Position { x, y }
     }
 
@@ -38,7 +47,7 @@ impl Ship {
     #[inline]
     pub fn velocity(&self) -> Vector {
         let half = 1 << (FINE_BITS - 1);
-        let [x, y] = self.fine_velocity.map(|fine| ((fine + half) >> FINE_BITS) as i16);
+        let [x, y] = self.axes.map(|axis| ((axis.velocity + half) >> FINE_BITS) as i16);
         Vector { x, y }
     }
 
@@ -53,8 +62,9 @@ impl Ship {
         }
     }
 
-    fn place(&mut self, position: Position) {
-        self.fine_position = [position.x, position.y].map(|part| u32::from(part) << FINE_BITS);
+    pub(super) fn place(&mut self, position: Position) {
+        self.axes[0].position = u32::from(position.x) << FINE_BITS;
+        self.axes[1].position = u32::from(position.y) << FINE_BITS;
     }
 
     /// Turns, then thrusts or coasts, for one tick.
@@ -71,21 +81,21 @@ impl Ship {
                 + thrust * i64::from(along) / i64::from(DIRECTION_SCALE)
         };
         let direction = self.heading.direction();
-        let mut x = change(self.fine_velocity[0], direction.x);
-        let mut y = change(self.fine_velocity[1], direction.y);
+        let mut x = change(self.axes[0].velocity, direction.x);
+        let mut y = change(self.axes[1].velocity, direction.y);
 
         let top = i64::from(numbers.ship_top_speed);
         if x * x + y * y > top * top {
             (x, y) = slow_to(top, x, y);
         }
-        self.fine_velocity = [x as i32, y as i32];
+        (self.axes[0].velocity, self.axes[1].velocity) = (x as i32, y as i32);
     }
 
     /// Moves by one tick's velocity.
     #[inline(always)]
     pub fn advance(&mut self) {
-        for (place, speed) in self.fine_position.iter_mut().zip(self.fine_velocity) {
-            *place = place.wrapping_add_signed(speed);
+        for axis in &mut self.axes {
+            axis.position = axis.position.wrapping_add_signed(axis.velocity);
         }
     }
 }
@@ -208,8 +218,8 @@ impl Game {
     fn launch_ship(&mut self, position: Position, velocity: Vector, heading: Angle) -> Body {
         let mut ship = Ship {
             id: self.take_id(),
-            fine_position: [0; 2],
-            fine_velocity: [velocity.x, velocity.y].map(|part| i32::from(part) << FINE_BITS),
+            axes: [velocity.x, velocity.y]
+                .map(|part| FineAxis { position: 0, velocity: i32::from(part) << FINE_BITS }),
             heading,
             radius: self.numbers.ship_radius,
         };

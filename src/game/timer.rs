@@ -40,7 +40,7 @@ impl Timer {
     #[inline]
     pub(super) fn fires_if(&mut self, now: u64, condition: bool) -> bool {
         // One test, not two: buttons are conditions, and a branch on one cannot be predicted.
-        let fires = (now & u64::from(condition).wrapping_neg()) > self.due_tick.saturating_sub(1);
+        let fires = now >= std::hint::select_unpredictable(condition, self.due_tick, u64::MAX);
         if fires {
             self.cancel();
         }

@@ -53,8 +53,7 @@ impl Game {
     }
 
     fn move_ship_to(&mut self, position: Position) {
-        self.ship.as_mut().unwrap().fine_position =
-            [position.x, position.y].map(|it| u32::from(it) << 16);
+        self.ship.as_mut().unwrap().place(position);
         self.contact_possible = true;
     }
 

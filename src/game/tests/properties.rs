@@ -34,7 +34,7 @@ proptest! {
         for input in restless_inputs(seed).take(1500) {
             let mut halfway = game.clone();
             halfway.act_and_move(input, &mut ());
-            let found = halfway.anything_touches().then(|| halfway.find_contacts());
+            let found = halfway.anything_may_touch().then(|| halfway.find_contacts());
             prop_assert_eq!(found.unwrap_or_default(), all_pairs(&halfway), "tick {}", halfway.tick);
             game.step(input);
         }

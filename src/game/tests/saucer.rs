@@ -87,7 +87,7 @@ fn aimed_shot_leads_a_moving_ship_the_short_way_round() {
     let mut game = Game::scene(&rules);
     game.put_saucer(at(100, 300));
     game.move_ship_to(at(900, 200));
-    game.ship.as_mut().unwrap().fine_velocity = [0, 120 << 16];
+    game.ship.as_mut().unwrap().axes[1].velocity = 120 << 16;
     game.timers.saucer_gun.arm(0, 1);
     game.step(NO_INPUT);
     game.timers.saucer_gun.cancel();

@@ -16,7 +16,7 @@ fn game_opens_with_the_ship_at_rest_at_the_centre_and_the_first_wave() {
     let game = Game::new(&Rules::classic(), 0);
     let ship = game.ship.unwrap();
     assert_eq!(
-        (ship.position(), ship.fine_velocity, ship.heading),
+        (ship.position(), ship.axes.map(|it| it.velocity), ship.heading),
         (at(512, 512), [0, 0], Angle::UP)
     );
     assert_eq!((game.rocks().len(), game.lives, game.wave), (4, 4, 1));
@@ -44,7 +44,7 @@ fn thrust_adds_120_px_per_second_up_to_500_and_coasting_halves_it_in_1_4_seconds
     game.wait(84);
     assert_eq!(speed(&game), 250);
     game.wait(3000);
-    assert_eq!(game.ship.unwrap().fine_velocity, [0, 0]);
+    assert_eq!(game.ship.unwrap().axes.map(|it| it.velocity), [0, 0]);
 }
 
 #[test]
@@ -224,8 +224,8 @@ fn good_jump_keeps_heading_and_velocity_and_recharges_in_5_seconds() {
     game.step(Input::HYPERSPACE);
     let (jumped, stayed) = (game.ship.unwrap(), stayed.ship.unwrap());
     assert_eq!(
-        (jumped.heading, jumped.fine_velocity, game.lives),
-        (stayed.heading, stayed.fine_velocity, 4)
+        (jumped.heading, jumped.axes.map(|it| it.velocity), game.lives),
+        (stayed.heading, stayed.axes.map(|it| it.velocity), 4)
     );
     assert_ne!(jumped.position(), stayed.position());
     assert_eq!(game.hold(Input::HYPERSPACE, 299), []);

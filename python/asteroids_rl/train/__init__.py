@@ -1,0 +1,8 @@
+"""The built-in trainer, behind ``asteroids train``. It needs the "train" extra.
+
+``ppo.py`` is the algorithm, ``networks.py`` what it trains, and ``run.py`` the files and messages.
+"""
+
+from .run import train
+
+__all__ = ["train"]

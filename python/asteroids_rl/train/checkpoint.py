@@ -1,0 +1,58 @@
+"""What a run keeps so that it can be resumed. It is a plain .npz file, with no pickle."""
+
+import io
+import json
+import zipfile
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+
+from .. import _native
+from .ppo import Learner
+
+NAME = "checkpoint.npz"
+_FORMAT = 1
+
+
+@dataclass
+class Run:
+    """A run's settings, and how far it has come."""
+
+    env: str
+    rules: dict[str, Any]
+    obs_type: str
+    seed: int
+    steps: int = 0
+    seconds: float = 0.0
+
+
+def save(folder: Path, run: Run, learner: Learner) -> None:
+    file = io.BytesIO()
+    settings = json.dumps({"format": _FORMAT, "run": asdict(run)})
+    np.savez(file, *jax.tree.leaves(learner), settings=np.array(settings))
+    _native.write_file(folder / NAME, file.getvalue())
+
+
+def load(folder: Path) -> tuple[Run, list[Any]]:
+    """The run, and its learner's arrays."""
+    path = folder / NAME
+    try:
+        with np.load(path) as file:
+            settings = json.loads(file["settings"].item())
+            if settings["format"] != _FORMAT:
+                raise ValueError(f"its format is {settings['format']}")
+            arrays = [file[f"arr_{index}"] for index in range(len(file.files) - 1)]
+            return Run(**settings["run"]), arrays
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise ValueError(f"{path} is damaged, or is no checkpoint of this version") from error
+
+
+def restored(arrays: list[Any], like: Learner) -> Learner:
+    leaves, structure = jax.tree.flatten(like)
+    if [np.shape(leaf) for leaf in leaves] != [array.shape for array in arrays]:
+        raise ValueError(f"{NAME} was made for another network or optimiser")
+    learner: Learner = jax.tree.unflatten(structure, arrays)
+    return learner

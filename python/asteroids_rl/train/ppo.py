@@ -1,0 +1,154 @@
+"""Proximal policy optimisation, from top to bottom."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from gymnasium.vector import VectorEnv
+from numpy.typing import NDArray
+
+from .networks import ACTIONS, Layer, Network
+
+
+@dataclass(frozen=True)
+class Hyperparameters:
+    num_envs: int = 512
+    horizon: int = 32
+    """Steps that each env takes between two updates."""
+    minibatch: int = 2048
+    learning_rate: float = 0.01
+    """At the start. It falls in a straight line, to a fiftieth of this at the end."""
+    discount: float = 0.99
+    gae_lambda: float = 0.9
+    clip: float = 0.2
+    value_weight: float = 0.25
+    entropy_weight: float = 0.01
+
+
+class Learner(NamedTuple):
+    """Everything that has been learnt, which is what a checkpoint keeps."""
+
+    layers: list[Layer]
+    optimiser: Any
+
+
+class Batch(NamedTuple):
+    observations: Any
+    actions: Any
+    log_probabilities: Any
+    advantages: Any
+    returns: Any
+    is_real: Any
+    """0 for the step after an episode's end, which only resets the env."""
+
+
+class Update(NamedTuple):
+    learner: Learner
+    steps: int
+    scores: list[int]
+    """Of the episodes that ended during it."""
+    mean_reward: float
+    entropy: float
+    value_loss: float
+
+
+def optimiser() -> optax.GradientTransformation:
+    """Muon, which here learns about twice as much from a step as Adam. Its rate is applied later."""
+    return optax.chain(optax.clip_by_global_norm(1.0), optax.contrib.muon(1.0, beta=0.9))
+
+
+def new_learner(network: Network, rng: np.random.Generator) -> Learner:
+    layers = network.initial(rng)
+    return Learner(layers, optimiser().init(layers))
+
+
+def learn(
+    envs: VectorEnv[Any, Any, Any],
+    network: Network,
+    learner: Learner,
+    settings: Hyperparameters,
+    rng: np.random.Generator,
+    share_done: Callable[[], float],
+) -> Iterator[Update]:
+    """Yields after each update, for as long as it is asked to. ``envs`` must autoreset next step."""
+
+    def forward(layers: list[Layer], observations: jax.Array) -> tuple[jax.Array, jax.Array]:
+        outputs = network.outputs(layers, observations)
+        return jax.nn.log_softmax(outputs[:, :ACTIONS]), outputs[:, ACTIONS]
+
+    def of_actions(log_policy: jax.Array, actions: jax.Array) -> jax.Array:
+        return (log_policy * jax.nn.one_hot(actions, ACTIONS)).sum(1)
+
+    @jax.jit
+    def act(layers: list[Layer], observations: jax.Array, draws: jax.Array) -> jax.Array:
+        log_policy, values = forward(layers, observations)
+        actions = (jnp.cumsum(jnp.exp(log_policy[:, :-1]), 1) < draws[:, None]).sum(1)
+        return jnp.stack([actions, of_actions(log_policy, actions), values])
+
+    def loss(layers: list[Layer], batch: Batch) -> tuple[jax.Array, jax.Array]:
+        log_policy, values = forward(layers, batch.observations)
+        ratio = jnp.exp(of_actions(log_policy, batch.actions) - batch.log_probabilities)
+        clipped = jnp.clip(ratio, 1 - settings.clip, 1 + settings.clip)
+        gain = jnp.minimum(ratio * batch.advantages, clipped * batch.advantages)
+        entropy = -(jnp.exp(log_policy) * log_policy).sum(1)
+        value_error = (values - batch.returns) ** 2
+        total = settings.value_weight * value_error - settings.entropy_weight * entropy - gain
+        return (total * batch.is_real).mean(), jnp.stack([entropy.mean(), value_error.mean()])
+
+    @jax.jit
+    def improve(learner: Learner, batch: Batch, order: jax.Array, rate: float) -> tuple[Learner, Any]:
+        def descend(learner: Learner, rows: jax.Array) -> tuple[Learner, jax.Array]:
+            minibatch = Batch(*(column[rows] for column in batch))
+            gradients, figures = jax.grad(loss, has_aux=True)(learner.layers, minibatch)
+            changes, state = optimiser().update(gradients, learner.optimiser, learner.layers)
+            layers = jax.tree.map(lambda old, change: old + rate * change, learner.layers, changes)
+            return Learner(layers, state), figures
+
+        learner, figures = jax.lax.scan(descend, learner, order)
+        return learner, figures.mean(0)
+
+    shape = (settings.horizon, settings.num_envs)
+    steps = settings.horizon * settings.num_envs
+    observation, _ = envs.reset(seed=int(rng.integers(2**63)))
+    observations = np.zeros((settings.horizon, *observation.shape), observation.dtype)
+    actions = np.zeros(shape, np.int32)
+    log_probabilities, rewards, is_real, goes_on, advantages = np.zeros((5, *shape), np.float32)
+    values = np.zeros((settings.horizon + 1, settings.num_envs), np.float32)
+    ended: NDArray[np.bool_] = np.zeros(settings.num_envs, np.bool_)
+    learner = jax.device_put(learner)
+
+    while True:
+        # Play.
+        scores: list[int] = []
+        draws = rng.random(shape, np.float32)
+        for t in range(settings.horizon):
+            observations[t], is_real[t] = observation, ~ended
+            chosen = np.asarray(act(learner.layers, observation, draws[t]))
+            actions[t], log_probabilities[t], values[t] = chosen
+            observation, rewards[t], terminated, truncated, info = envs.step(actions[t])
+            goes_on[t], ended = ~terminated, terminated | truncated
+            scores += info["score"][ended].tolist()
+        values[-1] = np.asarray(act(learner.layers, observation, draws[0]))[2]
+
+        # Estimate advantages. After a truncation the next value is the last observation's, as it
+        # should be, and the reset step that follows cuts the sum off from the next episode.
+        running = np.zeros(settings.num_envs, np.float32)
+        for t in reversed(range(settings.horizon)):
+            surprise = rewards[t] + settings.discount * goes_on[t] * values[t + 1] - values[t]
+            running = is_real[t] * (surprise + settings.discount * settings.gae_lambda * running)
+            advantages[t] = running
+        returns = advantages + values[:-1]
+        normalised = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+
+        # Learn, from each step once: fresh ones cost less than a second pass would gain.
+        columns = (observations, actions, log_probabilities, normalised, returns, is_real)
+        batch = Batch(*(column.reshape(steps, *column.shape[2:]) for column in columns))
+        order = rng.permutation(steps).astype(np.int32).reshape(-1, settings.minibatch)
+        rate = settings.learning_rate * (1 - 0.98 * min(share_done(), 1))
+        learner, figures = improve(learner, batch, order, rate)
+        entropy, value_loss = np.asarray(figures).tolist()
+        yield Update(learner, steps, scores, float(rewards.mean()), entropy, value_loss)
