@@ -2,6 +2,7 @@
 
 import importlib
 import signal
+from pathlib import Path
 from typing import Any
 
 _COMMANDS = {
@@ -18,7 +19,8 @@ def run(name: str, keywords: dict[str, Any]) -> Any:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         command = getattr(importlib.import_module(f".{module}", __package__), function)
-        return command(**{key: value for key, value in keywords.items() if value is not None})
+        result = command(**{key: value for key, value in keywords.items() if value is not None})
+        return str(result) if isinstance(result, Path) else result
     except ModuleNotFoundError as error:
         extra = "tensorboard" if error.name == "tensorboardX" else extra
         message = f"{error.name} is not installed: pip install 'asteroids-rl[{extra}]'"

@@ -127,4 +127,6 @@ def refuse_unknown_reset_options(options: dict[str, Any], known: list[str]) -> N
             hint = ""
             if key in Rules().to_dict():
                 hint = f"; to change that rule, pass options={{'rules': {{{key!r}: ...}}}}"
-            raise ValueError(f"unknown reset option {key!r}: there is only {' and '.join(known)}{hint}")
+            raise ValueError(
+                f"unknown reset option {key!r}: there is only {' and '.join(known)}{hint}"
+            )

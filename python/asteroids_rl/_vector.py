@@ -113,7 +113,9 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         if mask is not None:
             mask = np.asarray(mask)
             if mask.dtype != np.bool_ or mask.ndim != 1:
-                raise TypeError(f"reset_mask must be a bool for each env, not {mask.dtype} {mask.shape}")
+                raise TypeError(
+                    f"reset_mask must be a bool for each env, not {mask.dtype} {mask.shape}"
+                )
             mask = mask.tolist()
 
         seeds: Any = seed.tolist() if isinstance(seed, np.ndarray) else seed
@@ -133,7 +135,9 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
 
     def step(
         self, actions: ArrayLike
-    ) -> tuple[NDArray[Any], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
+    ) -> tuple[
+        NDArray[Any], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]
+    ]:
         """Steps every env, with the GIL released. If it raises, no env has moved."""
         result = self._batch.step(actions)
         if self.render_mode == "human":

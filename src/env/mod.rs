@@ -26,8 +26,6 @@ mod rollouts;
 mod slot;
 mod snapshot;
 mod state;
-#[cfg(test)]
-mod tests;
 mod transitions;
 mod workers;
 

@@ -47,7 +47,9 @@ class Log:
         labels = {"score": "score of the latest games to end", "reward": "training reward per step"}
         for axes, (column, label) in zip(figure.subplots(1, 2), labels.items(), strict=True):
             known = [row for row in rows if row[column]]
-            axes.plot([float(row["steps"]) / 1e6 for row in known], [float(row[column]) for row in known])
+            axes.plot(
+                [float(row["steps"]) / 1e6 for row in known], [float(row[column]) for row in known]
+            )
             axes.set(xlabel="million steps", title=label)
             axes.grid(alpha=0.3)
         figure.axes[0].axhline(random_score, color="grey", linestyle="--", label="random")

@@ -75,11 +75,10 @@ class StateNetwork:
 
     def outputs(self, layers: list[Layer], observations: jax.Array) -> jax.Array:
         count = len(observations)
-        # Objects go on the first axis, where the highest is cheap to find.
-        objects = observations[:, self.objects].swapaxes(0, 1) * self.object_scale
-        kinds = jnp.broadcast_to(self.kinds[:, None], (len(self.kinds), count, 2))
+        objects = observations[:, self.objects] * self.object_scale
+        kinds = jnp.broadcast_to(self.kinds, (count, *self.kinds.shape))
         encoded = _dense(layers[:2], jnp.concatenate([objects, kinds], 2).reshape(-1, 8))
-        strongest = encoded.reshape(-1, count, self.ENCODED).max(0)
+        strongest = encoded.reshape(count, -1, self.ENCODED).max(1)
         direct = observations[:, self.direct] * self.direct_scale
         return _dense(layers[2:], jnp.concatenate([direct, strongest], 1))
 
@@ -113,11 +112,15 @@ class PixelNetwork:
         x = observations.transpose(0, 2, 3, 1).astype(jnp.float32) * self.SCALE
         axes = ("NHWC", "HWIO", "NHWC")
         for (weights, biases), stride in zip(layers, self.STRIDES, strict=False):
-            x = jax.lax.conv_general_dilated(x, weights, (stride, stride), "VALID", None, None, axes)
+            x = jax.lax.conv_general_dilated(
+                x, weights, (stride, stride), "VALID", None, None, axes
+            )
             x = jax.nn.relu(x + biases)
         return _dense(layers[len(self.STRIDES) :], x.reshape(len(x), -1))
 
     def policy(self, layers: list[Layer], rules: Rules) -> Policy:
         (weights, biases), *rest = _without_value(layers)
         layers = [(weights * self.SCALE, biases), *rest]
-        return Policy.from_layers(layers, strides=list(self.STRIDES), rules=rules, obs_type="pixels")
+        return Policy.from_layers(
+            layers, strides=list(self.STRIDES), rules=rules, obs_type="pixels"
+        )

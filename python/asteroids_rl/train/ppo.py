@@ -1,6 +1,7 @@
 """Proximal policy optimisation, from top to bottom."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +13,9 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
 from .networks import ACTIONS, Layer, Network
+
+# Asynchronous dispatch would put playing and learning in one queue, on one core.
+jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,9 @@ def learn(
         return (total * batch.is_real).mean(), jnp.stack([entropy.mean(), value_error.mean()])
 
     @jax.jit
-    def improve(learner: Learner, batch: Batch, order: jax.Array, rate: float) -> tuple[Learner, Any]:
+    def improve(
+        learner: Learner, batch: Batch, order: jax.Array, rate: float
+    ) -> tuple[Learner, Any]:
         def descend(learner: Learner, rows: jax.Array) -> tuple[Learner, jax.Array]:
             minibatch = Batch(*(column[rows] for column in batch))
             gradients, figures = jax.grad(loss, has_aux=True)(learner.layers, minibatch)
@@ -114,28 +120,28 @@ def learn(
     shape = (settings.horizon, settings.num_envs)
     steps = settings.horizon * settings.num_envs
     observation, _ = envs.reset(seed=int(rng.integers(2**63)))
-    observations = np.zeros((settings.horizon, *observation.shape), observation.dtype)
-    actions = np.zeros(shape, np.int32)
-    log_probabilities, rewards, is_real, goes_on, advantages = np.zeros((5, *shape), np.float32)
-    values = np.zeros((settings.horizon + 1, settings.num_envs), np.float32)
     ended: NDArray[np.bool_] = np.zeros(settings.num_envs, np.bool_)
-    learner = jax.device_put(learner)
 
-    while True:
-        # Play.
+    def play(layers: list[Layer], draws: NDArray[np.float32]) -> tuple[Batch, list[int], float]:
+        """A batch, the scores of the games that ended in it, and its mean reward."""
+        nonlocal observation, ended
+        observations = np.empty((settings.horizon, *observation.shape), observation.dtype)
+        actions = np.empty(shape, np.int32)
+        log_probabilities, rewards, is_real, goes_on, advantages = np.empty((5, *shape), np.float32)
+        values = np.empty((settings.horizon + 1, settings.num_envs), np.float32)
         scores: list[int] = []
-        draws = rng.random(shape, np.float32)
         for t in range(settings.horizon):
             observations[t], is_real[t] = observation, ~ended
-            chosen = np.asarray(act(learner.layers, observation, draws[t]))
-            actions[t], log_probabilities[t], values[t] = chosen
+            actions[t], log_probabilities[t], values[t] = np.asarray(
+                act(layers, observation, draws[t])
+            )
             observation, rewards[t], terminated, truncated, info = envs.step(actions[t])
             goes_on[t], ended = ~terminated, terminated | truncated
             scores += info["score"][ended].tolist()
-        values[-1] = np.asarray(act(learner.layers, observation, draws[0]))[2]
+        values[-1] = np.asarray(act(layers, observation, draws[0]))[2]
 
-        # Estimate advantages. After a truncation the next value is the last observation's, as it
-        # should be, and the reset step that follows cuts the sum off from the next episode.
+        # After a truncation the next value is the last observation's, as it should be, and the
+        # reset step that follows cuts the sum off from the next episode.
         running = np.zeros(settings.num_envs, np.float32)
         for t in reversed(range(settings.horizon)):
             surprise = rewards[t] + settings.discount * goes_on[t] * values[t + 1] - values[t]
@@ -143,12 +149,20 @@ def learn(
             advantages[t] = running
         returns = advantages + values[:-1]
         normalised = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-
-        # Learn, from each step once: fresh ones cost less than a second pass would gain.
         columns = (observations, actions, log_probabilities, normalised, returns, is_real)
         batch = Batch(*(column.reshape(steps, *column.shape[2:]) for column in columns))
-        order = rng.permutation(steps).astype(np.int32).reshape(-1, settings.minibatch)
-        rate = settings.learning_rate * (1 - 0.98 * min(share_done(), 1))
-        learner, figures = improve(learner, batch, order, rate)
-        entropy, value_loss = np.asarray(figures).tolist()
-        yield Update(learner, steps, scores, float(rewards.mean()), entropy, value_loss)
+        return batch, scores, float(rewards.mean())
+
+    # The next batch is played while this one is learnt from. It is always exactly one update
+    # behind, so a run repeats. Each step is used once: fresh ones gain more than a second pass.
+    learner = jax.device_put(learner)
+    with ThreadPoolExecutor(1) as player:
+        playing = player.submit(play, learner.layers, rng.random(shape, np.float32))
+        while True:
+            batch, scores, mean_reward = playing.result()
+            playing = player.submit(play, learner.layers, rng.random(shape, np.float32))
+            order = rng.permutation(steps).astype(np.int32).reshape(-1, settings.minibatch)
+            rate = settings.learning_rate * (1 - 0.98 * min(share_done(), 1))
+            learner, figures = improve(learner, batch, order, rate)
+            entropy, value_loss = np.asarray(figures).tolist()
+            yield Update(learner, steps, scores, mean_reward, entropy, value_loss)

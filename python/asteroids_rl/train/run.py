@@ -25,7 +25,10 @@ from .networks import Network, PixelNetwork, StateNetwork
 
 SETUPS: dict[str, tuple[Network, ppo.Hyperparameters]] = {
     "state": (StateNetwork(), ppo.Hyperparameters()),
-    "pixels": (PixelNetwork(), ppo.Hyperparameters(num_envs=64, minibatch=256, learning_rate=0.002)),
+    "pixels": (
+        PixelNetwork(),
+        ppo.Hyperparameters(num_envs=64, minibatch=256, learning_rate=0.002),
+    ),
 }
 # Points alone would favour the saucer fifty to one over a large rock, and say nothing of dying.
 REWARD = {"points": 0.002, "rocks_hit": 0.4, "ships_lost": -8.0}
@@ -65,7 +68,9 @@ def train(
 
     folder = Path(resume) if resume is not None else _new_folder(output)
     game_rules = Rules(run.rules)
-    envs = gym.make_vec(run.env, settings.num_envs, rules=game_rules, obs_type=run.obs_type, reward=REWARD)
+    envs = gym.make_vec(
+        run.env, settings.num_envs, rules=game_rules, obs_type=run.obs_type, reward=REWARD
+    )
     log = Log(folder, tensorboard)
     print(f"Training on {run.env} ({jax.default_backend()}) into {folder}. Ctrl-C stops and saves.")
 
@@ -132,7 +137,9 @@ def _new_folder(output: str | os.PathLike[str] | None) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for name in ("policy.npz", checkpoint.NAME, "log.csv", "curve.png", "best.replay", "best.gif"):
         if (folder / name).exists():
-            raise FileExistsError(f"{folder} already holds {name}: name another folder, or use --resume")
+            raise FileExistsError(
+                f"{folder} already holds {name}: name another folder, or use --resume"
+            )
     return folder
 
 
@@ -157,15 +164,21 @@ def _report(folder: Path, run: Run, policy: Policy, log: Log) -> None:
 
     def summary(games: list[Replay]) -> str:
         seconds = statistics.fmean(game.ticks for game in games) / 60
-        return f"mean score {statistics.fmean(game.score for game in games):,.0f} in {seconds:,.0f} s"
+        return (
+            f"mean score {statistics.fmean(game.score for game in games):,.0f} in {seconds:,.0f} s"
+        )
 
     trained, random = play(Agent(policy)), play(Agent("random"))
     # Among equal scores a quick win is best, and otherwise a long life.
-    best = max(trained, key=lambda it: (it.score, -it.ticks if it.end_reason == "won" else it.ticks))
+    best = max(
+        trained, key=lambda it: (it.score, -it.ticks if it.end_reason == "won" else it.ticks)
+    )
     best.save(folder / "best.replay")
     best.export(folder / "best.gif", to_tick=GIF_TICKS)
     log.plot(folder / "curve.png", run.env, statistics.fmean(game.score for game in random))
-    print(f"{run.steps:,} steps in {run.seconds:.0f} s. On {FINAL_GAMES} seeds that it never trained on:")
+    print(
+        f"{run.steps:,} steps in {run.seconds:.0f} s. On {FINAL_GAMES} seeds that it never trained on:"
+    )
     print(f"  policy  {summary(trained)}, best {best.score:,}")
     print(f"  random  {summary(random)}")
     print(f"{folder} holds policy.npz, best.replay, best.gif, curve.png and log.csv. Next:")

@@ -1,0 +1,231 @@
+"""What is timed. Unless a name says otherwise: Classic-v0, default options, one thread, uniformly
+random actions drawn beforehand, and resets included."""
+
+import itertools
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from .. import Agent, AsteroidsEnv, AsteroidsVectorEnv, Game, Policy, Replay, Rules
+
+Work = Callable[[], int]
+"""Does a few milliseconds of work, and says how many units that was."""
+
+ALE_VECTOR, ALE_SINGLE = "ALE-vector", "ALE-single"
+ALE_TICKS, ALE_CLONE = "ALE-single, in ticks", "ALE clone and restore"
+ID = "AsteroidsRL/Classic-v0"
+WARM_STEPS = 1500
+"""About one game of random play, after which the envs are no longer in step with each other."""
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    prepare: Callable[[], Work]
+    yardstick: str | None = None
+    unit: str = "steps"
+    is_headline: bool = False
+
+
+def step_vector(envs: Any, steps: int, warm_steps: int = 0) -> Work:
+    """``steps`` for each call. The actions do not repeat soon enough for a processor to learn them."""
+    calls = max(2, min(64, 2**20 // (steps * envs.num_envs)))
+    blocks = np.random.default_rng(0).integers(0, 14, (calls, steps, envs.num_envs))
+    actions = itertools.cycle([list(block) for block in blocks])
+    is_manual = envs.metadata.get("autoreset_mode") is gym.vector.AutoresetMode.DISABLED
+
+    def work() -> int:
+        for action in next(actions):
+            result = envs.step(action)
+            if is_manual and (ended := result[2] | result[3]).any():
+                envs.reset(options={"reset_mask": ended})
+        return steps * int(envs.num_envs)
+
+    for _ in range(warm_steps // steps):
+        work()
+    return work
+
+
+def step_single(env: gym.Env[Any, Any], steps: int) -> Work:
+    env.reset(seed=0)
+    actions = itertools.cycle(np.random.default_rng(0).integers(0, 14, (64, steps)).tolist())
+
+    def work() -> int:
+        for action in next(actions):
+            _, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                env.reset()
+        return steps
+
+    return work
+
+
+def repeat(action: Callable[[], object], times: int, units: int = 1) -> Work:
+    def work() -> int:
+        for _ in range(times):
+            action()
+        return times * units
+
+    return work
+
+
+def _vector(count: int, threads: int = 1, **options: Any) -> Work:
+    envs = gym.make_vec(ID, count, num_threads=threads, **options)
+    # Pictures and huge batches take too long to warm up, so they start from a small batch's states.
+    plain = {**options, "record_dir": None, "autoreset_mode": "SameStep"}
+    small = AsteroidsVectorEnv(min(count, 4 if options.get("obs_type") == "rgb" else 256), **plain)
+    small.reset(seed=0)
+    step_vector(small, 100, WARM_STEPS)
+    assert isinstance(envs, AsteroidsVectorEnv)
+    envs.restore_state(small.clone_state(np.arange(count) % small.num_envs))
+    return step_vector(envs, max(1, min(200, 16384 // count)))
+
+
+def _late_waves() -> Work:
+    """The pretrained policy's own actions, from its 200th second on: wave 4 and later."""
+    envs, policy = (
+        AsteroidsVectorEnv(256, num_threads=1, rules=Rules(ships=1000)),
+        Policy.load("pretrained"),
+    )
+    observations, _ = envs.reset(seed=0)
+    for _ in range(3000):
+        observations = envs.step(policy(observations))[0]
+    start, actions = envs.clone_state(), []
+    for _ in range(600):
+        actions.append(policy(observations))
+        observations = envs.step(actions[-1])[0]
+
+    def work() -> int:
+        envs.restore_state(start)
+        for action in actions:
+            envs.step(action)
+        return 256 * len(actions)
+
+    return work
+
+
+def _once(prepare: Callable[[], Work]) -> Callable[[], Work]:
+    """For cases that are slow to prepare and small to keep."""
+    kept: list[Work] = []
+
+    def get() -> Work:
+        if not kept:
+            kept.append(prepare())
+        return kept[0]
+
+    return get
+
+
+def _played(**options: Any) -> AsteroidsEnv:
+    env = AsteroidsEnv(**options)
+    step_single(env, 300)()
+    return env
+
+
+def _clone() -> Work:
+    env = _played()
+    return repeat(lambda: env.restore_state(env.clone_state()), 1000)
+
+
+def _pickle() -> Work:
+    env = _played()
+    return repeat(lambda: pickle.loads(pickle.dumps(env.clone_state())), 20)
+
+
+def _rollouts() -> Work:
+    env, actions = _played(), np.random.default_rng(0).integers(0, 14, (256, 30))
+    return lambda: int(env.rollouts(actions).steps.sum())
+
+
+def _long_replay() -> Replay:
+    return Agent("autopilot").record(1)
+
+
+def _verify() -> Work:
+    replay = _long_replay()
+    data = replay.to_bytes()
+    return repeat(lambda: Replay.from_bytes(data).verify(), 1, replay.ticks)
+
+
+def _transitions(obs_type: str) -> Work:
+    replay = _played().replay()
+    return lambda: len(replay.transitions(obs_type=obs_type).actions)
+
+
+def _export(path: Path) -> Work:
+    return repeat(partial(_long_replay().export, path, to_tick=300), 1, 300)
+
+
+def _command(*arguments: str | Path, units: int = 1) -> Work:
+    command = [sys.executable, *arguments]
+    return repeat(partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL), 1, units)
+
+
+def _verify_files(folder: Path, count: int) -> Work:
+    folder.mkdir()
+    agent = Agent("random")
+    for seed in range(count):
+        (folder / f"{seed}.replay").write_bytes(agent.record(seed).to_bytes())
+    return _command("-m", "asteroids_rl", "verify", folder, units=count)
+
+
+def our_cases(scratch: Path) -> list[Case]:
+    def vector(name: str, count: int = 256, is_headline: bool = False, **options: Any) -> Case:
+        prepare = partial(_vector, count, **options)
+        return Case(f"{name}, {count:,} envs", prepare, ALE_VECTOR, is_headline=is_headline)
+
+    def single(name: str, is_headline: bool = False, **options: Any) -> Case:
+        def prepare() -> Work:
+            return step_single(gym.make(ID, **options), 2000)
+
+        return Case(f"{name}, gym.make", prepare, ALE_SINGLE, is_headline=is_headline)
+
+    crowded = Rules(first_wave_rocks=64, large_rock_radius=16, medium_rock_radius=16)
+    return [
+        vector("state", is_headline=True),
+        vector("pixels", is_headline=True, obs_type="pixels"),
+        single("state", is_headline=True),
+        Case("clone and restore", _clone, ALE_CLONE, "pairs", is_headline=True),
+        Case("verify, 30 minutes of play", _once(_verify), ALE_TICKS, "ticks", is_headline=True),
+        *(vector("state", count) for count in (1, 16, 4096, 65536)),
+        *(vector("state, 2 threads", count, threads=2) for count in (256, 4096, 65536)),
+        vector("pixels, 2 threads", obs_type="pixels", threads=2),
+        vector("objects", obs_type="objects"),
+        vector("rgb", 16, obs_type="rgb"),
+        single("pixels", obs_type="pixels"),
+        Case("state, late waves, 256 envs", _once(_late_waves), ALE_VECTOR),
+        vector("state, arcade", rules="arcade"),
+        vector("state, 64 rocks", rules=crowded),
+        vector("state, frameskip 1", frameskip=1),
+        vector("state, sticky", repeat_action_probability=0.25),
+        vector("state, same-step autoreset", autoreset_mode="SameStep"),
+        vector("state, no autoreset", autoreset_mode="Disabled"),
+        vector("state, recording", record_dir=scratch / "recorded"),
+        Case("rollouts, 256 of 30 steps", _rollouts),
+        Case("Game.step", lambda: repeat(Game(0, Rules(ships=1000)).step, 5000), unit="ticks"),
+        Case("reset, gym.make", lambda: repeat(_played().reset, 500), unit="resets"),
+        Case("reset, 256 envs", lambda: repeat(gym.make_vec(ID, 256).reset, 5, 256), unit="resets"),
+        Case("construction, gym.make", lambda: repeat(partial(gym.make, ID), 5), unit="envs"),
+        Case("pickle and unpickle a state", _pickle, unit="pairs"),
+        Case("transitions, state", partial(_transitions, "state")),
+        Case("transitions, pixels", partial(_transitions, "pixels")),
+        Case("export, GIF", _once(partial(_export, scratch / "film.gif")), unit="ticks"),
+        Case(
+            "asteroids verify, 1 file",
+            _once(partial(_verify_files, scratch / "one", 1)),
+            unit="files",
+        ),
+        Case(
+            "asteroids verify, 10,000 files",
+            _once(partial(_verify_files, scratch / "many", 10_000)),
+            unit="files",
+        ),
+    ]
