@@ -1,0 +1,147 @@
+"""``asteroids eval`` and ``asteroids verify`` on a Ray cluster. Only the driver touches files."""
+
+import logging
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import ray
+from ray.exceptions import RayError
+from tqdm import tqdm
+
+from . import _native
+from ._native import Agent, Replay, ReplayError, Rules
+from .ray import join, start_local
+
+TASKS_PER_CPU = 2
+"""In flight at once: one running, and one waiting behind it."""
+MOST_ITEMS_PER_TASK = 32
+MOST_BYTES_SENT = 4 << 20
+"""A larger file, which holds many hours of play or is no replay, is verified by the driver."""
+RETRIES = 10
+"""Of a task whose worker or node has died."""
+
+Verdict = dict[str, Any]
+
+
+def evaluate(
+    address: str, agent: str, rules: dict[str, Any], max_ticks: int, games: Sequence[Any]
+) -> None:
+    """Plays each [seed, path] of ``games``, and writes its replay to that path."""
+    job = (Agent(agent), Rules(rules), max_ticks)
+    with _cluster(address):
+        seeds = (seed for seed, _ in games)
+        for index, data in _spread(_play, job, enumerate(seeds), len(games), "episodes"):
+            _native.write_file(games[index][1], data)
+
+
+def verify(address: str, paths: Sequence[str]) -> list[Verdict]:
+    """Each file's verdict, in order."""
+    verdicts: dict[int, Verdict] = {}
+
+    def contents() -> Iterator[tuple[int, bytes]]:
+        for index, path in enumerate(paths):
+            data = _read_if_small(Path(path))
+            if data is None:
+                verdicts[index] = _verify_here(path)
+            else:
+                yield index, data
+
+    with _cluster(address):
+        for index, verdict in _spread(_verify, None, contents(), len(paths), "replays"):
+            verdicts[index] = verdict
+    return [verdicts[index] for index in range(len(paths))]
+
+
+def _play(job: tuple[Agent, Rules, int], seed: int) -> bytes:
+    agent, rules, max_ticks = job
+    return agent.record(seed, rules, max_ticks=max_ticks).to_bytes()
+
+
+def _verify(_job: None, data: bytes) -> Verdict:
+    return _native.verdict(data)
+
+
+def _read_if_small(path: Path) -> bytes | None:
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size <= MOST_BYTES_SENT:
+            return path.read_bytes()
+    return None
+
+
+def _verify_here(path: str) -> Verdict:
+    """What the local command says of a file. Loading stops at its first bad byte."""
+    try:
+        return _native.verdict(Replay.load(path).to_bytes())
+    except (ReplayError, OSError) as error:
+        cause = str(error).removeprefix(f"{path}: ")
+        if isinstance(error, OSError) and error.errno:
+            cause = f"{error.strerror} (os error {error.errno})"
+        return {"status": "unreadable", "error": cause}
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[None]:
+    """Connects for the length of the block, quietly, and turns Ray's errors into one line."""
+    quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+    on_terminate = signal.getsignal(signal.SIGTERM)
+    with redirect_stdout(sys.stderr):
+        try:
+            if address == "local":
+                start_local(num_gpus=0, **quiet)
+            else:
+                join(address, **quiet)
+            yield
+        except RayError as error:
+            cause = str(getattr(error, "cause", error)).strip().splitlines()
+            raise RuntimeError(f"the Ray cluster failed: {cause[-1]}") from error
+        finally:
+            ray.shutdown()
+            # Ray leaves a Python handler behind, which the Rust that runs next would never see.
+            signal.signal(signal.SIGTERM, on_terminate)
+
+
+def _run_task(
+    version: str, work: Callable[[Any, Any], Any], job: Any, items: list[tuple[int, Any]]
+) -> list[tuple[int, Any]]:
+    if version != _native.VERSION:
+        raise RuntimeError(f"a worker has asteroids-rl {_native.VERSION}, not {version}")
+    return [(index, work(job, item)) for index, item in items]
+
+
+def _spread(
+    work: Callable[[Any, Any], Any],
+    job: Any,
+    items: Iterable[tuple[int, Any]],
+    count: int,
+    unit: str,
+) -> Iterator[tuple[int, Any]]:
+    """Yields (index, ``work(job, item)``) once for each item, as they finish.
+
+    Ray runs a lost task again under the same reference, and each reference is read once.
+    """
+    task, shared_job = ray.remote(max_retries=RETRIES)(_run_task), ray.put(job)
+    items, pending, sent = iter(items), list[Any](), 0
+    with tqdm(total=count, unit=f" {unit}", leave=False, disable=None) as bar:
+        while True:
+            cpus = max(1, int(ray.cluster_resources().get("CPU", 0)))
+            while len(pending) < TASKS_PER_CPU * cpus:
+                # Tasks shrink towards the end, so that all the workers finish together.
+                size = min((count - sent) // (2 * TASKS_PER_CPU * cpus) + 1, MOST_ITEMS_PER_TASK)
+                if not (part := list(islice(items, size))):
+                    break
+                pending.append(task.remote(_native.VERSION, work, shared_job, part))
+                sent += len(part)
+            if not pending:
+                return
+            # The timeout lets a cluster that has grown be filled.
+            ray.wait(pending, timeout=1)
+            ready, pending = ray.wait(pending, num_returns=len(pending), timeout=0)
+            for reference in ready:
+                results = ray.get(reference)
+                yield from results
+                bar.update(len(results))
