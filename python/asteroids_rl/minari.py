@@ -1,0 +1,146 @@
+"""Turns a folder of replays into a Minari dataset."""
+
+import dataclasses
+import errno
+import os
+import tempfile
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import minari
+from minari.data_collector import EpisodeBuffer
+from minari.dataset.minari_dataset import parse_dataset_id
+from minari.dataset.minari_storage import MinariStorage
+from minari.namespace import create_namespace, list_local_namespaces
+from minari.storage import get_dataset_path
+
+from . import _ids
+from ._env import AsteroidsEnv
+from ._native import Replay, ReplayError, Rules
+from ._replays import Transitions
+
+__all__ = ["export_dataset"]
+
+_TIME_LIMITS = ("max_episode_ticks", "max_episode_steps")
+"""Episodes may differ in these, because each keeps its own truncation flags."""
+
+
+def export_dataset(
+    folder: str | os.PathLike[str],
+    dataset_id: str,
+    *,
+    incomplete: Literal["refuse", "skip", "keep"] = "refuse",
+    metadata: dict[str, Any] | None = None,
+    **options: Any,
+) -> minari.MinariDataset:
+    """Writes the replays in and below ``folder`` as a new, lossless dataset, whole or not at all.
+
+    ``options``, such as ``obs_type``, are those of ``Replay.transitions``. All the episodes must
+    then have the same options and rules. ``incomplete`` says what to do with a file that was cut
+    short. ``metadata`` is stored with the dataset: Minari shows ``description``,
+    ``algorithm_name``, ``author``, ``author_email`` and ``code_permalink``.
+    """
+    if incomplete not in ("refuse", "skip", "keep"):
+        raise ValueError(f'incomplete must be "refuse", "skip" or "keep", not {incomplete!r}')
+    try:
+        namespace, _, _ = parse_dataset_id(dataset_id)
+    except (TypeError, ValueError):
+        raise ValueError(f'a dataset id is like "asteroids/mine-v0", not {dataset_id!r}') from None
+    target = get_dataset_path(dataset_id)
+    if target.exists():
+        raise FileExistsError(errno.EEXIST, f"the dataset {dataset_id} already exists", str(target))
+    paths = Replay.find(folder)
+
+    # Minari does not look into hidden folders.
+    with tempfile.TemporaryDirectory(prefix=".", dir=get_dataset_path()) as scratch:
+        draft = Path(scratch, "dataset")
+        draft.mkdir()
+        described = _describe(dataset_id, metadata or {})
+        _write(draft / "data", _episodes(paths, incomplete, options), described)
+        if namespace is not None and namespace not in list_local_namespaces():
+            create_namespace(namespace)
+        draft.rename(target)
+    return minari.load_dataset(dataset_id)
+
+
+def _describe(dataset_id: str, metadata: dict[str, Any]) -> dict[str, Any]:
+    described = {"requirements": ["asteroids-rl"], **metadata}
+    for key in described.keys() & {"author", "author_email"}:
+        names = described[key]
+        described[key] = {names} if isinstance(names, str) else set(names)
+    return described | {"dataset_id": dataset_id, "minari_version": minari.__version__}
+
+
+def _episodes(
+    paths: list[Path], incomplete: str, options: dict[str, Any]
+) -> Iterator[tuple[Path, Replay, Transitions]]:
+    for path in paths:
+        replay = Replay.load(path)
+        if not replay.complete and incomplete == "refuse":
+            raise ReplayError(f'{path}: incomplete; pass incomplete="skip" or "keep"')
+        if not replay.complete and incomplete == "skip":
+            warnings.warn(f"{path}: left out, because it is incomplete", stacklevel=4)
+            continue
+        try:
+            steps = replay.transitions(**options)
+        except ValueError as error:
+            raise type(error)(f"{path}: {error}") from None
+        if len(steps.actions) == 0:
+            warnings.warn(f"{path}: left out, because it has no steps", stacklevel=4)
+            continue
+        yield path, replay, steps
+
+
+def _write(
+    data: Path, episodes: Iterator[tuple[Path, Replay, Transitions]], metadata: dict[str, Any]
+) -> None:
+    first = next(episodes, None)
+    if first is None:
+        raise ValueError("none of the replays has an episode to export")
+    first_path, rules, options = first[0], first[1].rules, dict(first[2].options)
+    env = AsteroidsEnv(rules=rules, **options)
+    storage = MinariStorage.new(data, env.observation_space, env.action_space, jpeg_encoding=False)
+    storage.update_metadata(metadata)
+    storage.update_episodes([_buffer(*first[1:])])
+    del first  # An episode of pictures can take gigabytes.
+
+    def others() -> Iterator[EpisodeBuffer]:
+        for path, replay, steps in episodes:
+            _require_same(path, replay.rules.to_dict(), first_path, rules.to_dict(), "rules")
+            _require_same(path, steps.options, first_path, options, "options")
+            for key in _TIME_LIMITS:
+                if steps.options.get(key) != options.get(key):
+                    options.pop(key, None)
+            yield _buffer(replay, steps)
+
+    storage.update_episodes(others())
+    storage.update_metadata({"env_spec": _spec_json(rules, options)})
+
+
+def _require_same(
+    path: Path, ours: dict[str, Any], other: Path, theirs: dict[str, Any], kind: str
+) -> None:
+    for key in {**ours, **theirs}:
+        if key not in _TIME_LIMITS and ours.get(key) != theirs.get(key):
+            raise ValueError(
+                f"a dataset cannot mix {kind}: {path} has {key}={ours.get(key)!r}, "
+                f"but {other} has {theirs.get(key)!r}"
+            )
+
+
+def _buffer(replay: Replay, steps: Transitions) -> EpisodeBuffer:
+    # Minari's own collector, too, marks an unfinished episode as truncated.
+    steps.truncations[-1] |= not steps.terminations[-1]
+    arrays: dict[str, Any] = {key: value for key, value in vars(steps).items() if key != "options"}
+    return EpisodeBuffer(seed=replay.seed, infos={}, **arrays)
+
+
+def _spec_json(rules: Rules, options: dict[str, Any]) -> str:
+    """A spec from which Minari makes the env again."""
+    presets = {task["rules"]: name for name, task in _ids.TASKS.items()}
+    is_preset = rules.name in presets
+    kwargs = {"rules": rules.name if is_preset else rules.to_dict(), **options}
+    spec = _ids.spec(presets.get(rules.name, "Classic-v0"))
+    return dataclasses.replace(spec, kwargs=kwargs).to_json()
