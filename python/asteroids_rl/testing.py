@@ -3,6 +3,7 @@
 import errno
 import os
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -109,8 +110,7 @@ def _play_like(agent: AgentLike, golden: Replay, last_tick: int | None) -> Repla
 def _play(
     agent: Function, seed: int, rules: Rules, options: dict[str, Any], last_tick: int | None
 ) -> Replay:
-    with AsteroidsEnv(rules=rules, **options) as env:
-        assert isinstance(env, AsteroidsEnv)
+    with closing(AsteroidsEnv(rules=rules, **options)) as env:
         observation, _ = env.reset(seed=seed)
         while last_tick is None or env.game.tick < last_tick:
             observation, _, terminated, truncated, _ = env.step(agent(observation))
