@@ -1,0 +1,93 @@
+"""Runs each example on its real library."""
+
+import os
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import imageio_ffmpeg
+import numpy as np
+import pytest
+import torch
+from stable_baselines3.common.monitor import load_results
+from stable_baselines3.common.torch_layers import NatureCNN
+
+from asteroids_rl import AsteroidsVectorEnv, Policy, Replay
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs an example in an empty folder, and returns its variables."""
+
+    def run(name, *arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", [name, *arguments])
+        return runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+
+    return run
+
+
+def test_sb3_trains_on_state_and_saves_a_policy_that_thinks_as_its_network_does(run):
+    example = run("sb3_state.py", "--steps", "100000")
+    assert 0 < example["mean"] <= 2080
+    assert len(load_results("runs/sb3")) == example["envs"].episode_count > 0
+
+    observations = example["unseen"].reset()
+    theirs = example["model"].policy.get_distribution(torch.tensor(observations)).distribution
+    ours = torch.tensor(Policy.load("runs/sb3/policy.npz").logits(observations)).softmax(-1)
+    torch.testing.assert_close(ours, theirs.probs)
+    assert ours.std() > 0.005, "it is still the uniform policy that training began with"
+
+
+def test_sb3_trains_its_cnn_on_the_frames_as_they_come(run):
+    example = run("sb3_pixels.py", "--steps", "256", "--episodes", "2")
+    model = example["model"]
+    assert isinstance(model.policy.features_extractor, NatureCNN)
+    assert model.observation_space.shape == (4, 84, 84)
+    assert np.isfinite(model.logger.name_to_value["train/loss"])
+    assert example["mean"] > 0
+
+
+def test_torchrl_rollouts_equal_the_replays(run):
+    example = run("torchrl_rollouts.py")
+    episode, steps = example["episode"], example["env"].unwrapped.replay().transitions()
+    assert steps.options["frameskip"] == 4
+    np.testing.assert_array_equal(episode["next", "observation"], steps.observations[1:])
+    np.testing.assert_array_equal(episode["next", "terminated"][:, 0], steps.terminations)
+
+    batch = example["batch"]
+    assert len(example["scores"]) > 0
+    for slot in range(32):
+        steps = example["native"].replay(slot).transitions()
+        if count := len(steps.actions):
+            last = batch[slot, -count:]
+            np.testing.assert_array_equal(last["observation"], steps.observations[:-1])
+            assert last["next", "episode_reward"][-1] == steps.rewards.sum()
+
+
+def test_gymnasiums_wrappers_count_film_and_normalise(run):
+    example = run("gymnasium_wrappers.py")
+    info = example["info"]
+    assert (info["episode"]["r"], info["episode"]["l"]) == (info["score"], 150)
+    [video] = Path("runs/videos").glob("*.mp4")
+    frames, seconds = imageio_ffmpeg.count_frames_and_secs(video)
+    assert (frames, seconds) == (pytest.approx(151, abs=1), pytest.approx(10, abs=0.2))
+    assert len(example["returns"]) > 0 and min(example["returns"]) >= 0
+    assert np.abs(example["observations"]).max() > 1, "raw observations stay within [-1, 1]"
+
+
+def test_rllibs_workers_play_different_games_on_the_native_vector_env(tmp_path):
+    command = [sys.executable, EXAMPLES / "rllib_ppo.py", "--iterations=1", "--record-dir=games"]
+    environment = {**os.environ, "HOME": str(tmp_path)}  # RLlib makes ~/ray_results.
+    output = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True, timeout=200)
+    assert re.search(r"^4\d{3} steps: mean return \d", output, re.MULTILINE)
+
+    seeds = [Replay.load(path).seed for path in Replay.find(tmp_path / "games")]
+    assert len(set(seeds)) == len(seeds)
+    for worker in (1, 2):
+        first_games = AsteroidsVectorEnv(8).reset(seed=worker)[1]["seed"].tolist()
+        assert set(first_games) & set(seeds)
