@@ -10,6 +10,11 @@
 //! assert_eq!(branch.hash(), game.hash());
 //! ```
 
+/// Runs the Rust in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/replays.md")]
+struct Manual;
+
 pub mod agents;
 #[cfg(feature = "cli")]
 pub mod cli;

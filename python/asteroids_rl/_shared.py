@@ -63,8 +63,10 @@ class NativeEnv:
         elif settings["record_every"] != 1:
             raise ValueError("record_every needs a record_dir")
         self.render_mode = settings["render_mode"]
+        # Tools such as check_env open every mode that is listed.
+        can_show = self.render_mode == "human" or _native.has_display()
         self.metadata = {
-            "render_modes": list(RENDER_MODES),
+            "render_modes": list(RENDER_MODES) if can_show else ["rgb_array"],
             "render_fps": max(1, round(60 / self.options["frameskip"])),
         }
 

@@ -35,3 +35,12 @@ impl Window {
         Err(unavailable("this build lacks the cargo feature `window`"))
     }
 }
+
+/// Whether this build and machine have what a window needs.
+#[pyfunction]
+pub fn has_display() -> bool {
+    #[cfg(feature = "window")]
+    return crate::window::check_display().is_ok();
+    #[cfg(not(feature = "window"))]
+    false
+}

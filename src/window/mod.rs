@@ -18,6 +18,7 @@ mod watch;
 use std::path::PathBuf;
 
 pub use archive::Archive;
+pub use platform::check_display;
 pub use play::Games;
 pub use viewer::Viewer;
 pub use watch::Watch;

@@ -20,7 +20,7 @@ Layer = tuple[Any, Any]
 class Network(Protocol):
     def initial(self, rng: np.random.Generator) -> list[Layer]: ...
     def outputs(self, layers: list[Layer], observations: jax.Array) -> jax.Array: ...
-    def policy(self, layers: list[Layer], rules: Rules) -> Policy: ...
+    def policy(self, layers: list[Layer], rules: Rules, **options: Any) -> Policy: ...
 
 
 def _layer(rng: np.random.Generator, *shape: int, gain: float = 2**0.5) -> Layer:
@@ -82,7 +82,7 @@ class StateNetwork:
         direct = observations[:, self.direct] * self.direct_scale
         return _dense(layers[2:], jnp.concatenate([direct, strongest], 1))
 
-    def policy(self, layers: list[Layer], rules: Rules) -> Policy:
+    def policy(self, layers: list[Layer], rules: Rules, **options: Any) -> Policy:
         """Folds the scales and the choice of inputs into the weights."""
         first, second, third, *rest = layers
         first = (first[0] * np.append(self.object_scale, [1, 1])[:, None], first[1])
@@ -91,7 +91,7 @@ class StateNetwork:
         weights[160:] = third[0][len(self.direct) :]
         encoder = ([first, second], list(zip(self.objects, self.kinds, strict=True)))
         trunk = _without_value([(weights, third[1]), *rest])
-        return Policy.from_layers(trunk, encoder=encoder, rules=rules)
+        return Policy.from_layers(trunk, encoder=encoder, rules=rules, **options)
 
 
 class PixelNetwork:
@@ -118,9 +118,9 @@ class PixelNetwork:
             x = jax.nn.relu(x + biases)
         return _dense(layers[len(self.STRIDES) :], x.reshape(len(x), -1))
 
-    def policy(self, layers: list[Layer], rules: Rules) -> Policy:
+    def policy(self, layers: list[Layer], rules: Rules, **options: Any) -> Policy:
         (weights, biases), *rest = _without_value(layers)
         layers = [(weights * self.SCALE, biases), *rest]
         return Policy.from_layers(
-            layers, strides=list(self.STRIDES), rules=rules, obs_type="pixels"
+            layers, strides=list(self.STRIDES), rules=rules, obs_type="pixels", **options
         )

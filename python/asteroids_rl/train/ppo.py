@@ -39,6 +39,11 @@ class Learner(NamedTuple):
     layers: list[Layer]
     optimiser: Any
 
+    def after(self, gradients: list[Layer], rate: float) -> "Learner":
+        changes, state = optimiser().update(gradients, self.optimiser, self.layers)
+        layers = jax.tree.map(lambda old, change: old + rate * change, self.layers, changes)
+        return Learner(layers, state)
+
 
 class Batch(NamedTuple):
     observations: Any
@@ -110,9 +115,7 @@ def learn(
         def descend(learner: Learner, rows: jax.Array) -> tuple[Learner, jax.Array]:
             minibatch = Batch(*(column[rows] for column in batch))
             gradients, figures = jax.grad(loss, has_aux=True)(learner.layers, minibatch)
-            changes, state = optimiser().update(gradients, learner.optimiser, learner.layers)
-            layers = jax.tree.map(lambda old, change: old + rate * change, learner.layers, changes)
-            return Learner(layers, state), figures
+            return learner.after(gradients, rate), figures
 
         learner, figures = jax.lax.scan(descend, learner, order)
         return learner, figures.mean(0)

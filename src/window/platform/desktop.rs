@@ -133,7 +133,7 @@ fn cause_of(error: &dyn std::error::Error) -> String {
 
 /// Refuses what winit would panic on, or spend its one attempt on.
 #[cfg(target_os = "linux")]
-fn prepare(builder: &mut EventLoopBuilder<()>) -> Result<(), Error> {
+pub fn check_display() -> Result<(), Error> {
     let is_set = |name| std::env::var(name).is_ok_and(|value| !value.is_empty());
     let is_wayland = is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET");
     let missing = if !is_wayland && !is_set("DISPLAY") {
@@ -143,10 +143,21 @@ fn prepare(builder: &mut EventLoopBuilder<()>) -> Result<(), Error> {
     } else if !is_wayland && xkbcommon_dl::x11::xkbcommon_x11_option().is_none() {
         "the library libxkbcommon-x11 is missing (on Debian and Ubuntu: apt install libxkbcommon-x11-0)"
     } else {
-        winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(builder, true);
         return Ok(());
     };
     Err(Error::Unavailable(missing.into()))
+}
+
+/// These systems always have a display.
+#[cfg(not(target_os = "linux"))]
+pub fn check_display() -> Result<(), Error> {
+    Ok(())
+}
+
+#[cfg(target_os = "linux")]
+fn prepare(builder: &mut EventLoopBuilder<()>) -> Result<(), Error> {
+    winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(builder, true);
+    check_display()
 }
 
 #[cfg(target_os = "macos")]

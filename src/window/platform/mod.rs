@@ -14,6 +14,7 @@ use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::window::{Fullscreen, Window, WindowId};
 
+pub use desktop::check_display;
 pub use gamepad::Gamepads;
 pub use speakers::Speakers;
 

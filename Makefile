@@ -1,0 +1,44 @@
+# Every target does its own set-up, in .venv. They need only Rust and Python 3.10 or later.
+
+PYTHON ?= python3
+BIN := .venv/bin
+WHEELS := target/wheels
+SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src python -type f -not -name '*.pyc')
+
+.PHONY: train test lint integrations bench wheel
+
+## Trains an agent for five minutes. ARGS go to `asteroids train`.
+train: .venv/with-train
+	$(BIN)/asteroids train $(ARGS)
+
+## Everything but the integrations. Tests that lack a display or ffmpeg say that they were left out.
+test: .venv/with-dev
+	cargo test --locked
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest
+
+lint: .venv/with-dev
+	cargo fmt --check
+	PYO3_PYTHON="$(CURDIR)/$(BIN)/python" cargo clippy --locked --all-targets --all-features -- -D warnings
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+## ARGS go to `asteroids bench`.
+bench: .venv/with-bench
+	$(BIN)/asteroids bench $(ARGS)
+
+wheel: .venv/installed
+
+$(BIN)/maturin:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet maturin
+
+.venv/installed: $(BIN)/maturin $(SOURCES)
+	rm -rf $(WHEELS)
+	$(BIN)/maturin build --release --interpreter $(BIN)/python
+	$(BIN)/pip install --quiet --force-reinstall --no-deps $(WHEELS)/*.whl
+	touch $@
+
+.venv/with-%: .venv/installed
+	$(BIN)/pip install --quiet "$$(echo $(WHEELS)/*.whl)[$*]"
+	touch $@
