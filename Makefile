@@ -23,6 +23,18 @@ lint: .venv/with-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+## Stable-Baselines3, TorchRL, RLlib, Ray and Minari, for real: about 5 GB, in a venv of their own.
+## RLlib holds Gymnasium at 1.2.2, so the env's tests run there too.
+integrations: .venv-learners/installed
+	.venv-learners/bin/pytest tests/integrations $(patsubst %,tests/python/test_%.py,env vector snapshots recording)
+
+.venv-learners/installed: .venv/installed tests/integrations/requirements.txt
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-learners
+	echo triton | $(BIN)/uv pip install --quiet --python .venv-learners --excludes /dev/stdin \
+		--requirements tests/integrations/requirements.txt --reinstall-package asteroids-rl $(WHEELS)/*.whl
+	touch $@
+
 ## ARGS go to `asteroids bench`.
 bench: .venv/with-bench
 	$(BIN)/asteroids bench $(ARGS)

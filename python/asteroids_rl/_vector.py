@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.lib.stride_tricks import as_strided
 
 from ._native import EnvState, Game, Replay, Rules
 from ._shared import PICTURE_SIZE, RENDER_MODES, NativeEnv, Rollouts, refuse_unknown_reset_options
@@ -35,7 +36,9 @@ def _batch_box(one: spaces.Box, count: int) -> spaces.Box:
     assert isinstance(box, type(one))
     box._shape = (count, *one.shape)
     for name in ("low", "high", "bounded_below", "bounded_above"):
-        setattr(box, name, np.broadcast_to(getattr(one, name), box.shape))
+        # Unlike broadcast_to's, this view is writable, which torch wants.
+        bound = getattr(box, name)
+        setattr(box, name, as_strided(bound, box.shape, (0, *bound.strides[1:])))
     return box
 
 

@@ -10,7 +10,7 @@ use pyo3::types::{PyDict, PyList};
 
 use super::arrays::{Output, collect, picture};
 use super::game::PyGame;
-use super::infos::{self, SeedObject};
+use super::infos::{self, LastInfo};
 use super::replay::PyReplay;
 use super::rules::PyRules;
 use super::state::EnvState;
@@ -37,7 +37,7 @@ struct Inner {
     /// The observations last returned, if they are to be reused.
     returned: Option<Py<PyUntypedArray>>,
     inputs: Vec<Input>,
-    seeds: Vec<SeedObject>,
+    last_infos: Vec<LastInfo>,
     window: Window,
 }
 
@@ -73,14 +73,6 @@ impl Inner {
         let (batch, inputs, out) = (&mut self.batch, &self.inputs, observations.slice::<u8>());
         py.detach(|| batch.step(inputs, out).map(drop))?;
         Ok(self.hand_over(observations))
-    }
-
-    /// Each env's info, as a single env would give it, but without the last step's statistics.
-    fn info_list<'py>(&mut self, py: Python<'py>) -> PyResult<Vec<Info<'py>>> {
-        self.seeds.resize_with(self.batch.num_envs(), SeedObject::default);
-        let rows = self.batch.reports().iter().zip(&mut self.seeds);
-        rows.map(|(report, seed)| infos::one(py, self.batch.options(), report, None, seed))
-            .collect()
     }
 }
 
@@ -143,14 +135,14 @@ impl PyBatch {
             Some(threads) => convert::whole("num_threads", threads, 1..=1024)? as usize,
             None => std::thread::available_parallelism().map_or(1, |cores| cores.get().min(1024)),
         })?;
-        let (is_vector, seeds) = (count.is_some(), vec![SeedObject::default()]);
+        let (is_vector, last_infos) = (count.is_some(), vec![LastInfo::default()]);
         Ok(Self(Mutex::new(Inner {
             batch,
             is_vector,
             copy,
             returned: None,
             inputs: Vec::new(),
-            seeds,
+            last_infos,
             window: Window::default(),
         })))
     }
@@ -229,13 +221,7 @@ impl PyBatch {
         let info = if inner.is_vector {
             infos::many(py, &inner.batch, is_chosen)?
         } else {
-            infos::one(
-                py,
-                inner.batch.options(),
-                &inner.batch.reports()[0],
-                None,
-                &mut inner.seeds[0],
-            )?
+            infos::first(py, inner.batch.options(), &inner.batch.reports()[0])?
         };
         Ok((inner.hand_over(observations), info))
     }
@@ -251,7 +237,8 @@ impl PyBatch {
         let mut observation = inner.observations(py)?;
         let report = inner.batch.step(&[input], observation.slice::<u8>())?[0];
         let statistics = inner.batch.finished().first().map(|episode| &episode.statistics);
-        let info = infos::one(py, inner.batch.options(), &report, statistics, &mut inner.seeds[0])?;
+        let info =
+            inner.last_infos[0].next(py, inner.batch.options(), &report, statistics, None)?;
         Ok((observation.finish(), report.reward, report.terminated, report.truncated, info))
     }
 
@@ -280,25 +267,21 @@ impl PyBatch {
     {
         let (py, inner) = (actions.py(), &mut *self.lock()?);
         let observations = inner.step_all(actions)?;
-        let (mut infos, mut begun) = (inner.info_list(py)?, Vec::new());
-        let (options, reports, shape) =
-            (inner.batch.options(), inner.batch.reports(), [inner.batch.num_envs()]);
-        for episode in inner.batch.finished() {
-            let last = infos::one(
-                py,
-                options,
-                &episode.report,
-                Some(&episode.statistics),
-                &mut SeedObject::default(),
-            )?;
-            last.set_item("terminal_observation", infos::last_observation(py, options, episode)?)?;
-            begun.push((episode.index, std::mem::replace(&mut infos[episode.index], last)));
-        }
-        for (info, report) in infos.iter().zip(reports) {
-            info.set_item(
-                pyo3::intern!(py, "TimeLimit.truncated"),
-                report.truncated && !report.terminated,
-            )?;
+        let (options, reports) = (inner.batch.options(), inner.batch.reports());
+        let (shape, mut finished) = ([reports.len()], inner.batch.finished().iter().peekable());
+        let (mut infos, mut begun) = (Vec::with_capacity(reports.len()), Vec::new());
+        inner.last_infos.resize_with(reports.len(), LastInfo::default);
+        for (index, (report, last)) in reports.iter().zip(&mut inner.last_infos).enumerate() {
+            let Some(episode) = finished.next_if(|episode| episode.index == index) else {
+                infos.push(last.next(py, options, report, None, Some(false))?);
+                continue;
+            };
+            let time_limit = Some(report.truncated && !report.terminated);
+            let info =
+                last.next(py, options, &episode.report, Some(&episode.statistics), time_limit)?;
+            info.set_item("terminal_observation", infos::last_observation(py, options, episode)?)?;
+            infos.push(info);
+            begun.push((index, infos::first(py, options, report)?));
         }
         let rewards = collect(py, &shape, reports.iter().map(|it| it.reward as f32))?;
         let dones = collect(py, &shape, reports.iter().map(|it| it.terminated | it.truncated))?;
@@ -306,7 +289,8 @@ impl PyBatch {
     }
 
     fn infos<'py>(&self, py: Python<'py>) -> PyResult<Vec<Info<'py>>> {
-        self.lock()?.info_list(py)
+        let batch = &self.lock()?.batch;
+        batch.reports().iter().map(|report| infos::first(py, batch.options(), report)).collect()
     }
 
     fn game(&self, slot: usize) -> PyResult<PyGame> {

@@ -20,46 +20,64 @@ fn statistics_fields(py: Python<'_>) -> [([Key<'_, '_>; 2], fn(&Statistics) -> i
     ]
 }
 
-/// The last seed that an env told, as a `numpy.uint64`: `SyncVectorEnv` cannot hold an `int` above 2⁶³.
+/// One env's last info. Most steps change nothing in it, and copying a dict is quicker than filling one.
 #[derive(Default)]
-pub struct SeedObject(Option<(u64, Py<PyAny>)>);
+pub struct LastInfo(Option<(Report, Py<PyDict>)>);
 
-impl SeedObject {
+impl LastInfo {
+    /// One env's info. `statistics` are those of an episode that has just ended. For
+    /// Stable-Baselines3, `time_limit` says whether the time limit alone ended the episode.
     #[inline]
-    fn get(&mut self, py: Python<'_>, seed: u64) -> PyResult<&Py<PyAny>> {
-        let (_, object) = match self.0.take_if(|(known, _)| *known == seed) {
-            Some(known) => self.0.insert(known),
-            None => self.0.insert((seed, collect(py, &[1], [seed])?.get_item(0)?.unbind())),
-        };
-        Ok(object)
+    pub fn next<'py>(
+        &mut self,
+        py: Python<'py>,
+        options: &Options,
+        report: &Report,
+        statistics: Option<&Statistics>,
+        time_limit: Option<bool>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let last = self.0.as_ref().map(|(last, _)| *last);
+        let (known, dict) = self.0.get_or_insert_with(|| (*report, PyDict::new(py).unbind()));
+        let dict = dict.bind(py);
+        if last.is_none_or(|last| last.seed != report.seed) {
+            // A `numpy.uint64`, because `SyncVectorEnv` cannot hold an `int` above 2⁶³.
+            dict.set_item(intern!(py, "seed"), collect(py, &[1], [report.seed])?.get_item(0)?)?;
+        }
+        if last.is_none_or(|last| (last.score, last.lives) != (report.score, report.lives)) {
+            dict.set_item(intern!(py, "score"), report.score)?;
+            dict.set_item(intern!(py, "lives"), report.lives)?;
+        }
+        if last.is_none() && time_limit.is_some() {
+            dict.set_item(intern!(py, "TimeLimit.truncated"), false)?;
+        }
+        *known = *report;
+
+        let info = dict.copy()?;
+        if let Some(input) = report.executed.filter(|_| options.is_sticky()) {
+            info.set_item(
+                intern!(py, "executed_action"),
+                actions::to_action(py, options.action_set, input)?,
+            )?;
+        }
+        if let Some(statistics) = statistics {
+            for ([key, _], field) in statistics_fields(py) {
+                info.set_item(key, field(statistics))?;
+            }
+        }
+        if time_limit == Some(true) {
+            info.set_item(intern!(py, "TimeLimit.truncated"), true)?;
+        }
+        Ok(info)
     }
 }
 
-/// One env's info. `statistics` are those of an episode that has just ended.
-#[inline]
-pub fn one<'py>(
+/// The info of an env that has just been reset.
+pub fn first<'py>(
     py: Python<'py>,
     options: &Options,
     report: &Report,
-    statistics: Option<&Statistics>,
-    seed: &mut SeedObject,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let info = PyDict::new(py);
-    info.set_item(intern!(py, "seed"), seed.get(py, report.seed)?)?;
-    info.set_item(intern!(py, "score"), report.score)?;
-    info.set_item(intern!(py, "lives"), report.lives)?;
-    if let Some(input) = report.executed.filter(|_| options.is_sticky()) {
-        info.set_item(
-            intern!(py, "executed_action"),
-            actions::to_action(py, options.action_set, input)?,
-        )?;
-    }
-    if let Some(statistics) = statistics {
-        for ([key, _], field) in statistics_fields(py) {
-            info.set_item(key, field(statistics))?;
-        }
-    }
-    Ok(info)
+    LastInfo::default().next(py, options, report, None, None)
 }
 
 /// A vector env's info: an array for each key, and a mask of the envs that have it.

@@ -1,10 +1,11 @@
 use super::*;
 use crate::game::units::lead;
 
-/// The saucer holds its fire, and with this seed meets neither the ship nor the rock.
+/// An empty field, where the saucer meets nothing.
 fn peaceful_scene() -> Game {
-    let mut game = Game::scene(&classic_with(|values| values.saucer_shots = 0));
-    game.reseed(2);
+    let mut game = Game::scene(&classic_with(|values| values.wave_delay = 1_000_000));
+    game.rocks.remove(1);
+    game.ship = None;
     game
 }
 
