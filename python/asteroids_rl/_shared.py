@@ -78,6 +78,7 @@ class NativeEnv:
     def _spaces(self) -> tuple[spaces.Box, spaces.Space[Any]]:
         """One env's observation and action spaces."""
         options, shape = self.options, tuple(self._batch.observation_shape)
+        observations: spaces.Box[Any]
         if options["obs_type"] == "state":
             observations = spaces.Box(-1.0, 1.0, shape, np.float32)
         elif options["obs_type"] == "objects":
@@ -96,7 +97,7 @@ class NativeEnv:
         return list(_native.ALE_ACTIONS)
 
     def _rules_of(self, rules: RulesLike | None) -> Rules | None:
-        """The ``rules`` of a reset. A dict holds changes to the rules that the env was made with."""
+        """The ``rules`` of a reset. A dict holds changes to those that the env was made with."""
         if isinstance(rules, dict):
             return Rules(self._settings["rules"]).replace(**rules)
         return None if rules is None else Rules(rules)

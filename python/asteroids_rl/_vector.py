@@ -148,7 +148,7 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         return result
 
     def render(self) -> Any:
-        """Under "rgb_array", a picture of each env. Under "human", the window shows the first 16."""
+        """Under "rgb_array", a picture of each env. Under "human", a window shows the first 16."""
         if self.render_mode == "rgb_array":
             return tuple(self._batch.picture(slot, PICTURE_SIZE) for slot in range(self.num_envs))
         if self.render_mode == "human":

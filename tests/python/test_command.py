@@ -136,8 +136,8 @@ from asteroids_rl import Replay, ReplayError
 data = pathlib.Path(sys.argv[1]).read_bytes()
 used = int(pathlib.Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 2**28,) * 2)
-for load in (lambda: Replay.from_bytes(data[:10] + b"\\xff" * 12), lambda: Replay.load("/dev/zero")):
-    try: load()
+for load, source in [(Replay.from_bytes, data[:10] + b"\\xff" * 12), (Replay.load, "/dev/zero")]:
+    try: load(source)
     except ReplayError as error: print(error)
 """
     claim, endless = python("-c", script, folder / "good.replay").stdout.splitlines()

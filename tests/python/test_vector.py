@@ -228,7 +228,8 @@ def test_step_releases_the_gil_and_a_second_thread_gets_an_error():
 def test_forked_child_steps_records_closes_and_exits(tmp_path):
     script = f"""
 import os, sys, gymnasium as gym, numpy as np, asteroids_rl
-envs = gym.make_vec("{ID}", 2048, num_threads=2, max_episode_steps=2, record_dir=sys.argv[1], record_every=256)
+recording = dict(record_dir=sys.argv[1], record_every=256)
+envs = gym.make_vec("{ID}", 2048, num_threads=2, max_episode_steps=2, **recording)
 envs.reset(seed=0)
 actions = np.ones(2048, int)
 for _ in range(3): envs.step(actions)

@@ -36,7 +36,7 @@ class Case:
 
 
 def step_vector(envs: Any, steps: int, warm_steps: int = 0) -> Work:
-    """``steps`` for each call. The actions do not repeat soon enough for a processor to learn them."""
+    """``steps`` at each call, with too many different actions for a processor to learn."""
     calls = max(2, min(64, 2**20 // (steps * envs.num_envs)))
     blocks = np.random.default_rng(0).integers(0, 14, (calls, steps, envs.num_envs))
     actions = itertools.cycle([list(block) for block in blocks])
@@ -80,7 +80,7 @@ def repeat(action: Callable[[], object], times: int, units: int = 1) -> Work:
 def _vector(count: int, threads: int = 1, **options: Any) -> Work:
     envs = gym.make_vec(ID, count, num_threads=threads, **options)
     # Pictures and huge batches take too long to warm up, so they start from a small batch's states.
-    plain = {**options, "record_dir": None, "autoreset_mode": "SameStep"}
+    plain: dict[str, Any] = {**options, "record_dir": None, "autoreset_mode": "SameStep"}
     small = AsteroidsVectorEnv(min(count, 4 if options.get("obs_type") == "rgb" else 256), **plain)
     small.reset(seed=0)
     step_vector(small, 100, WARM_STEPS)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from .networks import ACTIONS, Layer, Network
 
 # Asynchronous dispatch would put playing and learning in one queue, on one core.
-jax.config.update("jax_cpu_enable_async_dispatch", False)
+jax.config.update("jax_cpu_enable_async_dispatch", False)  # type: ignore[no-untyped-call, unused-ignore]
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Update(NamedTuple):
 
 
 def optimiser() -> optax.GradientTransformation:
-    """Muon, which here learns about twice as much from a step as Adam. Its rate is applied later."""
+    """Muon, which learns faster here than Adam does. ``Learner.after`` applies the rate."""
     return optax.chain(optax.clip_by_global_norm(1.0), optax.contrib.muon(1.0, beta=0.9))
 
 
@@ -83,7 +83,7 @@ def learn(
     rng: np.random.Generator,
     share_done: Callable[[], float],
 ) -> Iterator[Update]:
-    """Yields after each update, for as long as it is asked to. ``envs`` must autoreset next step."""
+    """Yields after each update, without end. ``envs`` must use next-step autoreset."""
 
     def forward(layers: list[Layer], observations: jax.Array) -> tuple[jax.Array, jax.Array]:
         outputs = network.outputs(layers, observations)

@@ -162,11 +162,12 @@ def _report(folder: Path, run: Run, policy: Policy, log: Log) -> None:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return list(pool.map(lambda seed: agent.record(seed, policy.rules), seeds))
 
+    def mean_score(games: list[Replay]) -> float:
+        return statistics.fmean(game.score for game in games)
+
     def summary(games: list[Replay]) -> str:
         seconds = statistics.fmean(game.ticks for game in games) / 60
-        return (
-            f"mean score {statistics.fmean(game.score for game in games):,.0f} in {seconds:,.0f} s"
-        )
+        return f"mean score {mean_score(games):,.0f} in {seconds:,.0f} s"
 
     trained, random = play(Agent(policy)), play(Agent("random"))
     # Among equal scores a quick win is best, and otherwise a long life.
@@ -175,7 +176,7 @@ def _report(folder: Path, run: Run, policy: Policy, log: Log) -> None:
     )
     best.save(folder / "best.replay")
     best.export(folder / "best.gif", to_tick=GIF_TICKS)
-    log.plot(folder / "curve.png", run.env, statistics.fmean(game.score for game in random))
+    log.plot(folder / "curve.png", run.env, mean_score(random))
     print(
         f"{run.steps:,} steps in {run.seconds:.0f} s. On {FINAL_GAMES} seeds that it never trained on:"
     )
