@@ -135,7 +135,7 @@ def test_rollouts_equal_stepping_and_leave_the_env_alone(options):
 
 
 def test_reseeded_rollouts_meet_another_future():
-    env = gym.make(ID)
+    env = gym.make(ID, rules=Rules(hyperspace_luck=63))
     env.reset(seed=2)
     jump = [[5], [5]]
     true, one, same, other = (

@@ -177,9 +177,7 @@ def _report(folder: Path, run: Run, policy: Policy, log: Log) -> None:
     best.save(folder / "best.replay")
     best.export(folder / "best.gif", to_tick=GIF_TICKS)
     log.plot(folder / "curve.png", run.env, mean_score(random))
-    print(
-        f"{run.steps:,} steps in {run.seconds:.0f} s. On {FINAL_GAMES} seeds that it never trained on:"
-    )
+    print(f"{run.steps:,} steps in {run.seconds:.0f} s. On {FINAL_GAMES} seeds new to it:")
     print(f"  policy  {summary(trained)}, best {best.score:,}")
     print(f"  random  {summary(random)}")
     print(f"{folder} holds policy.npz, best.replay, best.gif, curve.png and log.csv. Next:")
