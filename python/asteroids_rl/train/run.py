@@ -169,6 +169,7 @@ def _report(folder: Path, run: Run, policy: Policy, log: Log) -> None:
         seconds = statistics.fmean(game.ticks for game in games) / 60
         return f"mean score {mean_score(games):,.0f} in {seconds:,.0f} s"
 
+    print(f"Saved {folder / 'policy.npz'}. Playing it...", flush=True)
     trained, random = play(Agent(policy)), play(Agent("random"))
     # Among equal scores a quick win is best, and otherwise a long life.
     best = max(
