@@ -72,9 +72,8 @@ def main(minutes: float, epochs: int, output: Path) -> None:
     )
     start = time.monotonic()
     model.learn(10**12, Until(deadline))
-    print(
-        f"{model.num_timesteps:,} steps, {model.num_timesteps / (time.monotonic() - start):,.0f} a second"
-    )
+    rate = model.num_timesteps / (time.monotonic() - start)
+    print(f"{model.num_timesteps:,} steps, {rate:,.0f} a second")
 
     modules = [*model.policy.features_extractor.modules(), model.policy.action_net]
     linear = [module for module in modules if isinstance(module, nn.Linear)]

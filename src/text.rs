@@ -14,16 +14,19 @@ pub fn printable(text: &str) -> String {
     out
 }
 
-/// Says that `given` is no known `what`, and suggests the nearest of `known`.
+/// Says that `given` is no known `what`, and suggests the nearest of `known`, or lists a few
+/// of which none is near.
 pub fn unknown<'a>(what: &str, given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let given: String = given.chars().take(80).collect();
     let likeness = |name: &str| {
         let given = given.to_lowercase();
         strsim::sorensen_dice(&given, name) + strsim::normalized_damerau_levenshtein(&given, name)
     };
-    match known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+    let known: Vec<_> = known.into_iter().collect();
+    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    match nearest.filter(|name| likeness(name) > 0.6 || known.len() > 20) {
         Some(nearest) => format!("unknown {what} {given:?}; did you mean {nearest:?}?"),
-        None => format!("unknown {what} {given:?}"),
+        None => format!("unknown {what} {given:?}; there are {}", known.join(", ")),
     }
 }
 

@@ -3,7 +3,6 @@
 import base64
 import json
 from dataclasses import dataclass
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -38,6 +37,8 @@ def metadata_json(metadata: dict[str, Any]) -> str:
 
 
 def html(gif: bytes, caption: str) -> str:
+    from html import escape  # Half of this package's import time, were it at the top.
+
     source, caption = base64.b64encode(gif).decode(), escape(caption)
     image = f'<img src="data:image/gif;base64,{source}" alt="{caption}">'
     return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"

@@ -46,6 +46,8 @@ class NativeEnv:
         if settings["render_mode"] not in (None, *RENDER_MODES):
             mode = settings["render_mode"]
             raise ValueError(f"render_mode must be one of {RENDER_MODES} or None, not {mode!r}")
+        if settings["options"].get("max_episode_ticks", 1) is None:
+            raise ValueError("max_episode_ticks cannot be None: a replay holds at most 21,600,000")
         options = {key: value for key, value in settings["options"].items() if value is not None}
         self._settings = settings
         self._batch = Batch(

@@ -116,14 +116,30 @@ impl Options {
         if let Some(key) = changes.keys().find(|key| !Self::KEYS.contains(&key.as_str())) {
             return Err(EnvError::Invalid(text::unknown("option", key, Self::KEYS)));
         }
-        let invalid =
-            |error: &dyn Display| EnvError::Invalid(error.to_string().trim().replace('\n', " "));
-        let mut table = Table::try_from(self).map_err(|error| invalid(&error))?;
+        let mut table =
+            Table::try_from(self).map_err(|error| EnvError::Invalid(error.to_string()))?;
         if changes.get("obs_type").is_some_and(|it| *it != table["obs_type"]) {
             table.retain(|key, _| key != "screen_size" && key != "frame_stack");
         }
-        table.extend(changes.clone());
-        let options: Self = table.try_into().map_err(|error| invalid(&error))?;
+        let mut options = self.clone();
+        for (key, given) in changes {
+            // 1e5 is a fair way to write a number of ticks.
+            let whole =
+                given.as_float().filter(|number| number.fract() == 0.0 && number.abs() < 1e15);
+            table.insert(
+                key.clone(),
+                whole.map_or_else(|| given.clone(), |number| (number as i64).into()),
+            );
+            options = table.clone().try_into().map_err(|error: toml::de::Error| {
+                let cause = error.message().rsplit("expected ").next().unwrap_or_default();
+                let wanted =
+                    if matches!(cause, "u32" | "u64") { "a whole number in range" } else { cause };
+                EnvError::Invalid(format!(
+                    "{key} cannot be {given}: expected {}",
+                    wanted.replace("f64", "a number")
+                ))
+            })?;
+        }
         options.check().map(|()| options)
     }
 

@@ -6,7 +6,7 @@ use crate::game::{Event, Kind, Listener, Owner};
 
 /// What each of a step's events is worth. A weight that is not given is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table of weights")]
 pub struct Reward {
     /// For each point scored.
     pub points: f64,

@@ -77,6 +77,9 @@ impl Rules {
         }
         let text = String::from_utf8(bytes)
             .map_err(|_| invalid("not UTF-8 text, which TOML must be; save it as UTF-8".into()))?;
+        if text.trim().is_empty() {
+            return Err(invalid("the file is empty".into()));
+        }
         Self::from_toml(&text).map_err(|error| invalid(error.to_string()))
     }
 

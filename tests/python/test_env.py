@@ -77,7 +77,7 @@ def test_ale_actions_and_buttons_press_the_same_inputs(action):
 
 
 def test_truncated_exactly_at_the_limit_even_within_a_step():
-    env = gym.make(ID, max_episode_ticks=10)
+    env = gym.make(ID, max_episode_ticks=1e1)
     env.reset(seed=0)
     results = [env.step(0) for _ in range(3)]
     assert [result[2:4] for result in results] == [(False, False), (False, False), (False, True)]
@@ -212,7 +212,9 @@ def test_misused_step_raises_and_moves_nothing():
         ({"recorddir": "x"}, TypeError, 'did you mean "record_dir"'),
         ({"obs_type": "ram"}, ValueError, "pixels"),
         ({"frameskip": 0}, ValueError, "frameskip must be from 1 to 600"),
-        ({"frameskip": (2, 5)}, ValueError, "frameskip"),
+        ({"frameskip": (2, 5)}, ValueError, "frameskip cannot be .* expected a whole number"),
+        ({"max_episode_ticks": None}, ValueError, "cannot be None"),
+        ({"difficulty": 1}, TypeError, "there are obs_type, "),
         ({"repeat_action_probability": float("nan")}, ValueError, "from 0 to 1"),
         ({"reward": {"point": 1}}, ValueError, "points"),
         ({"screen_size": 64}, ValueError, "pixels"),

@@ -88,6 +88,9 @@ def test_rules_come_from_names_files_and_keywords_alike(tmp_path):
         "custom",
     )
     assert Game(0, path).rules == rules != Rules.arcade()
+    path.write_text("")
+    with pytest.raises(ValueError, match="is empty"):
+        Rules(path)
     with pytest.raises(ValueError, match='did you mean "ship_thrust"'):
         Rules(thrust=1)
     with pytest.raises(ValueError, match="ship_radius must be from 1 to 128 px, not 0"):
