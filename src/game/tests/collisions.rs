@@ -121,7 +121,7 @@ fn shot_that_touches_two_rocks_splits_both() {
     game.put_rock(Medium, at(220, 200));
     game.put_shot(Owner::Ship, at(200, 200));
     game.step(NO_INPUT);
-    assert_eq!((game.sizes(), game.score), (vec![Medium, Medium, Small, Small], 70));
+    assert_eq!((&game.sizes()[..], game.score), (&[Medium, Medium, Small, Small][..], 70));
 }
 
 #[test]
