@@ -8,8 +8,9 @@ use bytemuck::Pod;
 
 use super::error::require;
 use super::recording::Recording;
+use super::stepping::{Piece, Stepping};
 use super::workers::Workers;
-use super::{EnvError, ObsType, Options, Report, Slot, Statistics};
+use super::{Autoreset, EnvError, Finished, ObsType, Options, Report, Slot};
 use crate::game::{Input, Rules};
 use crate::seeds;
 
@@ -18,21 +19,8 @@ pub const MAX_ENVS: usize = 1 << 20;
 const MAX_THREADS: usize = 1024;
 /// The most that one call's observations may take.
 const MAX_OBSERVATION_BYTES: u64 = 16 << 30;
-/// Slots that are stepped and then observed together, while they are in the fastest cache.
-const SLOTS_IN_CACHE: usize = 16;
 /// Work is handed out in pieces of about this long.
 const PIECE: Duration = Duration::from_micros(6);
-
-/// What follows the end of an episode. These are Gymnasium's three modes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Autoreset {
-    /// The next step ignores its action and starts a new episode.
-    NextStep,
-    /// The step that ends an episode returns the first observation of the next.
-    SameStep,
-    /// Stepping is refused until the caller resets the slot.
-    Disabled,
-}
 
 /// How [`Batch::reset`] starts one slot's next episode.
 #[derive(Clone, Debug, Default)]
@@ -41,21 +29,6 @@ pub struct Restart {
     pub seed: Option<u64>,
     /// The slot's rules from now on. With none, they stay.
     pub rules: Option<Arc<Rules>>,
-}
-
-/// An episode that the last step ended.
-#[derive(Clone, Debug)]
-pub struct Finished {
-    /// Which slot played it.
-    pub index: usize,
-    /// Its last step.
-    pub report: Report,
-    /// Its figures.
-    pub statistics: Statistics,
-    /// Its last observation under [`Autoreset::SameStep`]; otherwise empty.
-    pub observation: Vec<u8>,
-    /// Kept only while the batch records.
-    episode: Option<Box<Slot>>,
 }
 
 /// A batch of environments. The number of threads never changes a result.
@@ -71,86 +44,6 @@ pub struct Batch {
     reports: Vec<Report>,
     finished: Vec<Finished>,
     recording: Option<Recording>,
-}
-
-/// Some slots' share of a step.
-struct Piece<'a> {
-    first: usize,
-    slots: &'a mut [Slot],
-    actions: &'a [Input],
-    observations: &'a mut [u8],
-    reports: &'a mut [Report],
-    finished: Vec<Finished>,
-}
-
-#[derive(Clone, Copy)]
-struct Stepping<'a> {
-    options: &'a Options,
-    observation_bytes: usize,
-    autoreset: Autoreset,
-    is_recording: bool,
-}
-
-impl Stepping<'_> {
-    #[inline(never)]
-    fn run(self, piece: &mut Piece) {
-        let bytes = self.observation_bytes;
-        // Observing has no branches, so the processor overlaps several if they come in a row.
-        for (start, slots) in
-            (0..).step_by(SLOTS_IN_CACHE).zip(piece.slots.chunks_mut(SLOTS_IN_CACHE))
-        {
-            for (index, slot) in (start..).zip(&mut *slots) {
-                let reward = if slot.has_ended() {
-                    slot.restart(seeds::derive(slot.session().seed()));
-                    0.0
-                } else {
-                    slot.step(self.options, piece.actions[index])
-                };
-                piece.reports[index] = slot.report(reward);
-                if slot.has_ended() {
-                    self.finish(
-                        piece.first + index,
-                        slot,
-                        &mut piece.reports[index],
-                        &mut piece.finished,
-                    );
-                }
-            }
-            for (index, slot) in (start..).zip(slots) {
-                slot.observe(&mut piece.observations[index * bytes..][..bytes]);
-            }
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn finish(
-        self,
-        index: usize,
-        slot: &mut Slot,
-        report: &mut Report,
-        finished: &mut Vec<Finished>,
-    ) {
-        let episode = self.is_recording.then(|| Box::new(slot.clone()));
-        let mut ended = Finished {
-            index,
-            report: *report,
-            statistics: slot.statistics(),
-            observation: Vec::new(),
-            episode,
-        };
-        if self.autoreset == Autoreset::SameStep {
-            ended.observation.resize(self.observation_bytes, 0);
-            slot.observe(&mut ended.observation);
-            slot.restart(seeds::derive(report.seed));
-            *report = Report {
-                terminated: report.terminated,
-                truncated: report.truncated,
-                ..slot.report(report.reward)
-            };
-        }
-        finished.push(ended);
-    }
 }
 
 impl Batch {

@@ -26,10 +26,11 @@ mod rollouts;
 mod slot;
 mod snapshot;
 mod state;
+mod stepping;
 mod transitions;
 mod workers;
 
-pub use batch::{Autoreset, Batch, Finished, MAX_ENVS, Restart, require_observations_fit};
+pub use batch::{Batch, MAX_ENVS, Restart, require_observations_fit};
 pub use error::EnvError;
 pub use lazy_view::LazyView;
 pub use objects::{OBJECT_BOUNDS, OBJECT_ROWS};
@@ -42,4 +43,5 @@ pub(crate) use slot::OPTIONS_KEY;
 pub use slot::{Report, Slot, Statistics};
 pub use snapshot::Snapshot;
 pub use state::STATE_LEN;
+pub use stepping::{Autoreset, Finished};
 pub use transitions::{Transition, Transitions};
