@@ -22,6 +22,7 @@ pub mod describe;
 pub mod env;
 #[cfg(feature = "export")]
 pub mod export;
+#[cfg(not(target_family = "wasm"))]
 pub mod files;
 pub mod game;
 #[cfg(feature = "python")]

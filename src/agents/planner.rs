@@ -103,7 +103,7 @@ impl Planner {
                 std::array::from_fn(
                     |index| if index == 0 { first } else { worth(&plan, &futures[index]) },
                 );
-            if all.iter().sum::<i64>() > best.iter().sum() {
+            if all.iter().sum::<i64>() > best.iter().sum::<i64>() {
                 (self.plan, best) = (plan, all);
             }
         }

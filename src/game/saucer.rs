@@ -86,7 +86,8 @@ impl Game {
             self.await_saucer();
             return events.hear(Event::SaucerLeft { body, size });
         }
-        let is_small = self.numbers.small_saucer_from.is_some_and(|from| self.score >= from.into());
+        let is_small =
+            self.numbers.small_saucer_from.is_some_and(|from| self.score >= u64::from(from));
         let size = if is_small { SaucerSize::Small } else { SaucerSize::Large };
         let radius = self.numbers.saucer_radius[size as usize];
         let position = self.entry_point(Edge::Left, radius);

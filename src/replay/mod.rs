@@ -28,7 +28,6 @@ pub use session::Session;
 pub use trace::{TraceLine, trace};
 pub use verify::{Verdict, find_replays};
 
-use crate::files;
 use crate::game::units::TICKS_PER_SECOND;
 use crate::game::{Game, Input, Outcome, Part, Rules};
 
@@ -177,9 +176,10 @@ impl Replay {
     }
 
     /// Writes the file, whole or not at all.
+    #[cfg(not(target_family = "wasm"))]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), ReplayError> {
         let bytes = self.to_bytes()?;
-        Ok(files::write_atomically(path.as_ref(), |file| file.write_all(&bytes))?)
+        Ok(crate::files::write_atomically(path.as_ref(), |file| file.write_all(&bytes))?)
     }
 
     /// The game's rules.
