@@ -1,0 +1,153 @@
+//! Verifies the goldens, and digests all else that must be the same on every machine.
+//!
+//! `.ci/determinism` also builds this for other targets, so it opens no file and reads no clock.
+
+use std::collections::HashSet;
+use std::hash::Hasher;
+use std::sync::{Condvar, Mutex};
+use std::time::Duration;
+
+use asteroids_rl::agents::{AgentKind, Policy, Scratch};
+use asteroids_rl::env::{Autoreset, Batch, Options, Report, Restart, Transitions};
+use asteroids_rl::seeds::{Purpose, Stream};
+use asteroids_rl::{Input, Replay, Rules};
+use twox_hash::XxHash64;
+
+macro_rules! goldens {
+    ($($name:literal),*) => {
+        &[$(($name, include_bytes!(concat!("../../replays/", $name, ".replay")))),*]
+    };
+}
+
+pub const GOLDENS: &[(&str, &[u8])] = goldens!(
+    "arcade-autopilot",
+    "classic-autopilot",
+    "classic-sticky",
+    "clear-autopilot",
+    "custom-scenario"
+);
+
+/// Random weights, with an encoder and a layer 64 + 16 + 4 + 1 wide, which takes every path.
+const POLICY: &[u8] = include_bytes!("policy.npz");
+
+const THREADS: &[usize] = if cfg!(target_family = "wasm") { &[1] } else { &[1, 2, 7] };
+
+/// Each observation type, the steps between two looks at a golden, and the slots in a batch that
+/// give seven threads enough to do.
+const OBSERVATIONS: [(&str, usize, usize); 4] =
+    [("state", 1, 10_000), ("objects", 1, 4000), ("pixels", 4, 400), ("rgb", 500, 28)];
+
+/// A line for each digest. Panics if a golden fails, or if threads change a result.
+pub fn digests() -> String {
+    let mut lines = String::new();
+    let mut add = |name: String, digest: u64| lines += &format!("{digest:016x} {name}\n");
+    let policy = Policy::from_bytes(POLICY.into()).unwrap();
+    for (name, file) in GOLDENS {
+        let replay = Replay::read(*file).unwrap();
+        let end = replay.verify().unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert!(replay.to_bytes().unwrap() == *file, "{name} is written back differently");
+        add(format!("{name}: last state"), end.hash());
+        for (obs_type, every, _) in OBSERVATIONS {
+            let digest = episode(&replay, obs_type, every, |seen, digest| digest.write(seen));
+            add(format!("{name}: {obs_type}"), digest);
+        }
+        let mut scratch = Scratch::default();
+        let digest = episode(&replay, "state", 16, |seen, digest| {
+            digest.write(bytemuck::cast_slice(policy.logits(seen, &mut scratch)));
+        });
+        add(format!("{name}: logits"), digest);
+    }
+    for (obs_type, _, slots) in OBSERVATIONS {
+        let all: Vec<_> = THREADS.iter().map(|&threads| batch(obs_type, slots, threads)).collect();
+        assert!(all.iter().all(|&it| it == all[0]), "{obs_type}, {THREADS:?} threads: {all:x?}");
+        add(format!("batch: {obs_type}"), all[0]);
+    }
+    let policy = AgentKind::Policy(policy.into());
+    for agent in [AgentKind::Random, policy] {
+        let replay = agent.record(Rules::classic().into(), 1, 3600, |_| true).unwrap();
+        let inputs: Vec<_> = replay.inputs().iter().map(Input::bits).collect();
+        add(format!("agent: {}", agent.name()), XxHash64::oneshot(0, &inputs));
+    }
+    lines
+}
+
+/// Every reward and ending, and what `look` makes of one observation in `every`.
+fn episode(
+    replay: &Replay,
+    obs_type: &str,
+    every: usize,
+    mut look: impl FnMut(&[u8], &mut XxHash64),
+) -> u64 {
+    let mut steps = Transitions::new(replay, &toml::toml!(obs_type = obs_type)).unwrap();
+    let mut observation = vec![0; steps.options().observation_bytes()];
+    let mut digest = XxHash64::default();
+    loop {
+        if steps.len().is_multiple_of(every) {
+            steps.observe(&mut observation);
+            look(&observation, &mut digest);
+        }
+        let Some(step) = steps.next() else { return digest.finish() };
+        digest.write(&step.reward.to_le_bytes());
+        digest.write(&[step.action.bits(), step.terminated.into(), step.truncated.into()]);
+    }
+}
+
+/// All that a batch returns, through sticky actions, weighted rewards and automatic resets.
+fn batch(obs_type: &str, slots: usize, threads: usize) -> u64 {
+    let changes = toml::toml! {
+        obs_type = obs_type
+        action_set = "buttons"
+        frameskip = 12
+        repeat_action_probability = 0.25
+        terminal_on_life_loss = true
+        max_episode_ticks = 70
+        reward = { points = 0.01, ships_lost = -0.3, ticks_alive = 0.007 }
+    };
+    let options = Options::default().changed(&changes).unwrap();
+    let mut observations = vec![0u8; slots * options.observation_bytes()];
+    let mut batch = Batch::new(Rules::classic(), options, slots, Autoreset::SameStep).unwrap();
+    batch.set_threads(threads).unwrap();
+    batch.reset_all(1, &mut observations).unwrap();
+    reset_on_every_thread(&mut batch, threads, &mut observations);
+
+    let (mut random, mut digest) = (Stream::new(1, Purpose::Agent), XxHash64::default());
+    digest.write(&observations);
+    for _ in 0..8 {
+        let actions: Vec<_> =
+            (0..slots).map(|_| Input::from_bits_truncate(random.below(32) as u8)).collect();
+        let reports = batch.step(&actions, &mut observations).unwrap();
+        reports.iter().for_each(|report| add_report(report, &mut digest));
+        digest.write(&observations);
+        for finished in batch.finished() {
+            digest.write(&(finished.index as u64).to_le_bytes());
+            add_report(&finished.report, &mut digest);
+            digest.write(&finished.observation);
+        }
+    }
+    digest.finish()
+}
+
+/// Shows that the batch is large enough to use its threads: each waits here until all have come.
+/// A step is more work than a reset, so it is shared among as many.
+fn reset_on_every_thread(batch: &mut Batch, threads: usize, observations: &mut [u8]) {
+    let (arrived, changed) = (Mutex::new(HashSet::new()), Condvar::new());
+    let restart = |_| {
+        let mut arrived = arrived.lock().unwrap();
+        if arrived.insert(std::thread::current().id()) && threads > 1 {
+            changed.notify_all();
+            let patience = Duration::from_secs(60);
+            drop(changed.wait_timeout_while(arrived, patience, |it| it.len() < threads));
+        }
+        Some(Restart::default())
+    };
+    batch.reset(restart, observations).unwrap();
+    assert_eq!(arrived.into_inner().unwrap().len(), threads, "the threads that took part");
+}
+
+fn add_report(report: &Report, digest: &mut XxHash64) {
+    let Report { reward, seed, score, lives, terminated, truncated, executed } = *report;
+    for word in [reward.to_bits(), seed, score, lives.into()] {
+        digest.write(&word.to_le_bytes());
+    }
+    digest.write(&[terminated.into(), truncated.into(), executed.map_or(255, |it| it.bits())]);
+}
