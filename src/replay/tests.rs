@@ -306,3 +306,15 @@ fn reseeded_game_cannot_be_saved() {
     session.reseed(4);
     assert!(matches!(session.replay(false), Err(ReplayError::Reseeded)));
 }
+
+#[test]
+#[cfg(unix)]
+fn broken_or_circular_link_does_not_hide_a_folders_replays() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    recorded(1, 0).save(path("good.replay")).unwrap();
+    for (link, target) in [("latest", "gone"), ("lost.replay", "gone"), ("here", ".")] {
+        std::os::unix::fs::symlink(target, path(link)).unwrap();
+    }
+    assert_eq!(find_replays(folder.path()).unwrap(), ["good.replay", "lost.replay"].map(path));
+}
