@@ -22,7 +22,7 @@ pub enum ReplayError {
     Damaged { offset: u64, good_ticks: u64, cause: String },
     #[error("longer than the limit of {MAX_TICKS} ticks (100 hours)")]
     TooLong,
-    #[error("metadata is limited to {MAX_METADATA_BYTES} bytes of JSON, nested at most 100 deep")]
+    #[error("metadata is limited to {MAX_METADATA_BYTES} bytes of JSON, nested at most 127 deep")]
     TooMuchMetadata,
     #[error("incomplete: it has no end record; its {ticks} ticks ({}) are good, with score {score}", clock(*ticks))]
     Incomplete { ticks: u64, score: u64 },
