@@ -1,5 +1,6 @@
 """Trains Stable-Baselines3's PPO with `asteroids train`'s env, reward and network, for comparison.
 
+pip install ".[train,sb3]"
 python benches/against_sb3.py --minutes 10 -o sb3.npz
 asteroids eval --agent sb3.npz
 """
@@ -8,7 +9,6 @@ import argparse
 import time
 from pathlib import Path
 
-import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3 import PPO
@@ -77,7 +77,7 @@ def main(minutes: float, epochs: int, output: Path) -> None:
 
     modules = [*model.policy.features_extractor.modules(), model.policy.action_net]
     linear = [module for module in modules if isinstance(module, nn.Linear)]
-    layers = [(np.array(it.weight.detach()).T, np.array(it.bias.detach())) for it in linear]
+    layers = [(it.weight.detach().numpy().T, it.bias.detach().numpy()) for it in linear]
     OURS.policy(layers, Rules()).save(output)
 
 

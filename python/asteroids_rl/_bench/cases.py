@@ -180,7 +180,12 @@ def _verify_files(folder: Path, count: int) -> Work:
 def our_cases(scratch: Path) -> list[Case]:
     def vector(name: str, count: int = 256, is_headline: bool = False, **options: Any) -> Case:
         prepare = partial(_vector, count, **options)
-        return Case(f"{name}, {count:,} envs", prepare, ALE_VECTOR, is_headline=is_headline)
+        return Case(
+            f"{name}, {count:,} env{'s' * (count > 1)}",
+            prepare,
+            ALE_VECTOR,
+            is_headline=is_headline,
+        )
 
     def single(name: str, is_headline: bool = False, **options: Any) -> Case:
         def prepare() -> Work:
