@@ -11,12 +11,15 @@ use super::runs::Runs;
 use super::{
     CHECKPOINT_TICKS, End, MAX_METADATA_BYTES, MAX_TICKS, Metadata, PartHashes, Replay, ReplayError,
 };
-use crate::game::rules::Scenario;
 use crate::game::rules::scenario::{Motion, PlacedRock, PlacedShip};
+use crate::game::rules::{RULES, Scenario};
 use crate::game::{Input, RockSize, Rules};
 
 /// The most ticks in a record. It bounds what a small file can expand to.
 const MAX_RECORD_TICKS: usize = 10 * CHECKPOINT_TICKS;
+
+/// Every reader knows the rules up to this tag.
+pub(super) const LAST_ORIGINAL_TAG: u16 = 56;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Header {
@@ -74,6 +77,15 @@ fn checkpoints_in(ticks: &Range<usize>) -> Range<usize> {
     ticks.start / CHECKPOINT_TICKS..ticks.end / CHECKPOINT_TICKS
 }
 
+/// Leaves out a later rule that has `classic`'s value, so that a game which does not use it keeps
+/// its bytes, and older readers can play it.
+fn tagged_values(rules: &Rules) -> Vec<(u16, i64)> {
+    (rules.values().iter().zip(Rules::classic().values().iter()))
+        .filter(|((rule, value), (_, classic))| rule.tag <= LAST_ORIGINAL_TAG || value != classic)
+        .map(|((rule, value), _)| (rule.tag, value))
+        .collect()
+}
+
 impl Header {
     pub fn of(replay: &Replay) -> Result<Self, ReplayError> {
         let metadata = serde_json::Value::Object(replay.metadata.clone()).to_string();
@@ -88,7 +100,7 @@ impl Header {
         Ok(Self {
             players: 1,
             seed: replay.seed,
-            rules: replay.rules.values().iter().map(|(rule, value)| (rule.tag, value)).collect(),
+            rules: tagged_values(&replay.rules),
             ships: scenario.ship.iter().map(|ship| (numbers(ship.motion), ship.heading)).collect(),
             rocks: scenario
                 .rocks
@@ -103,7 +115,7 @@ impl Header {
 
     /// What this engine does not know of, if anything.
     fn novelty(&self) -> Option<String> {
-        let is_known = |tag| crate::game::rules::RULES.iter().any(|rule| rule.tag == tag);
+        let is_known = |tag| RULES.iter().any(|rule| rule.tag == tag);
         let unknown = self.rules.iter().find(|(tag, _)| !is_known(*tag));
         (unknown.map(|(tag, _)| format!("it uses rule number {tag}")))
             .or_else(|| (self.players > 1).then(|| format!("it has {} players", self.players)))

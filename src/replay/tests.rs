@@ -2,8 +2,9 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::envelope::Writer;
-use super::format::{Header, Play, Record};
+use super::format::{Header, LAST_ORIGINAL_TAG, Play, Record};
 use super::*;
+use crate::game::rules::{RULES, Rule};
 use crate::seeds::{Purpose, Stream};
 use crate::testing::{any_rules, config, restless_inputs};
 
@@ -122,6 +123,27 @@ fn unknown_rule_is_refused_and_an_absent_one_is_classics() {
     assert!(error_of(&forged(&header, &[])).contains("rule number 999"));
     header.rules = vec![(39, i64::MAX)];
     assert!(error_of(&forged(&header, &[])).contains("max_rocks must be"));
+}
+
+#[test]
+fn presets_are_stored_with_only_the_tags_that_every_reader_knows() {
+    for rules in [Rules::classic(), Rules::arcade()] {
+        let replay = Replay::record(rules.into(), 1, Vec::new(), false).unwrap();
+        let tags = Header::of(&replay).unwrap().rules.into_iter().map(|(tag, _)| tag);
+        assert_eq!(Vec::from_iter(tags), Vec::from_iter(1..=LAST_ORIGINAL_TAG));
+    }
+}
+
+#[test]
+fn no_later_check_refuses_the_fastest_and_smallest_shots() {
+    let mut header = Header::of(&recorded(1, 0)).unwrap();
+    let original = RULES.iter().filter(|rule| rule.tag <= LAST_ORIGINAL_TAG);
+    let highest = |rule: &Rule| match rule.key {
+        "ship_shots" | "shot_radius" => rule.range.min,
+        _ => rule.range.max,
+    };
+    header.rules = original.map(|rule| (rule.tag, highest(rule))).collect();
+    Replay::read(&forged(&header, &[])[..]).unwrap();
 }
 
 #[test]

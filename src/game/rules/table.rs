@@ -2,6 +2,7 @@
 //!
 //! Tags and preset values are frozen. A new rule takes a new tag, and its value in both presets
 //! must give the game as it was without it, because a replay that lacks a tag gets `classic`'s.
+//! `docs/architecture.md` has the steps.
 
 /// The value of an optional rule that is turned off.
 pub const NONE: i64 = -1;
