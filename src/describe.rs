@@ -27,7 +27,7 @@ pub struct State {
     ammo: Option<u16>,
     /// Ticks left on each timer.
     #[serde(serialize_with = "as_map")]
-    timers: [(&'static str, Option<u16>); 8],
+    timers: Vec<(&'static str, Option<u16>)>,
     random_draws: u64,
     next_id: u32,
 }
@@ -93,6 +93,7 @@ pub fn state(game: &Game) -> State {
         ticks_left: Some(shot.ticks_left),
         ..Object::owned(shot.body, shot.owner)
     });
+    let timers = game.timers().named().map(|(name, timer)| (name, timer.ticks_left(game.tick())));
     State {
         tick: game.tick(),
         ship: game.ship().map(Object::ship),
@@ -105,7 +106,7 @@ pub fn state(game: &Game) -> State {
         over: game.is_over(),
         won: game.outcome() == Some(Outcome::Won),
         ammo: game.ammo(),
-        timers: game.timers().named().map(|(name, timer)| (name, timer.ticks_left(game.tick()))),
+        timers: timers.into(),
         random_draws: game.random_state().1,
         next_id: game.next_id(),
     }

@@ -4,9 +4,11 @@ use super::units::lead;
 use super::waves::Edge;
 use super::{Angle, Body, Event, Game, Kind, Listener, Owner, Position, Vector};
 
-/// The two sizes of saucer.
+/// The sizes of saucer.
+// The hash holds a size's index, so a new one goes last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum SaucerSize {
     #[default]
     Large,
@@ -14,9 +16,14 @@ pub enum SaucerSize {
 }
 
 impl SaucerSize {
+    pub(crate) const ALL: [Self; 2] = [Self::Large, Self::Small];
+
     /// "large" or "small".
     pub fn name(self) -> &'static str {
-        ["large", "small"][self as usize]
+        match self {
+            Self::Large => "large",
+            Self::Small => "small",
+        }
     }
 }
 

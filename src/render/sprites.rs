@@ -3,12 +3,20 @@
 use super::objects::Object;
 use super::shapes::{self, Pose};
 use super::{Canvas, Color, Format, PX, Pen, Point, SIZES, Viewport};
-use crate::game::{Angle, Body, Kind, Numbers, Owner};
+use crate::game::{Angle, Body, Kind, Numbers, Owner, RockSize, SaucerSize};
 
 /// Sprites are stored as strips this wide: one vector register on every processor.
 pub(super) const STRIP_WIDTH: usize = 16;
 /// Blank rows above and below each strip, so that a reader may overshoot.
 pub(super) const BLANK_ROWS: usize = 4;
+
+const OWNERS: [Owner; 2] = [Owner::Ship, Owner::Saucer];
+
+// A sheet for each size of rock, each size of saucer, the ship, and each owner's shots.
+const FIRST_SAUCER_SHEET: usize = RockSize::ALL.len();
+const SHIP_SHEET: usize = FIRST_SAUCER_SHEET + SaucerSize::ALL.len();
+const FIRST_SHOT_SHEET: usize = SHIP_SHEET + 1;
+const SHEETS: usize = FIRST_SHOT_SHEET + OWNERS.len();
 
 const HEADINGS: usize = 64;
 /// A kind whose sprites would need more bytes than this is drawn afresh each time.
@@ -36,10 +44,10 @@ fn rim_width(rock_radius: i32) -> i32 {
 #[derive(Debug)]
 pub struct Sprites {
     size: u32,
-    radii: [u16; 8],
+    radii: [u16; SHEETS],
     /// Places are rounded to 2^-`phase_bits` px.
     phase_bits: u32,
-    sheets: [Option<Sheet>; 8],
+    sheets: [Option<Sheet>; SHEETS],
     pub(super) pixels: Vec<u8>,
 }
 
@@ -69,20 +77,19 @@ pub(super) const fn strip_bytes(rows: usize) -> usize {
 }
 
 /// One object for each sheet.
-fn models(numbers: &Numbers) -> [Object; 8] {
-    let ([large, medium, small], [large_saucer, small_saucer]) =
-        (numbers.rock_radius, numbers.saucer_radius);
-    [
-        (Kind::Rock, 0, large),
-        (Kind::Rock, 1, medium),
-        (Kind::Rock, 2, small),
-        (Kind::Saucer, 0, large_saucer),
-        (Kind::Saucer, 1, small_saucer),
-        (Kind::Ship, 0, numbers.ship_radius),
-        (Kind::Shot(Owner::Ship), 0, numbers.shot_radius),
-        (Kind::Shot(Owner::Saucer), 0, numbers.shot_radius),
-    ]
-    .map(|(kind, size, radius)| Object::new(kind, size, Body { radius, ..Body::default() }))
+fn models(numbers: &Numbers) -> [Object; SHEETS] {
+    std::array::from_fn(|sheet| {
+        let (kind, size, radius) = match sheet {
+            ..FIRST_SAUCER_SHEET => (Kind::Rock, sheet, numbers.rock_radius[sheet]),
+            FIRST_SAUCER_SHEET..SHIP_SHEET => {
+                let size = sheet - FIRST_SAUCER_SHEET;
+                (Kind::Saucer, size, numbers.saucer_radius[size])
+            }
+            SHIP_SHEET => (Kind::Ship, 0, numbers.ship_radius),
+            _ => (Kind::Shot(OWNERS[sheet - FIRST_SHOT_SHEET]), 0, numbers.shot_radius),
+        };
+        Object::new(kind, size as u8, Body { radius, ..Body::default() })
+    })
 }
 
 /// An object's index in [`models`], and its variant there.
@@ -91,11 +98,12 @@ fn sheet_and_variant(object: &Object) -> (usize, usize) {
     const HEADING_STEP: usize = (1 << 16) / HEADINGS;
     match object.kind {
         Kind::Rock => (object.size.into(), object.id as usize % shapes::ROCKS.len()),
-        Kind::Saucer => (3 + usize::from(object.size), 0),
+        Kind::Saucer => (FIRST_SAUCER_SHEET + usize::from(object.size), 0),
         Kind::Ship => {
-            (5, (usize::from(object.heading.0) + HEADING_STEP / 2) / HEADING_STEP % HEADINGS)
+            let nearest = (usize::from(object.heading.0) + HEADING_STEP / 2) / HEADING_STEP;
+            (SHIP_SHEET, nearest % HEADINGS)
         }
-        Kind::Shot(owner) => (6 + owner as usize, 0),
+        Kind::Shot(owner) => (FIRST_SHOT_SHEET + owner as usize, 0),
     }
 }
 
@@ -111,7 +119,7 @@ fn variants(model: Object) -> Vec<Object> {
 }
 
 impl Sprites {
-    /// Draws the sprites for pictures `size` pixels square. They take at most 8 MB.
+    /// Draws the sprites for pictures `size` pixels square. Each kind and size takes at most 1 MiB.
     ///
     /// # Panics
     /// If `size` is not in [`SIZES`].
@@ -122,7 +130,7 @@ impl Sprites {
             size,
             radii: models.map(|model| model.radius),
             phase_bits: u32::from(size <= 128) + u32::from(size <= 256),
-            sheets: [None; 8],
+            sheets: [None; SHEETS],
             pixels: vec![0; strip_bytes(0)],
         };
         sprites.sheets = models.map(|model| sprites.add_sheet(model));

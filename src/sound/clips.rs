@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::synthesis::{Signal, glide, swoop, wobble};
+use crate::game::SaucerSize;
 
 const PURE: &[i64] = &[1];
 const HOLLOW: &[i64] = &[15, 0, 5, 0, 2];
@@ -20,8 +21,7 @@ pub struct Clips {
     pub extra_ship: Vec<i16>,
     pub thumps: [Vec<i16>; 2],
     pub thrust: Vec<i16>,
-    /// Large and small. Each holds a whole number of cycles, so that it repeats smoothly.
-    pub sirens: [Vec<i16>; 2],
+    pub sirens: [Vec<i16>; SaucerSize::ALL.len()],
 }
 
 pub static CLIPS: LazyLock<Clips> = LazyLock::new(|| Clips {
@@ -33,11 +33,16 @@ pub static CLIPS: LazyLock<Clips> = LazyLock::new(|| Clips {
     extra_ship: fanfare().clip(),
     thumps: [66, 59].map(|hertz| note(130, swoop(hertz * 4 / 3, hertz), WARM, 42).clip()),
     thrust: Signal::noise(2000, |_| 260).at(36).clip(),
-    sirens: [
-        Signal::tone(250, wobble(480, 150), HOLLOW).at(9).clip(),
-        Signal::tone(125, wobble(1040, 260), HOLLOW).at(8).clip(),
-    ],
+    sirens: SaucerSize::ALL.map(|size| siren(size).clip()),
 });
+
+/// Holds a whole number of cycles, so that it repeats smoothly.
+fn siren(size: SaucerSize) -> Signal {
+    match size {
+        SaucerSize::Large => Signal::tone(250, wobble(480, 150), HOLLOW).at(9),
+        SaucerSize::Small => Signal::tone(125, wobble(1040, 260), HOLLOW).at(8),
+    }
+}
 
 fn note(millis: i64, hertz: impl Fn(i64) -> i64, harmonics: &[i64], percent: i64) -> Signal {
     Signal::tone(millis, hertz, harmonics).fading().at(percent)

@@ -18,7 +18,7 @@ mod tests;
 use arrayvec::ArrayVec;
 
 use crate::game::units::{DIRECTION_SCALE, TICKS_PER_SECOND};
-use crate::game::{Angle, Event, Game, Input, Owner, Position};
+use crate::game::{Angle, Event, Game, Input, Owner, Position, SaucerSize};
 use clips::CLIPS;
 
 /// Frames in a second.
@@ -43,7 +43,7 @@ type Gains = [i32; 2];
 pub struct Mixer {
     voices: ArrayVec<Voice, MAX_VOICES>,
     thrust: Drone,
-    sirens: [Drone; 2],
+    sirens: [Drone; SaucerSize::ALL.len()],
     ticks_since_thump: Option<u32>,
     next_note: usize,
 }

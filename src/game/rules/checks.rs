@@ -1,9 +1,9 @@
 //! Refuses rules that the engine could not play rightly.
 
 use super::scenario::{HEADING, Scenario};
-use super::table::{Range, Unit, Values};
+use super::table::{Range, RockValues, SaucerValues, Unit, Values};
 use crate::game::units::TICKS_PER_SECOND;
-use crate::game::{MAX_SHOTS, RockSize};
+use crate::game::{MAX_SHOTS, RockSize, SaucerSize};
 
 /// Why some rules were refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -52,27 +52,21 @@ pub(super) fn check(values: &Values, scenario: &Scenario) -> Result<(), InvalidR
         format!("ship_shots and saucer_shots add up to {shots}; the most is {MAX_SHOTS}")
     })?;
 
-    let rocks = [
-        (values.large_rock_radius, values.large_rock_min_speed, values.large_rock_max_speed),
-        (values.medium_rock_radius, values.medium_rock_min_speed, values.medium_rock_max_speed),
-        (values.small_rock_radius, values.small_rock_min_speed, values.small_rock_max_speed),
-    ];
-    for (size, (radius, slowest, fastest)) in RockSize::ALL.into_iter().zip(rocks) {
+    for size in RockSize::ALL {
+        let RockValues { radius, min_speed, max_speed, .. } = values.of_rock(size);
         let key = |suffix| format!("{}_rock_{suffix}", size.name());
-        require_at_most(
-            Unit::PxPerSecond,
-            (&key("min_speed"), slowest),
-            (&key("max_speed"), fastest),
-        )?;
-        check_tunnelling(values, (&key("radius"), radius), (&key("max_speed"), fastest))?;
+        let (radius, fastest) = ((&*key("radius"), radius), (&*key("max_speed"), max_speed));
+        require_at_most(Unit::PxPerSecond, (&key("min_speed"), min_speed), fastest)?;
+        check_tunnelling(values, radius, fastest)?;
         for rock in scenario.rocks.iter().filter(|rock| rock.size == size) {
-            check_tunnelling(values, (&key("radius"), radius), ("rocks", rock.motion.speed()))?;
+            check_tunnelling(values, radius, ("rocks", rock.motion.speed()))?;
         }
     }
-    if values.saucer == 1 {
-        let speed = ("saucer_speed", values.saucer_speed);
-        check_tunnelling(values, ("large_saucer_radius", values.large_saucer_radius), speed)?;
-        check_tunnelling(values, ("small_saucer_radius", values.small_saucer_radius), speed)?;
+    for size in SaucerSize::ALL {
+        if let SaucerValues { is_on: true, radius, .. } = values.of_saucer(size) {
+            let key = format!("{}_saucer_radius", size.name());
+            check_tunnelling(values, (&key, radius), ("saucer_speed", values.saucer_speed))?;
+        }
     }
     Ok(())
 }

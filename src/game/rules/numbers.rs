@@ -2,6 +2,7 @@
 
 use super::table::{NONE, Values};
 use crate::game::units::{FINE_BITS, TICKS_PER_SECOND, UNITS_PER_PX, divide_rounded};
+use crate::game::{RockSize, SaucerSize};
 
 /// The value of [`Numbers::drag_kept`] that keeps all of the ship's speed.
 pub const DRAG_SCALE: u32 = 1 << 24;
@@ -11,7 +12,8 @@ const TURN: i64 = 1 << 16;
 
 /// The rules as a game carries them: lengths in 1/64 px, times in ticks, angles in 1/65,536 turn.
 ///
-/// Each field is the rule of that name in [`Values`]. Arrays run from large to small.
+/// Each field is the rule of that name in [`Values`]. Arrays have an item for each [`RockSize`]
+/// or [`SaucerSize`], in its order.
 // In C order, with what every tick reads first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -45,12 +47,12 @@ pub struct Numbers {
     pub saucer_course_interval: u16,
     pub saucer_fire_interval: u16,
     pub saucer_aim_error: u16,
-    pub saucer_radius: [u16; 2],
+    pub saucer_radius: [u16; SaucerSize::ALL.len()],
     /// In thousandths.
-    pub saucer_aimed: [u16; 2],
-    pub rock_radius: [u16; 3],
+    pub saucer_aimed: [u16; SaucerSize::ALL.len()],
+    pub rock_radius: [u16; RockSize::ALL.len()],
     /// The slowest and the fastest.
-    pub rock_speed: [[u16; 2]; 3],
+    pub rock_speed: [[u16; 2]; RockSize::ALL.len()],
     pub last_wave: Option<u16>,
     pub first_wave_rocks: u8,
     pub more_rocks_per_wave: u8,
@@ -61,8 +63,8 @@ pub struct Numbers {
     pub gun: bool,
     pub saucer: bool,
     pub ramming_scores: bool,
-    pub rock_points: [u32; 3],
-    pub saucer_points: [u32; 2],
+    pub rock_points: [u32; RockSize::ALL.len()],
+    pub saucer_points: [u32; SaucerSize::ALL.len()],
     pub extra_ship_every: Option<u32>,
     pub small_saucer_from: Option<u32>,
 }
@@ -98,6 +100,8 @@ impl Numbers {
         let length = |value| length(value) as u16;
         let speed = |value| speed(value) as u16;
         let fine = |value: i64| (value * i64::from(UNITS_PER_PX)) << FINE_BITS;
+        let rocks = RockSize::ALL.map(|size| values.of_rock(size));
+        let saucers = SaucerSize::ALL.map(|size| values.of_saucer(size));
         Self {
             ship_thrust: divide_rounded(fine(values.ship_thrust), 1000 * TICK_RATE.pow(2)) as u32,
             ship_top_speed: divide_rounded(fine(values.ship_top_speed), 1000 * TICK_RATE) as u32,
@@ -126,19 +130,10 @@ impl Numbers {
             saucer_course_interval: ticks(values.saucer_course_interval),
             saucer_fire_interval: ticks(values.saucer_fire_interval),
             saucer_aim_error: angle(values.saucer_aim_error) as u16,
-            saucer_radius: [values.large_saucer_radius, values.small_saucer_radius].map(length),
-            saucer_aimed: [values.large_saucer_aimed as u16, values.small_saucer_aimed as u16],
-            rock_radius: [
-                values.large_rock_radius,
-                values.medium_rock_radius,
-                values.small_rock_radius,
-            ]
-            .map(length),
-            rock_speed: [
-                [values.large_rock_min_speed, values.large_rock_max_speed].map(speed),
-                [values.medium_rock_min_speed, values.medium_rock_max_speed].map(speed),
-                [values.small_rock_min_speed, values.small_rock_max_speed].map(speed),
-            ],
+            saucer_radius: saucers.map(|saucer| length(saucer.radius)),
+            saucer_aimed: saucers.map(|saucer| saucer.aimed as u16),
+            rock_radius: rocks.map(|rock| length(rock.radius)),
+            rock_speed: rocks.map(|rock| [rock.min_speed, rock.max_speed].map(speed)),
             last_wave: optional(values.last_wave).map(|wave| wave as u16),
             first_wave_rocks: values.first_wave_rocks as u8,
             more_rocks_per_wave: values.more_rocks_per_wave as u8,
@@ -149,13 +144,8 @@ impl Numbers {
             gun: values.gun == 1,
             saucer: values.saucer == 1,
             ramming_scores: values.ramming_scores == 1,
-            rock_points: [
-                values.large_rock_points,
-                values.medium_rock_points,
-                values.small_rock_points,
-            ]
-            .map(|points| points as u32),
-            saucer_points: [values.large_saucer_points as u32, values.small_saucer_points as u32],
+            rock_points: rocks.map(|rock| rock.points as u32),
+            saucer_points: saucers.map(|saucer| saucer.points as u32),
             extra_ship_every: optional(values.extra_ship_every).map(|points| points as u32),
             small_saucer_from: optional(values.small_saucer_from).map(|points| points as u32),
         }

@@ -4,6 +4,8 @@
 //! must give the game as it was without it, because a replay that lacks a tag gets `classic`'s.
 //! `docs/architecture.md` has the steps.
 
+use crate::game::{RockSize, SaucerSize};
+
 /// The value of an optional rule that is turned off.
 pub const NONE: i64 = -1;
 
@@ -204,4 +206,65 @@ rules! {
     54 large_saucer_aimed: SHARE, 250, 0, "The share of the large saucer's shots that are aimed";
     55 small_saucer_aimed: SHARE, 1000, 1000, "The share of the small saucer's shots that are aimed";
     56 saucer_aim_error: Range::new(Unit::Degrees, 0, 90_000), 6000, 22_000, "An aimed shot strays by up to this, either way";
+}
+
+/// The rules for one size of rock.
+#[derive(Clone, Copy)]
+pub(super) struct RockValues {
+    pub radius: i64,
+    pub min_speed: i64,
+    pub max_speed: i64,
+    pub points: i64,
+}
+
+/// The rules for one size of saucer.
+#[derive(Clone, Copy)]
+pub(super) struct SaucerValues {
+    /// A size that is off is not checked, so that its numbers cannot refuse older rules.
+    pub is_on: bool,
+    pub radius: i64,
+    pub points: i64,
+    pub aimed: i64,
+}
+
+impl Values {
+    pub(super) fn of_rock(&self, size: RockSize) -> RockValues {
+        match size {
+            RockSize::Large => RockValues {
+                radius: self.large_rock_radius,
+                min_speed: self.large_rock_min_speed,
+                max_speed: self.large_rock_max_speed,
+                points: self.large_rock_points,
+            },
+            RockSize::Medium => RockValues {
+                radius: self.medium_rock_radius,
+                min_speed: self.medium_rock_min_speed,
+                max_speed: self.medium_rock_max_speed,
+                points: self.medium_rock_points,
+            },
+            RockSize::Small => RockValues {
+                radius: self.small_rock_radius,
+                min_speed: self.small_rock_min_speed,
+                max_speed: self.small_rock_max_speed,
+                points: self.small_rock_points,
+            },
+        }
+    }
+
+    pub(super) fn of_saucer(&self, size: SaucerSize) -> SaucerValues {
+        match size {
+            SaucerSize::Large => SaucerValues {
+                is_on: self.saucer == 1,
+                radius: self.large_saucer_radius,
+                points: self.large_saucer_points,
+                aimed: self.large_saucer_aimed,
+            },
+            SaucerSize::Small => SaucerValues {
+                is_on: self.saucer == 1,
+                radius: self.small_saucer_radius,
+                points: self.small_saucer_points,
+                aimed: self.small_saucer_aimed,
+            },
+        }
+    }
 }
