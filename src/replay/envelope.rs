@@ -28,17 +28,22 @@ fn checksum(previous: u32, length_and_body: &[u8]) -> u32 {
 pub(super) struct Writer<W> {
     out: W,
     checksum: u32,
+    /// A failed write leaves a cut file, which reads as incomplete. More would make it damaged.
+    has_failed: bool,
 }
 
 impl<W: Write> Writer<W> {
     pub fn new(mut out: W) -> io::Result<Self> {
         out.write_all(&MAGIC)?;
         out.write_all(&VERSION.to_le_bytes())?;
-        Ok(Self { out, checksum: VERSION.into() })
+        Ok(Self { out, checksum: VERSION.into(), has_failed: false })
     }
 
     /// Hands the record to the system in one write, so that a killed process has not held it back.
     pub fn record(&mut self, record: &impl Serialize) -> io::Result<()> {
+        if self.has_failed {
+            return Err(io::Error::other("the recording was cut short by an earlier error"));
+        }
         let mut bytes = Vec::with_capacity(512);
         bytes.extend([0; 4]);
         let length = bincode::serde::encode_into_std_write(record, &mut bytes, config())
@@ -46,8 +51,8 @@ impl<W: Write> Writer<W> {
         bytes[..4].copy_from_slice(&(length as u32).to_le_bytes());
         self.checksum = checksum(self.checksum, &bytes);
         bytes.extend(self.checksum.to_le_bytes());
-        self.out.write_all(&bytes)?;
-        self.out.flush()
+        let written = self.out.write_all(&bytes).and_then(|()| self.out.flush());
+        written.inspect_err(|_| self.has_failed = true)
     }
 
     pub fn into_inner(self) -> W {

@@ -301,6 +301,39 @@ fn recorder_is_never_a_second_behind_and_finishes_as_the_same_replay() {
     assert_eq!(Replay::load(&path).unwrap(), whole);
 }
 
+/// Fills up once, after `room` bytes, and has space again afterwards.
+struct BrieflyFullDisk {
+    bytes: Vec<u8>,
+    room: usize,
+}
+
+impl std::io::Write for BrieflyFullDisk {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        let count = bytes.len().min(self.room);
+        self.bytes.extend(&bytes[..count]);
+        self.room = if count == 0 { usize::MAX } else { self.room - count };
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn recording_that_met_a_full_disk_reads_as_incomplete_not_damaged() {
+    let whole = recorded(5, 1200);
+    let (mut session, mut disk) =
+        (whole.session_at(0), BrieflyFullDisk { bytes: Vec::new(), room: 400 });
+    let mut recorder = Recorder::new(&mut disk, &session, Metadata::new()).unwrap();
+    for &input in whole.inputs() {
+        session.step(input);
+        let _ = recorder.record(input, session.game());
+    }
+    assert!(recorder.finish(session.game()).is_err());
+    assert!(error_of(&disk.bytes).starts_with("incomplete"));
+}
+
 #[test]
 fn clones_of_a_session_keep_their_own_inputs() {
     let mut trunk = recorded(3, 1000).session_at(1000);
