@@ -109,12 +109,6 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    /// The largest square that fits in the middle of `area`.
-    pub fn centred_in(area: Rect) -> Self {
-        let size = area.width.min(area.height).max(0);
-        Self { x: area.x + (area.width - size) / 2, y: area.y + (area.height - size) / 2, size }
-    }
-
     /// Its pixels.
     pub fn rect(self) -> Rect {
         Rect::new(self.x, self.y, self.size, self.size)

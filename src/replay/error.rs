@@ -9,6 +9,7 @@ use crate::text::clock;
 /// Why a replay could not be read, written or verified.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum ReplayError {
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -32,13 +33,6 @@ pub enum ReplayError {
     WrongEnd { field: &'static str, recorded: String, simulated: String },
     #[error("a reseeded game has no replay, because its seed no longer gives its random stream")]
     Reseeded,
-}
-
-impl ReplayError {
-    /// Whether the file was read, and it is the game in it that fails.
-    pub fn is_failed_check(&self) -> bool {
-        matches!(self, Self::Incomplete { .. } | Self::Departs(_) | Self::WrongEnd { .. })
-    }
 }
 
 /// Where two runs of a game first disagree.

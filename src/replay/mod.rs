@@ -38,7 +38,7 @@ pub const DEFAULT_MAX_TICKS: u64 = 108_000;
 /// The most metadata, as JSON text.
 pub const MAX_METADATA_BYTES: usize = 64 * 1024;
 /// A replay holds a checkpoint after each of this many ticks.
-pub const CHECKPOINT_TICKS: usize = TICKS_PER_SECOND as usize;
+const CHECKPOINT_TICKS: usize = TICKS_PER_SECOND as usize;
 
 /// Whatever the maker of a replay wants to say about it. An env keeps its options under `"env"`.
 pub type Metadata = serde_json::Map<String, serde_json::Value>;

@@ -17,15 +17,15 @@ use crate::game::Rules;
 use crate::game::rules::InvalidRules;
 use crate::text;
 
-/// The longest rule file.
-pub const MAX_FILE_BYTES: u64 = 256 * 1024;
+const MAX_FILE_BYTES: u64 = 256 * 1024;
 
 /// The presets' names.
-pub const PRESETS: [&str; 4] = ["classic", "arcade", "dodge", "clear"];
+const PRESETS: [&str; 4] = ["classic", "arcade", "dodge", "clear"];
 
 /// Why rules could not be had.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum RulesError {
     #[error("{}: {source}", path.display())]
     Unreadable { path: PathBuf, source: io::Error },

@@ -28,6 +28,7 @@ use crate::ReplayError;
 /// Why a window could not be opened, or had to close.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Error {
     #[error("cannot show a window: {0}")]
     Unavailable(String),

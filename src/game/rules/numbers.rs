@@ -17,6 +17,7 @@ const TURN: i64 = 1 << 16;
 // In C order, with what every tick reads first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 #[repr(C)]
 pub struct Numbers {
     /// In the ship's fine units, as is its top speed.

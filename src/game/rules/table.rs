@@ -12,6 +12,7 @@ pub const NONE: i64 = -1;
 /// What a rule's value means. All but `Flag` and `Count` are kept in thousandths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Unit {
     Flag,
     Count,
@@ -32,7 +33,7 @@ impl Unit {
     }
 
     /// What follows a number in this unit.
-    pub fn suffix(self) -> &'static str {
+    fn suffix(self) -> &'static str {
         match self {
             Self::Flag | Self::Count | Self::Share => "",
             Self::Px => " px",
@@ -95,6 +96,7 @@ impl std::fmt::Display for Range {
 
 /// One row of the table.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Rule {
     /// Its number in replays.
     pub tag: u16,
@@ -127,6 +129,7 @@ macro_rules! rules {
 
         /// Each rule's stored value: thousandths of its unit, but whole for counts and flags.
         #[derive(Clone, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
         pub struct Values {
             $(#[doc = $about] pub $key: i64,)*
         }

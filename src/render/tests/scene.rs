@@ -245,7 +245,7 @@ fn objects_and_effects_show_on_every_side_of_an_edge() {
 #[test]
 fn nothing_is_drawn_outside_the_viewport() {
     let view = View::new(staged(ship(0, 0, 0), &[rock(RockSize::Large, 1020, 500)], |_| ()));
-    let viewport = Viewport::centred_in(Rect::new(100, 50, 300, 200));
+    let viewport = Viewport { x: 150, y: 50, size: 200 };
     let draw = |canvas: &mut Canvas| {
         view.draw(canvas, viewport);
         view.draw_ghost(canvas, viewport);
