@@ -93,7 +93,8 @@ impl Canvas<'_> {
         };
         let pen = Pen::new(style.color, style.weight() * PX);
         for character in text.chars() {
-            if left >= self.clip().right() {
+            // Rounding can put faint ink in the column before a glyph.
+            if left > self.clip().right() {
                 break;
             }
             if left + style.advance() > self.clip().x {

@@ -103,7 +103,16 @@ fn rock_outlines_hug_their_hit_circle() {
     }
 }
 
+#[test]
+fn glyph_just_beyond_the_clip_leaves_the_same_ink_inside_it() {
+    let draw = |canvas: &mut Canvas| canvas.text("Clipped text", -9, 30, TextStyle::new(0, WHITE));
+    let clipped = drawn(|canvas| canvas.with_clip(Rect::new(0, 0, 31, 64), draw));
+    assert!(clipped.chunks(SIZE).zip(drawn(draw).chunks(SIZE)).all(|(a, b)| a[..31] == b[..31]));
+}
+
 proptest! {
+    #![proptest_config(crate::testing::config(256))]
+
     #[test]
     fn clipping_changes_nothing_inside_the_clip_and_draws_nothing_outside(
         corners in prop::collection::vec((-200 * PX..300 * PX, -200 * PX..300 * PX), 0..6),

@@ -172,7 +172,7 @@ fn radii() -> impl Strategy<Value = [i64; 7]> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(48))]
+    #![proptest_config(crate::testing::config(48))]
 
     #[test]
     fn objects_show_on_every_side_of_an_edge(

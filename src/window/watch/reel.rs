@@ -141,7 +141,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig::with_cases(24))]
+        #![proptest_config(crate::testing::config(24))]
 
         #[test]
         fn any_order_of_seeks_gives_the_hash_and_picture_of_straight_playback(
