@@ -31,6 +31,8 @@ class Hyperparameters:
     clip: float = 0.2
     value_weight: float = 0.25
     entropy_weight: float = 0.01
+    compile_loop: bool = True
+    """Over an update's minibatches. On a CPU, convolutions are many times slower inside one."""
 
 
 class Learner(NamedTuple):
@@ -109,16 +111,25 @@ def learn(
         return (total * batch.is_real).mean(), jnp.stack([entropy.mean(), value_error.mean()])
 
     @jax.jit
-    def improve(
-        learner: Learner, batch: Batch, order: jax.Array, rate: float
-    ) -> tuple[Learner, Any]:
-        def descend(learner: Learner, rows: jax.Array) -> tuple[Learner, jax.Array]:
-            minibatch = Batch(*(column[rows] for column in batch))
-            gradients, figures = jax.grad(loss, has_aux=True)(learner.layers, minibatch)
-            return learner.after(gradients, rate), figures
+    def descend(learner: Learner, minibatch: Batch, rate: float) -> tuple[Learner, jax.Array]:
+        gradients, figures = jax.grad(loss, has_aux=True)(learner.layers, minibatch)
+        return learner.after(gradients, rate), figures
 
-        learner, figures = jax.lax.scan(descend, learner, order)
-        return learner, figures.mean(0)
+    def improve(learner: Learner, batch: Batch, order: Any, rate: float) -> tuple[Learner, Any]:
+        def on_rows(learner: Learner, rows: Any) -> tuple[Learner, jax.Array]:
+            return descend(learner, Batch(*(column[rows] for column in batch)), rate)
+
+        if settings.compile_loop:
+            learner, figures = jax.lax.scan(on_rows, learner, order)
+            return learner, figures.mean(0)
+        each = []
+        for rows in order:
+            learner, figures = on_rows(learner, rows)
+            each.append(figures)
+        return learner, np.mean(each, 0)
+
+    if settings.compile_loop:
+        improve = jax.jit(improve)
 
     shape = (settings.horizon, settings.num_envs)
     steps = settings.horizon * settings.num_envs

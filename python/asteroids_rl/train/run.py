@@ -27,7 +27,7 @@ SETUPS: dict[str, tuple[Network, ppo.Hyperparameters]] = {
     "state": (StateNetwork(), ppo.Hyperparameters()),
     "pixels": (
         PixelNetwork(),
-        ppo.Hyperparameters(num_envs=64, minibatch=256, learning_rate=0.002),
+        ppo.Hyperparameters(num_envs=64, minibatch=256, learning_rate=0.002, compile_loop=False),
     ),
 }
 # Points alone would favour the saucer fifty to one over a large rock, and say nothing of dying.
