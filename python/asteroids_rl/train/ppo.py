@@ -116,7 +116,7 @@ def learn(
         return learner.after(gradients, rate), figures
 
     def improve(learner: Learner, batch: Batch, order: Any, rate: float) -> tuple[Learner, Any]:
-        def on_rows(learner: Learner, rows: Any) -> tuple[Learner, jax.Array]:
+        def on_rows(learner: Learner, rows: Any) -> Any:
             return descend(learner, Batch(*(column[rows] for column in batch)), rate)
 
         if settings.compile_loop:
