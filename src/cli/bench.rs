@@ -7,12 +7,13 @@ use super::train::positive;
 use super::{Failure, Python, Status};
 
 /// Time this machine, beside the peers that are installed
-///
-/// With ale-py installed (the "bench" extra), each case is also given as a ratio to it.
 #[derive(Args, Serialize)]
-#[command(
-    after_help = "Examples:\n  asteroids bench\n  asteroids bench --all --json\n  asteroids bench --only pixels"
-)]
+#[command(after_help = "\
+With ale-py installed (the \"bench\" extra), each case is also given as a ratio to it.
+
+Examples:
+  asteroids bench
+  asteroids bench --only pixels --json")]
 pub struct Bench {
     /// Time every case, and not only the headline ones
     #[arg(long)]

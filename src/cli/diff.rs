@@ -22,7 +22,7 @@ const MAX_LINE_BYTES: u64 = 1 << 20;
 pub struct Diff {
     /// A replay, or a saved trace
     first: PathBuf,
-    /// Another
+    /// The replay or trace to compare it with
     second: PathBuf,
     /// Print the difference as a JSON object, or null
     #[arg(long)]

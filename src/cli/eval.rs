@@ -17,12 +17,13 @@ use crate::files;
 use crate::seeds::FIRST_EVALUATION_SEED;
 
 /// Score an agent on fixed seeds that training never draws, with a replay of each episode
-///
-/// Episode k has the seed 2^61 + k, and is played to its end.
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  asteroids eval --agent autopilot\n  asteroids eval --agent runs/train/policy.npz --episodes 200 --json"
-)]
+#[command(after_help = "\
+Episode k has the seed 2^61 + k, and is played to its end.
+
+Examples:
+  asteroids eval --agent autopilot
+  asteroids eval --agent runs/train/policy.npz --episodes 200 --json")]
 pub struct Eval {
     #[arg(long, help = AGENT_HELP)]
     agent: String,

@@ -9,13 +9,14 @@ use super::output::say;
 use super::{Failure, Status};
 
 /// Record replays again, in place, as goldens: with hashes for every tick
-///
-/// This accepts whatever the engine, or the agent, does now. Use it to turn ordinary replays into
-/// goldens, or after a change that you intended.
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  asteroids golden tests/replays/\n  asteroids golden --agent policy.npz tests/replays/"
-)]
+#[command(after_help = "\
+This accepts whatever the engine, or the agent, does now. Use it to turn ordinary replays into
+goldens, or after a change that you intended.
+
+Examples:
+  asteroids golden tests/goldens/
+  asteroids golden --agent policy.npz tests/goldens/")]
 pub struct Golden {
     /// The replay files to overwrite, or folders of them
     #[arg(required = true, value_name = "PATH")]

@@ -39,11 +39,15 @@ struct Arguments {
 const AFTER_HELP: &str = "\
 Examples:
   asteroids play
-  asteroids train --minutes 5
+  asteroids watch --agent pretrained
+  asteroids train
   asteroids record --agent autopilot --seed 1 -o run.replay
   asteroids verify run.replay
 
-Exit status: 0 good, 1 a replay failed or differed, 2 bad usage or a file that cannot be read.";
+Each command has a --help of its own, with examples.
+
+Exit status: 0 good, 1 a replay failed or differed, 2 bad usage or a file that cannot be read,
+130 Ctrl-C.";
 
 #[derive(Subcommand)]
 enum Command {

@@ -12,12 +12,14 @@ use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS, Replay};
 
 /// The help of every `--agent`.
 pub const AGENT_HELP: &str =
-    "random, spin, autopilot, planner, pretrained, or the path of a saved policy";
+    "random, spin, autopilot, planner, pretrained, a saved policy, or its training folder";
+
+/// The help of every option that names rules.
+pub const RULES_HELP: &str = "A preset (classic, arcade, dodge, clear) or the path of a rule file";
 
 #[derive(Args)]
 pub struct RulesOption {
-    /// A preset (classic, arcade, dodge, clear) or the path of a rule file [default: a policy's own, or classic]
-    #[arg(long, value_name = "RULES")]
+    #[arg(long, help = format!("{RULES_HELP} [default: a policy's own, or classic]"))]
     pub rules: Option<PathBuf>,
 }
 
@@ -56,10 +58,11 @@ impl SeedOption {
 
 #[derive(Args)]
 pub struct ThreadsOption {
-    /// Threads to use [default: the cores this process may use]
+    /// Threads to use on this machine [default: the cores this process may use]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Spread the work over the Ray cluster at this address, or "local" to start one on this machine
+    /// Spread the work over a Ray cluster: HOST:PORT, "auto" to find one, or "local" to start one.
+    /// It needs the "ray" extra
     #[arg(long, value_name = "ADDRESS")]
     pub ray: Option<String>,
 }

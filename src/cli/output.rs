@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::text::printable;
@@ -98,5 +98,12 @@ pub(super) fn usage(error: &clap::Error) -> Result<Status, Failure> {
         |line: &&str| !line.starts_with("Usage:") && !line.starts_with("For more information");
     let lines: Vec<_> =
         text.lines().take_while(is_cause).map(str::trim).filter(|it| !it.is_empty()).collect();
-    Err(Failure::new(lines.join(" ").trim_start_matches("error: ").replace(" tip:", ";")))
+    let cause = lines.join(" ").trim_start_matches("error: ").replace(" tip:", ";");
+    // A stray word is most often a value whose option was left out.
+    let is_stray = error.kind() == ErrorKind::UnknownArgument
+        && error.get(ContextKind::InvalidArg).is_some_and(|it| !it.to_string().starts_with('-'));
+    Err(Failure::new(match text.lines().find_map(|line| line.strip_prefix("Usage:")) {
+        Some(usage) if is_stray => format!("{cause}; usage:{usage}"),
+        _ => cause,
+    }))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::{RulesOption, SeedOption};
+use super::options::{RULES_HELP, RulesOption, SeedOption};
 use super::{Failure, Status};
 #[cfg(feature = "window")]
 use {
@@ -14,10 +14,15 @@ use {
 
 /// Play in a window; every game is recorded, and its path printed
 #[derive(Args)]
+#[command(mut_arg("rules", |it| it.help(format!("{RULES_HELP} [default: classic]"))))]
 #[command(after_help = "\
-Keys: arrows or WASD fly, Space fires, P pauses, R restarts, M mutes, F is full screen.
+Keys: Left and Right (or A and D) turn, Up (W) thrusts, Down (S) is hyperspace, and Space fires.
+P pauses, R restarts, H shows high scores, V replays the last game, M mutes, F is full screen,
+Esc leaves, and Q quits. A gamepad works too.
 
-Example:\n  asteroids play --rules arcade")]
+Examples:
+  asteroids play
+  asteroids play --rules arcade --seed 7 --record mine.replay")]
 pub struct Play {
     #[command(flatten)]
     seed: SeedOption,

@@ -26,7 +26,7 @@ pub struct Record {
     /// Add a hash of each part of the state at every tick, so that a failure names both
     #[arg(long)]
     golden: bool,
-    /// The replay file to write
+    /// The file to write or replace, usually ending in .replay
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 }

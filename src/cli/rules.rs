@@ -5,16 +5,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::options::RULES_HELP;
 use super::{Failure, Status};
 
 /// Print rules as a commented TOML file to start from
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  asteroids rules arcade > mine.toml\n  asteroids rules mine.toml    (checks the file, and prints it in full)"
-)]
+#[command(after_help = "\
+Examples:
+  asteroids rules arcade > mine.toml
+  asteroids rules mine.toml            # checks the file, and prints it in full")]
 pub struct Rules {
-    /// A preset (classic, arcade, dodge, clear) or the path of a rule file
-    #[arg(default_value = "classic")]
+    #[arg(default_value = "classic", help = RULES_HELP)]
     name: PathBuf,
 }
 

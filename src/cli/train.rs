@@ -3,20 +3,21 @@
 use clap::Args;
 use serde::Serialize;
 
+use super::options::RULES_HELP;
 use super::{Failure, Python, Status};
 
 /// Train an agent with PPO; Ctrl-C saves what it has
-///
-/// The folder ends up with policy.npz, curve.png, best.replay, best.gif and log.csv.
-/// It needs the Python package with its "train" extra.
 #[derive(Args, Serialize)]
 #[command(after_help = "\
+The folder ends up with policy.npz, best.replay, best.gif, curve.png, log.csv and checkpoint.npz.
+It needs the Python package with its \"train\" extra.
+
 Examples:
-  asteroids train --minutes 5
+  asteroids train
   asteroids train --env Arcade-v0 --steps 50000000 --seed 1 -o runs/arcade
   asteroids train --resume runs/arcade --minutes 10")]
 pub struct Train {
-    /// Train for this long [default: 5]
+    /// Train for this many minutes; 0.5 is 30 seconds [default: 5]
     #[arg(long, value_name = "M", value_parser = positive, conflicts_with = "steps")]
     minutes: Option<f64>,
     /// Train for this many steps instead. The same seed then gives the same policy
@@ -28,8 +29,7 @@ pub struct Train {
     /// The env id: Classic-v0, Arcade-v0, Dodge-v0 or Clear-v0 [default: Classic-v0]
     #[arg(long, value_name = "ID")]
     env: Option<String>,
-    /// A preset or the path of a rule file [default: the env id's]
-    #[arg(long)]
+    #[arg(long, help = format!("{RULES_HELP} [default: the env id's]"))]
     rules: Option<String>,
     /// What the agent sees; pixels use a small CNN [default: state]
     #[arg(long, value_name = "TYPE", value_parser = ["state", "pixels"])]
@@ -40,7 +40,7 @@ pub struct Train {
     /// Go on with the run in this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["seed", "env", "rules", "obs_type", "output"])]
     resume: Option<String>,
-    /// Also write TensorBoard logs there; needs the "tensorboard" extra
+    /// Also write TensorBoard logs into the folder; needs the "tensorboard" extra
     #[arg(long)]
     tensorboard: bool,
 }

@@ -11,7 +11,9 @@ use super::{Failure, Status, play};
 #[derive(Args)]
 #[command(group = ArgGroup::new("subject").required(true).args(["file", "agent"]))]
 #[command(after_help = "\
-Keys: Space pauses, Left and Right step, Up and Down set the speed, T takes over.
+Keys: Space pauses, Left and Right step, Up and Down set the speed, A and D skip five seconds,
+B and N go to a death or wave, and Home and End to the ends. T takes over, C shows hit circles,
+G hides the ghost, R restarts, M mutes, F is full screen, and Q quits.
 
 Examples:
   asteroids watch run.replay --ghost other.replay
@@ -39,7 +41,7 @@ impl Watch {
     pub fn run(self) -> Result<Status, Failure> {
         use super::options::{load_agent, load_replay};
         use super::{interrupt, output::note};
-        use crate::window;
+        use crate::{agents::AgentKind, window};
 
         let file = self.file.unwrap_or_default();
         let mut watch = match &self.agent {
@@ -48,7 +50,14 @@ impl Watch {
                 let games = play::games(self.rules.load_for(&agent)?, &self.seed)?;
                 window::Watch::agent(agent, games)
             }
-            None => window::Watch::load(&file).map_err(Failure::new)?,
+            None => window::Watch::load(&file).map_err(|error| {
+                // Opening a pipe a second time would wait for ever.
+                let is_pipe = file.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+                if !is_pipe && AgentKind::load(&file).is_ok() {
+                    return Failure::at(&file, "an agent, not a replay: put --agent before it");
+                }
+                Failure::new(error)
+            })?,
         };
         if let Some(ghost) = &self.ghost {
             watch = watch.with_ghost(&load_replay(ghost)?);
