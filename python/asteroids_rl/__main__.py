@@ -1,16 +1,6 @@
-"""The ``asteroids`` command."""
+"""``python -m asteroids_rl`` is the ``asteroids`` command."""
 
-import signal
-import sys
-
-from ._native import run_command
-
-
-def main() -> None:
-    # Python's handler only sets a flag, which Rust would never see.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.exit(run_command(sys.argv))
-
+from _asteroids_rl.command import main
 
 if __name__ == "__main__":
     main()

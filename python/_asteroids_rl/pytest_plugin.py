@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from . import testing
-from ._native import Replay, ReplayError
-
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from pathlib import Path
+
+    from asteroids_rl.testing import AgentLike, PathLike
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -35,9 +34,13 @@ class ReplayFile(pytest.File):
 
 class ReplayTest(pytest.Item):
     def runtest(self) -> None:
+        from asteroids_rl import Replay
+
         Replay.load(self.path).verify()
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        from asteroids_rl import ReplayError
+
         if isinstance(excinfo.value, ReplayError | OSError):
             return str(excinfo.value).removeprefix(f"{self.path}: ")
         return super().repr_failure(excinfo, style)
@@ -50,15 +53,14 @@ _RERECORDED = "rerecorded_golden"
 
 
 @pytest.fixture
-def check_golden(
-    request: pytest.FixtureRequest,
-) -> Callable[[testing.AgentLike, testing.PathLike], None]:
+def check_golden(request: pytest.FixtureRequest) -> Callable[[AgentLike, PathLike], None]:
     """``check_golden(agent, path)`` fails unless the agent still plays that golden the same.
 
     Under ``--rerecord-goldens`` it overwrites the golden instead.
     """
+    from asteroids_rl import testing
 
-    def check(agent: testing.AgentLike, path: testing.PathLike) -> None:
+    def check(agent: AgentLike, path: PathLike) -> None:
         __tracebackhide__ = True
         if not request.config.getoption("--rerecord-goldens"):
             testing.assert_plays_golden(agent, path)
