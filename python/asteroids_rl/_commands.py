@@ -1,7 +1,10 @@
 """The parts of the ``asteroids`` command that need Python. Rust has parsed their options."""
 
-import importlib
+import importlib.metadata
+import importlib.util
+import re
 import signal
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +26,26 @@ def run(name: str, keywords: dict[str, Any]) -> Any:
         return str(result) if isinstance(result, Path) else result
     except ModuleNotFoundError as error:
         extra = "tensorboard" if error.name == "tensorboardX" else extra
-        message = f"{error.name} is not installed: pip install 'asteroids-rl[{extra}]'"
-        raise ModuleNotFoundError(message) from error
+        raise ModuleNotFoundError(f"{error.name} is not installed: {installer(extra)}") from error
+    except OSError as error:
+        if error.filename is None:
+            raise
+        raise OSError(f"{error.filename}: {error.strerror}") from error
     finally:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def installer(extra: str) -> str:
+    """The command that adds an extra's packages to this Python.
+
+    It names them, and not ``asteroids-rl[extra]``: that name on an index may be anybody's.
+    """
+    packages = [
+        f'"{requirement.partition(";")[0].strip()}"'
+        for requirement in importlib.metadata.requires("asteroids-rl") or ()
+        if re.search(f"""extra == ['"]{extra}['"]""", requirement)
+    ]
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    if importlib.util.find_spec("pip"):
+        return " ".join([python, "-m pip install", *packages])
+    return " ".join(["uv pip install --python", python, *packages])

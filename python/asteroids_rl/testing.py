@@ -53,7 +53,7 @@ def record_golden(
 def assert_plays_golden(agent: AgentLike, path: PathLike) -> None:
     """Raises AssertionError, naming the first tick that differs, unless it plays the same."""
     __tracebackhide__ = True
-    golden = Replay.load(path)
+    golden = _load(path)
     try:
         golden.verify()
     except ReplayError as error:
@@ -69,7 +69,7 @@ def assert_plays_golden(agent: AgentLike, path: PathLike) -> None:
 
 def rerecord_golden(agent: AgentLike, path: PathLike) -> bool:
     """Overwrites a golden with the same game as ``agent`` plays it now. True if that changed it."""
-    old = Replay.load(path)
+    old = _load(path)
     played = _play_like(agent, old, old.ticks if _was_cut_short(old) else None)
     played.metadata.update({**old.metadata, **played.metadata})
     new = played.golden()
@@ -77,6 +77,14 @@ def rerecord_golden(agent: AgentLike, path: PathLike) -> bool:
         return False
     new.save(path)
     return True
+
+
+def _load(path: PathLike) -> Replay:
+    __tracebackhide__ = True
+    if not Path(path).exists():
+        cause = "no such golden; make it once with asteroids_rl.testing.record_golden(agent, path)"
+        raise FileNotFoundError(errno.ENOENT, cause, os.fspath(Path(path).absolute()))
+    return Replay.load(path)
 
 
 def _is_function(agent: AgentLike) -> TypeGuard[Function]:

@@ -116,7 +116,8 @@ def train(
                 logged, episodes, rewards = now, 0, []
                 rate = (run.steps - earlier_steps) / (now - start)
                 bar.n = min(share_done(), 1.0)
-                bar.set_postfix_str(f"score {score or 0:,.0f}, {rate:,.0f} steps/s")
+                shown = "to come" if score is None else f"{score:,.0f}"
+                bar.set_postfix_str(f"score {shown}, {rate:,.0f} steps/s")
             if is_last:
                 break
             if now - saved >= SAVE_SECONDS:
