@@ -1,5 +1,6 @@
 """Times a step of 256 envs: the native VecEnv, DummyVecEnv, and only SB3's list of dicts."""
 
+import argparse
 import time
 import timeit
 
@@ -9,8 +10,11 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 from asteroids_rl.sb3 import make_vec_env
 
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--steps", type=int, default=1000, help="in each of five passes")
+
 COUNT = 256
-actions = np.random.default_rng(0).integers(14, size=(1000, COUNT))
+actions = np.random.default_rng(0).integers(14, size=(parser.parse_args().steps, COUNT))
 
 
 def microseconds(work):

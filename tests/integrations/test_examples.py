@@ -52,6 +52,11 @@ def test_sb3_trains_its_cnn_on_the_frames_as_they_come(run):
     assert example["mean"] > 0
 
 
+def test_the_native_vec_env_is_timed_as_faster_than_sb3s_own(run):
+    example = run("sb3_speed.py", "--steps", "20")
+    assert 0 < example["native"] < example["dummy"]
+
+
 def test_torchrl_rollouts_equal_the_replays(run):
     example = run("torchrl_rollouts.py")
     episode, steps = example["episode"], example["env"].unwrapped.replay().transitions()

@@ -1,6 +1,7 @@
 """The asteroids command."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -65,11 +66,14 @@ def test_record_verify_and_info_agree(tmp_path):
         ("record --seed 18446744073709551616 -o x", 2, "--seed"),
         ("record -o no/such/folder", 2, "no/such/folder"),
         ("record", 2, "--output"),
+        ("eval autopilot", 2, "usage: asteroids eval [OPTIONS] --agent <AGENT>"),
+        ("watch planner", 2, "put --agent before it"),
+        ("watch foreign.replay", 2, "not an asteroids-rl replay"),
         ("rules foreign.replay", 2, "foreign.replay: line 1"),
         ("diff good.replay cut.replay", 1, "tick 1201: length"),
         ("trace good.replay --from 999999", 2, "after the last tick"),
         ("train --env Classic-v9", 2, "Classic-v0"),
-        ("train --resume .", 2, "checkpoint.npz"),
+        ("train --resume .", 2, "checkpoint.npz: No such file"),
         ("eval --agent random -o .", 2, "already holds replays"),
     ],
 )
@@ -79,6 +83,27 @@ def test_trouble_gets_one_clear_line_and_its_exit_status(folder, arguments, stat
     (line,) = (result.stdout + result.stderr).splitlines()
     assert (result.returncode, sorted(folder.iterdir())) == (status, before)
     assert message in line
+
+
+def test_command_starts_without_gymnasium_or_numpy(folder):
+    environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    result = asteroids("verify", "good.replay", cwd=folder, env=environment)
+    imported = {line.split()[-1] for line in result.stderr.splitlines()}
+    assert result.returncode == 0 and "signal" in imported
+    assert not imported & {"gymnasium", "numpy"}
+
+
+@pytest.mark.parametrize(
+    ("missing", "command", "hint"),
+    [("jax", "train", '"optax>='), ("ray", "verify good.replay --ray local", '"ray>=')],
+)
+def test_missing_extra_is_installed_by_naming_its_packages(folder, missing, command, hint):
+    script = f"import sys; sys.modules[{missing!r}] = None; import _asteroids_rl.command as it"
+    result = python("-c", f"{script}; it.main()", *command.split(), cwd=folder)
+    cause, _, line = result.stderr.partition(" is not installed: ")
+    assert (result.returncode, cause) == (2, f"asteroids: {missing}")
+    assert sys.executable in line and hint in line
+    assert "asteroids" not in line.replace(sys.executable, "") and "ale-py" not in line
 
 
 def test_verify_takes_folders_and_reports_each_file(folder):

@@ -1,51 +1,75 @@
-"""The manual against the product."""
+"""The manual and --help against the product. tests/window and tests/integrations run the rest."""
 
+import os
 import re
-import shlex
+import shutil
 
 import pytest
-from helpers import ROOT, asteroids, python
+from helpers import (
+    NOT_RUN,
+    OPENS_A_WINDOW,
+    PAGES,
+    ROOT,
+    examples_in_help,
+    follow,
+    help_of,
+    needs_learners,
+    run_command,
+    steps,
+    subcommands,
+    supply_files,
+)
 
 from asteroids_rl import Rules
 
 
-def blocks(page, language):
-    text = (ROOT / page).read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+def need_ffmpeg_for(texts):
+    if any(".mp4" in text for text in texts) and not shutil.which("ffmpeg"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("MP4 needs ffmpeg")
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "README.md",
-        "docs/environments.md",
-        "docs/from-ale.md",
-        "docs/custom-rules.md",
-        "docs/replays.md",
-        "docs/training.md",
-        "docs/agents.md",
-    ],
-)
-def test_python_on_the_page_runs(page, tmp_path):
-    (tmp_path / "mine.toml").write_text(blocks("docs/custom-rules.md", "toml")[0])
-    assert blocks(page, "python")
-    result = python("-c", "\n".join(blocks(page, "python")), cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
+def assert_options_exist(line):
+    command = line.split()[1]
+    assert command in subcommands()
+    for option in re.findall(r" (--?[a-z][\w-]*)", line):
+        assert re.search(rf" {option}[ ,]", help_of(command)), (command, option)
 
 
-@pytest.mark.parametrize("page", ["docs/replays.md", "docs/custom-rules.md"])
-def test_commands_on_the_page_run(page, tmp_path):
-    (tmp_path / "mine.toml").write_text(blocks("docs/custom-rules.md", "toml")[0])
-    for line in "".join(blocks(page, "sh")).splitlines():
-        command, _, output = line.partition("#")[0].partition(">")
-        result = asteroids(*shlex.split(command)[1:], cwd=tmp_path)
-        assert result.returncode == 0, (line, result.stderr)
-        if output:
-            (tmp_path / output.strip()).write_text(result.stdout)
+@pytest.mark.parametrize("page", [it for it in PAGES if steps(it) and not needs_learners(it)])
+def test_everything_on_the_page_runs(page, tmp_path):
+    need_ffmpeg_for(text for _, text in steps(page))
+    follow(page, tmp_path)
 
 
-def test_rule_files_on_the_page_are_valid():
-    first, second = (Rules.from_toml(text) for text in blocks("docs/custom-rules.md", "toml"))
+@pytest.mark.parametrize("command", ["", *subcommands()])
+def test_examples_in_help_run(command, tmp_path):
+    examples = examples_in_help(*command.split())
+    assert all(example.startswith(f"asteroids {command}") for example in examples)
+    need_ffmpeg_for(examples)
+    for example in examples:
+        assert_options_exist(example)
+        if example.startswith("asteroids train"):
+            assert ("sh", example) in steps("docs/training.md"), "too slow to run twice"
+        elif not example.startswith(NOT_RUN) and not OPENS_A_WINDOW.match(example):
+            supply_files(example, tmp_path)
+            run_command(example, tmp_path)
+
+
+@pytest.mark.parametrize("command", subcommands())
+def test_help_describes_every_option(command):
+    options = re.findall(r"(?m)^ +((?:-\w, )?--\S+(?: <\w+>)?|[<[][A-Z]\S+)(.*)", help_of(command))
+    assert options and [name for name, text in options if not re.match(r" +\w", text)] == []
+
+
+def test_commands_in_prose_have_the_options_that_they_name():
+    text = "".join((ROOT / page).read_text(encoding="utf-8") for page in PAGES)
+    for line in re.findall(r"`(asteroids \w[^`]*)`", text):
+        assert_options_exist(line)
+
+
+def test_rule_files_on_the_page_mean_what_they_say():
+    files = [text for language, text in steps("docs/custom-rules.md") if language == "toml"]
+    first, second = map(Rules.from_toml, files)
     assert (first.small_rock_max_speed, second.rocks[0]["size"]) == (80, "small")
 
 
@@ -60,6 +84,6 @@ def test_rule_book_gives_the_presets_numbers():
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in (ROOT / page for page in PAGES):
         for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), (page.name, target)

@@ -31,6 +31,16 @@ def test_every_replay_below_a_collected_folder_is_a_test(pytester):
     pytester.runpytest().assert_outcomes(passed=2)
 
 
+def test_a_project_with_no_replays_does_not_pay_for_importing_the_package(pytester):
+    pytester.makepyfile("""
+        import sys
+        def test_it(pytestconfig):
+            assert pytestconfig.pluginmanager.has_plugin("asteroids_rl")
+            assert not {"asteroids_rl", "gymnasium", "numpy"} & set(sys.modules)
+    """)
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
 def test_bad_replays_fail_with_their_cause_and_no_traceback(pytester):
     data = Agent("random").record(1, max_ticks=2000).to_bytes()
     (pytester.path / "cut.replay").write_bytes(data[:-5])
@@ -125,7 +135,7 @@ def test_an_incomplete_golden_passes_no_agent(path):
 
 
 def test_recording_overwrites_nothing_and_checking_creates_nothing(path):
-    with pytest.raises(FileNotFoundError):
+    with pytest.raises(FileNotFoundError, match="record_golden"):
         assert_plays_golden("spin", path)
     record_golden("spin", path, max_episode_ticks=10)
     with pytest.raises(FileExistsError):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import signal
 import subprocess
 import sys
@@ -40,7 +41,7 @@ def test_training_learns_and_leaves_its_results(tmp_path):
 
 
 def test_fixed_steps_repeat_exactly_and_resume_goes_on(tmp_path):
-    for name in "ab":
+    for name, shares_compiled_code in [("a", "true"), ("b", "false")]:
         asteroids(
             "train",
             "--steps",
@@ -53,6 +54,7 @@ def test_fixed_steps_repeat_exactly_and_resume_goes_on(tmp_path):
             "arcade",
             "-o",
             tmp_path / name,
+            env={**os.environ, "JAX_ENABLE_COMPILATION_CACHE": shares_compiled_code},
         )
     first, second = (dict(np.load(tmp_path / name / "policy.npz")) for name in "ab")
     assert all((first[key] == second[key]).all() for key in first)
