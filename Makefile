@@ -4,6 +4,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 WHEELS := target/wheels
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src python -type f -not -name '*.pyc')
+# What stubtest cannot import in .venv: the learners' adapters, and an alias for type checkers alone.
+NOT_AT_RUN_TIME := _cluster minari ray sb3 _shared.RulesLike
 
 .PHONY: train test lint integrations bench wheel
 
@@ -22,6 +24,8 @@ lint: .venv/with-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	printf 'asteroids_rl.%s\n' $(NOT_AT_RUN_TIME) | $(BIN)/python -m mypy.stubtest asteroids_rl \
+		--mypy-config-file pyproject.toml --allowlist /dev/stdin --ignore-unused-allowlist
 
 ## Stable-Baselines3, TorchRL, RLlib, Ray and Minari, for real: about 5 GB, in a venv of their own.
 ## RLlib holds Gymnasium at 1.2.2, so the env's tests run there too.
