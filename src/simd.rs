@@ -48,3 +48,22 @@ pub fn level() -> Level {
 pub fn name() -> &'static str {
     CHOSEN.0
 }
+
+/// Asks for the first `BYTES` of `value` to be brought into the cache, where the processor can.
+#[inline(always)]
+pub(crate) fn prefetch<const BYTES: usize, T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = Level::baseline().as_sse2() {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn line(_sse2: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        for offset in (0..BYTES).step_by(64) {
+            line(sse2, std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+        }
+    }
+    let _ = value;
+}

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::game::rules::scenario::{HEADING, Motion, PLACE, PlacedRock, PlacedShip};
-use crate::game::rules::{NONE, Range, Scenario};
+use crate::game::rules::{NONE, RULES, Range, Scenario};
 use crate::game::{Event, Game, Input, Owner, RockSize, Rules};
 use crate::seeds::{Purpose, Stream};
 
@@ -58,7 +58,7 @@ pub fn any_rules() -> impl Strategy<Value = Rules> {
         for _ in 0..[0, 5, 30, 400][random.below(4)] {
             let (mut values, mut scenario): (_, Scenario) =
                 (rules.values().clone(), rules.scenario().clone());
-            match values.iter_mut().nth(random.below(64)) {
+            match values.iter_mut().nth(random.below(RULES.len() + 8)) {
                 Some((rule, value)) => *value = any_value(rule.range, random),
                 None if random.below(4) == 0 => {
                     scenario.ship = Some(PlacedShip {

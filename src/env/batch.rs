@@ -19,6 +19,8 @@ pub const MAX_ENVS: usize = 1 << 20;
 const MAX_THREADS: usize = 1024;
 /// The most that one call's observations may take.
 const MAX_OBSERVATION_BYTES: u64 = 16 << 30;
+/// About as many slots as a core's own cache holds.
+const MOST_CACHED_SLOTS: usize = 512;
 /// Work is handed out in pieces of about this long.
 const PIECE: Duration = Duration::from_micros(6);
 
@@ -179,6 +181,7 @@ impl Batch {
             observation_bytes,
             autoreset,
             is_recording: self.recording.is_some(),
+            prefetches: count > MOST_CACHED_SLOTS,
         };
         let (slots, reports) = (&mut self.slots[..], &mut self.reports[..]);
         self.finished.clear();

@@ -23,6 +23,7 @@ mod options;
 mod recording;
 mod reward;
 mod rollouts;
+mod sighting;
 mod slot;
 mod snapshot;
 mod state;

@@ -70,7 +70,7 @@ impl Observer {
     #[inline]
     pub fn write_without_effects(&self, game: &Game, out: &mut [u8]) {
         match self {
-            Self::State => state::write(game, out),
+            Self::State => state::write([game], out),
             Self::Objects => objects::write(game, out),
             Self::Pixels(stack) => stack.write(out),
             Self::Rgb(size) => View::new(game.clone()).rgb(*size, out),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::actions::sticky_ticks;
 use super::observation::Observer;
 use super::reward::Tally;
-use super::{LazyView, Options};
+use super::{LazyView, Options, state};
 use crate::game::{Game, Input, Rules};
 use crate::render::View;
 use crate::replay::{History, Replay, ReplayError, Session};
@@ -13,6 +13,8 @@ use crate::seeds::{Purpose, Stream};
 
 /// The key under which a replay's metadata holds the options of its environment.
 pub(crate) const OPTIONS_KEY: &str = "env";
+
+const OBSERVED_TOGETHER: usize = 4;
 
 /// What a step or a reset tells, besides the observation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -136,10 +138,7 @@ impl Slot {
         };
         loop {
             let ticks = (until - self.game().tick()) as u32;
-            self.session.hold(input, ticks, &mut tally, |game, tally| {
-                tally.ticks_alive += u32::from(game.ship().is_some());
-                is_terminal(game, tally)
-            });
+            tally.ticks_alive += self.session.hold(input, ticks, &mut tally, is_terminal);
             self.terminated = is_terminal(self.game(), &tally);
             if self.terminated || until == end {
                 break;
@@ -164,6 +163,21 @@ impl Slot {
     #[inline]
     pub fn observe(&mut self, out: &mut [u8]) {
         self.observer.write(&self.session, &mut self.view, out);
+    }
+
+    /// [`Self::observe`] for each of some slots that have the same options, but faster.
+    #[inline]
+    pub(super) fn observe_all(slots: &mut [Self], out: &mut [u8], bytes_each: usize) {
+        let mut done = 0;
+        if slots.first().is_some_and(|slot| matches!(slot.observer, Observer::State)) {
+            for group in slots.as_chunks::<OBSERVED_TOGETHER>().0 {
+                state::write(group.each_ref().map(Self::game), &mut out[done * bytes_each..]);
+                done += OBSERVED_TOGETHER;
+            }
+        }
+        for (index, slot) in slots.iter_mut().enumerate().skip(done) {
+            slot.observe(&mut out[index * bytes_each..][..bytes_each]);
+        }
     }
 
     /// How things stand, after a step that earned `reward`.

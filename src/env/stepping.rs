@@ -2,10 +2,14 @@
 
 use super::{Options, Report, Slot, Statistics};
 use crate::game::Input;
-use crate::seeds;
+use crate::{seeds, simd};
 
 /// Slots that are stepped and then observed together, while they are in the fastest cache.
 const SLOTS_IN_CACHE: usize = 16;
+/// How far ahead a large batch is prefetched.
+const SLOTS_AHEAD: usize = 4;
+/// A step reads about this much of a slot, from its start.
+const BUSY_BYTES: usize = 896;
 
 /// What follows the end of an episode. These are Gymnasium's three modes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,17 +54,23 @@ pub(super) struct Stepping<'a> {
     pub observation_bytes: usize,
     pub autoreset: Autoreset,
     pub is_recording: bool,
+    /// Whether the batch is too large for a core's own cache.
+    pub prefetches: bool,
 }
 
 impl Stepping<'_> {
     #[inline(never)]
     pub fn run(self, piece: &mut Piece) {
         let bytes = self.observation_bytes;
-        // Observing has no branches, so the processor overlaps several if they come in a row.
-        for (start, slots) in
-            (0..).step_by(SLOTS_IN_CACHE).zip(piece.slots.chunks_mut(SLOTS_IN_CACHE))
-        {
-            for (index, slot) in (start..).zip(&mut *slots) {
+        for start in (0..piece.slots.len()).step_by(SLOTS_IN_CACHE) {
+            let end = piece.slots.len().min(start + SLOTS_IN_CACHE);
+            for index in start..end {
+                if self.prefetches
+                    && let Some(coming) = piece.slots.get(index + SLOTS_AHEAD)
+                {
+                    simd::prefetch::<BUSY_BYTES, _>(coming);
+                }
+                let slot = &mut piece.slots[index];
                 let reward = if slot.has_ended() {
                     slot.restart(seeds::derive(slot.session().seed()));
                     0.0
@@ -77,9 +87,11 @@ impl Stepping<'_> {
                     );
                 }
             }
-            for (index, slot) in (start..).zip(slots) {
-                slot.observe(&mut piece.observations[index * bytes..][..bytes]);
-            }
+            Slot::observe_all(
+                &mut piece.slots[start..end],
+                &mut piece.observations[start * bytes..],
+                bytes,
+            );
         }
     }
 

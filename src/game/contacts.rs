@@ -24,6 +24,13 @@ impl Game {
         self.contact_possible && self.may_touch_within::<0>()
     }
 
+    /// How many of the coming ticks are known to have no contact, unless something changes.
+    #[inline(always)]
+    pub(super) fn ticks_without_contact(&self) -> u32 {
+        let left_in_window = self.tick.wrapping_neg() % u64::from(WINDOW_TICKS);
+        if self.contact_possible { 0 } else { left_in_window as u32 }
+    }
+
     /// Step 3 of a tick.
     #[inline(never)]
     pub(super) fn find_contacts(&self) -> Contacts {
@@ -67,44 +74,53 @@ impl Game {
         dispatch!(simd::level(), simd => self.may_touch(simd, TICKS))
     }
 
-    /// False only if nothing touches now or in the next `ticks`. Absent objects are tested too and
-    /// masked out, which is cheaper than branching on them.
+    /// False only if nothing touches now or in the next `ticks`.
     #[inline(always)]
     fn may_touch<S: Simd>(&self, simd: S, ticks: u16) -> bool {
         let numbers = &self.numbers;
         // Straight flyers are tested at the middle of the time; the ship, which steers, where it is.
         let half = ticks.div_ceil(2);
         let middle = self.tick + u64::from(half);
-        let (has_ship, ship) = (self.ship.is_some(), self.ship.unwrap_or_default());
-        // The 2s cover rounding, between the ship's fine units and the coarse ones above all.
-        let gain = (numbers.ship_thrust >> FINE_BITS) as u16 + 2;
-        let ship_radius = ship.radius + ticks * (ship.velocity().length_bound() + ticks * gain + 2);
-        let (has_saucer, mut saucer) =
-            (self.saucer.is_some(), self.saucer.unwrap_or_default().at(middle).body);
-        saucer.radius += half * (numbers.saucer_speed + 2);
-
         let shots = self.shots.swarm.circles(simd, 0, middle);
         let (shot_margin, rock_margin) =
             (half * self.shots.swarm.speed_bound(), half * self.rocks.speed_bound());
-        let most_shots = usize::from(numbers.ship_shots + numbers.saucer_shots);
-        let mut near_ship = shots.touching(ship.position(), ship_radius + shot_margin);
-        let mut near_saucer = shots.touching(saucer.position, saucer.radius + shot_margin);
-        near_ship |= u64::from(has_saucer & saucer.touches(ship.position(), ship_radius));
+        let shot_reach = numbers.shot_radius + shot_margin + rock_margin;
+        let first = self.rocks.circles(simd, 0, middle);
+        let mut near = first.touching_any(&shots, shot_reach);
+        // The 2s cover rounding, between the ship's fine units and the coarse ones above all.
+        let ship = self.ship.map(|ship| {
+            let gain = (numbers.ship_thrust >> FINE_BITS) as u16 + 2;
+            let travel = ticks * (ship.velocity().length_bound() + ticks * gain + 2);
+            (ship.position(), ship.radius + travel)
+        });
+        let saucer = self.saucer.map(|flight| {
+            let mut body = flight.at(middle).body;
+            body.radius += half * (numbers.saucer_speed + 2);
+            body
+        });
+        if let Some((centre, radius)) = ship {
+            near |= shots.touching(centre, radius + shot_margin);
+            near |= first.touching(centre, radius + rock_margin);
+        }
+        if let Some(saucer) = saucer {
+            near |= shots.touching(saucer.position, saucer.radius + shot_margin);
+            near |= first.touching(saucer.position, saucer.radius + rock_margin);
+            near |= u64::from(ship.is_some_and(|(centre, radius)| saucer.touches(centre, radius)));
+        }
         // Few rules let shots collide, so those are simply tested in full while both sides have some.
-        let mut near_shots = 0;
         if numbers.shots_collide {
-            near_shots = self.shots.count(Owner::Ship).min(self.shots.count(Owner::Saucer)).into();
+            near |= u64::from(self.shots.count(Owner::Ship).min(self.shots.count(Owner::Saucer)));
         }
-        for block in 0..self.rocks.block_count() {
+        for block in 1..self.rocks.block_count() {
             let rocks = self.rocks.circles(simd, block, middle);
-            near_ship |= rocks.touching(ship.position(), ship_radius + rock_margin);
-            near_saucer |= rocks.touching(saucer.position, saucer.radius + rock_margin);
-            near_shots |= rocks.touching_any(
-                &shots,
-                most_shots,
-                numbers.shot_radius + shot_margin + rock_margin,
-            );
+            near |= rocks.touching_any(&shots, shot_reach);
+            if let Some((centre, radius)) = ship {
+                near |= rocks.touching(centre, radius + rock_margin);
+            }
+            if let Some(saucer) = saucer {
+                near |= rocks.touching(saucer.position, saucer.radius + rock_margin);
+            }
         }
-        (has_ship & (near_ship != 0)) | (has_saucer & (near_saucer != 0)) | (near_shots != 0)
+        near != 0
     }
 }

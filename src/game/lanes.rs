@@ -5,6 +5,7 @@
 
 use fearless_simd::{i16x32, i32x16, mask32x16, prelude::*, u32x16};
 
+use super::shuffle::pick;
 use super::{Body, Position, Vector};
 
 /// Circles in a block.
@@ -187,16 +188,22 @@ impl<S: Simd> Circles<S> {
     }
 
     /// A bit for each circle that touches one of `radius` at any of `others`' centres.
-    /// Looking at the `most` that there can be every time is cheaper than branching on how many there are.
     #[inline(always)]
-    pub fn touching_any(&self, others: &Self, most: usize, radius: u16) -> u64 {
+    pub fn touching_any(&self, others: &Self, radius: u16) -> u64 {
+        /// The presets' most shots. Looking at them all is cheaper than branching on their number.
+        const USUAL: usize = 6;
         let simd = self.radii.token();
         let centres: u32x16<S> = others.positions.bitcast();
         let is_live = mask32x16::from_bitmask(simd, others.live);
         let centres = is_live.select(centres, u32x16::splat(simd, centres[0])).to_array();
         let mut nearest = u32x16::splat(simd, u32::MAX);
-        for pair in &centres.as_chunks::<2>().0[..most.div_ceil(2).min(LANES / 2)] {
-            nearest = nearest.min(self.squares_from(pair[0]).min(self.squares_from(pair[1])));
+        for &centre in &centres[..USUAL] {
+            nearest = nearest.min(self.squares_from(centre));
+        }
+        if others.live >> USUAL != 0 {
+            for &centre in &centres[USUAL..] {
+                nearest = nearest.min(self.squares_from(centre));
+            }
         }
         self.within(nearest, radius) & (others.live & 1).wrapping_neg()
     }
@@ -204,11 +211,10 @@ impl<S: Simd> Circles<S> {
     /// In each lane, the circle that the low four bits of `lanes` name. `live` is left as it was.
     #[inline(always)]
     pub fn picked(&self, lanes: i32x16<S>) -> Self {
-        let bytes = ((lanes & (LANES as i32 - 1)) * 0x0404_0404 + 0x0302_0100).to_bytes();
         Self {
-            positions: self.positions.swizzle_dyn(bytes),
-            velocities: self.velocities.swizzle_dyn(bytes),
-            radii: self.radii.swizzle_dyn(bytes),
+            positions: pick(self.positions.bitcast(), lanes).bitcast(),
+            velocities: pick(self.velocities.bitcast(), lanes).bitcast(),
+            radii: pick(self.radii, lanes),
             live: self.live,
         }
     }

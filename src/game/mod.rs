@@ -10,6 +10,7 @@ mod events;
 mod hash;
 mod input;
 pub(crate) mod lanes;
+mod quiet;
 mod random;
 mod rocks;
 pub mod rules;
@@ -17,6 +18,7 @@ mod saucer;
 mod score;
 mod ship;
 mod shots;
+pub(crate) mod shuffle;
 #[cfg(test)]
 mod tests;
 mod timer;

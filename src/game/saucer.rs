@@ -81,10 +81,14 @@ impl Game {
         if self.timers.saucer_course.fires(self.tick) {
             self.change_course();
         }
-        let loaded = self.shots.count(Owner::Saucer) < self.numbers.saucer_shots;
-        if self.timers.saucer_gun.fires_if(self.tick, loaded & self.ship.is_some()) {
+        if self.timers.saucer_gun.fires_if(self.tick, self.may_saucer_fire()) {
             self.fire_saucer_gun(events);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn may_saucer_fire(&self) -> bool {
+        (self.shots.count(Owner::Saucer) < self.numbers.saucer_shots) & self.ship.is_some()
     }
 
     #[inline(never)]

@@ -123,6 +123,11 @@ impl Game {
         self.ammo
     }
 
+    #[inline(always)]
+    pub(crate) fn is_gun_loaded(&self) -> bool {
+        (self.shots.count(Owner::Ship) < self.numbers.ship_shots) & (self.ammo != Some(0))
+    }
+
     /// Step 1 of a tick.
     #[inline(always)]
     pub(super) fn steer_ship(&mut self, input: Input, events: &mut dyn Listener) {
@@ -130,9 +135,7 @@ impl Game {
         let input = if self.outcome.is_some() { Input::empty() } else { input };
         ship.steer(input, &self.numbers);
 
-        let loaded =
-            (self.shots.count(Owner::Ship) < self.numbers.ship_shots) & (self.ammo != Some(0));
-        if self.timers.gun.fires_if(self.tick, input.contains(Input::FIRE) & loaded) {
+        if self.timers.gun.fires_if(self.tick, input.contains(Input::FIRE) & self.is_gun_loaded()) {
             self.fire_gun(events);
         }
         if self.timers.hyperspace.fires_if(self.tick, input.contains(Input::HYPERSPACE)) {

@@ -118,6 +118,12 @@ impl Game {
         }
     }
 
+    /// False only if none expires in the next `ticks`.
+    #[inline(always)]
+    pub(super) fn may_a_shot_expire(&self, ticks: u32) -> bool {
+        u32::from(self.shots.swarm.tag(0).wrapping_sub(self.tick as u16)) <= ticks
+    }
+
     #[inline(never)]
     fn expire_oldest_shot(&mut self, events: &mut dyn Listener) {
         let Shot { body, owner, .. } = self.shot(0);

@@ -32,6 +32,18 @@ impl Timer {
         now >= self.due_tick
     }
 
+    /// This timer, or one that is not armed.
+    #[inline]
+    pub(super) fn only_if(self, condition: bool) -> Self {
+        // Buttons are conditions, and a branch on one cannot be predicted.
+        std::hint::select_unpredictable(condition, self, Self::default())
+    }
+
+    #[inline]
+    pub(super) fn earlier(self, other: Self) -> Self {
+        Self { due_tick: self.due_tick.min(other.due_tick) }
+    }
+
     #[inline]
     pub(super) fn fires(&mut self, now: u64) -> bool {
         self.fires_if(now, true)
@@ -39,8 +51,7 @@ impl Timer {
 
     #[inline]
     pub(super) fn fires_if(&mut self, now: u64, condition: bool) -> bool {
-        // One test, not two: buttons are conditions, and a branch on one cannot be predicted.
-        let fires = now >= std::hint::select_unpredictable(condition, self.due_tick, u64::MAX);
+        let fires = self.only_if(condition).is_due(now);
         if fires {
             self.cancel();
         }
@@ -50,7 +61,14 @@ impl Timer {
     /// Ticks until the delay runs out: 0 once it has, `None` if the timer is not armed.
     #[inline]
     pub fn ticks_left(self, now: u64) -> Option<u16> {
-        (self != Self::default()).then_some(self.due_tick.saturating_sub(now) as u16)
+        (self != Self::default()).then_some(self.ticks_to_wait(now))
+    }
+
+    /// Ticks until the delay runs out, or 0.
+    #[inline]
+    pub(crate) fn ticks_to_wait(self, now: u64) -> u16 {
+        // As a signed number, an unarmed timer's tick is in the past.
+        (self.due_tick as i64 - now as i64).max(0) as u16
     }
 }
 

@@ -41,25 +41,29 @@ impl Session {
         self.game.play(inputs.iter().copied(), &mut ());
     }
 
-    /// Holds `input` for `ticks`, or until `stop` says so after a tick. Returns the ticks played.
+    /// Holds `input` for `ticks`, or until `stop` says so after a tick. It is not asked after ticks
+    /// that had no event. Returns how many ticks ended with a ship in play.
     #[inline(always)]
     pub(crate) fn hold<L: Listener>(
         &mut self,
         input: Input,
         ticks: u32,
         events: &mut L,
-        mut stop: impl FnMut(&Game, &mut L) -> bool,
+        stop: impl Fn(&Game, &L) -> bool,
     ) -> u32 {
-        let mut played = 0;
+        let (mut played, mut alive) = (0, 0);
         while played < ticks {
             self.game.run_tick(input, events);
-            played += 1;
+            let has_ship = u32::from(self.game.ship().is_some());
+            (played, alive) = (played + 1, alive + has_ship);
             if stop(&self.game, events) {
                 break;
             }
+            let quiet = self.game.play_quiet_ticks(input, ticks - played);
+            (played, alive) = (played + quiet, alive + quiet * has_ship);
         }
         self.history.push(input, played);
-        played
+        alive
     }
 
     /// Hides the true future, for a planner. There is no replay from here on.

@@ -54,6 +54,19 @@ proptest! {
         prop_assert_eq!(game.hash(), copy.hash());
     }
 
+    #[test]
+    fn quiet_ticks_are_exactly_ordinary_ticks(rules in any_rules(), seed: u64) {
+        let mut game = Game::new(&rules, seed);
+        for (index, input) in restless_inputs(seed).take(1500).enumerate() {
+            game.step(input);
+            let (mut quick, mut slow) = (game.clone(), game.clone());
+            for _ in 0..quick.play_quiet_ticks(input, index as u32 % 5) {
+                prop_assert_eq!(&slow.step(input)[..], []);
+            }
+            prop_assert_eq!(quick.hash(), slow.hash(), "tick {}", game.tick);
+        }
+    }
+
     /// Tests are built with overflow checks on.
     #[test]
     fn any_valid_rules_play_within_their_limits(rules in any_rules(), seed: u64) {
