@@ -2,28 +2,18 @@
 //!
 //! Each figure is the median of many rounds, on one thread.
 
+mod timing;
+
 use std::hint::black_box;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use asteroids_rl::render::{Canvas, Format, FrameStack, Sprites, View, Viewport};
 use asteroids_rl::{Game, Input, Rules};
+use timing::{median, time};
 
 const STACKS: usize = 256;
 const DEPTH: usize = 4;
 const FRAMESKIP: usize = 4;
-
-fn median(rounds: usize, mut round: impl FnMut() -> Duration) -> Duration {
-    let mut times: Vec<_> = (0..rounds).map(|_| round()).collect();
-    times.sort();
-    times[rounds / 2]
-}
-
-fn time(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
-}
 
 /// Scattered presses of every button but hyperspace.
 fn buttons(game: &Game, slot: usize) -> Input {

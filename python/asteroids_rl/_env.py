@@ -95,14 +95,14 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
         result = self._batch.reset([first], rules, None)
         if seed is not None:
             super().reset(seed=int(seed))
-        if self.render_mode == "human":
+        if self._is_shown:
             self.render()
         return result
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
         """Plays ``frameskip`` ticks, or fewer if the episode ends."""
         result = self._batch.step_one(action)
-        if self.render_mode == "human":
+        if self._is_shown:
             self.render()
         return result
 
@@ -110,7 +110,7 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
         """Under "rgb_array", the picture now as uint8 (512, 512, 3)."""
         if self.render_mode == "rgb_array":
             return self._batch.picture(0, PICTURE_SIZE)
-        if self.render_mode == "human":
+        if self._is_shown:
             self._batch.show()
         return None
 

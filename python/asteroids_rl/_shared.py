@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium import spaces
 
 from . import _native
-from ._native import Batch, EnvState, Rules
+from ._native import Batch, Rules
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 RENDER_MODES = ["rgb_array", "human"]
 PICTURE_SIZE = 512
+PICKLE_FORMAT = 1
 
 
 class Rollouts(NamedTuple):
@@ -36,6 +37,9 @@ class Rollouts(NamedTuple):
 
 class NativeEnv:
     """Owns the native batch, and rebuilds it when the env is pickled or copied."""
+
+    _REBUILT: tuple[str, ...] = ("_batch", "_settings", "_is_shown")
+    """The attributes that a pickle leaves out."""
 
     _batch: Batch
     metadata: dict[str, Any]
@@ -65,8 +69,9 @@ class NativeEnv:
         elif settings["record_every"] != 1:
             raise ValueError("record_every needs a record_dir")
         self.render_mode = settings["render_mode"]
+        self._is_shown = self.render_mode == "human"
         # Tools such as check_env open every mode that is listed.
-        can_show = self.render_mode == "human" or _native.has_display()
+        can_show = self._is_shown or _native.has_display()
         self.metadata = {
             "render_modes": list(RENDER_MODES) if can_show else ["rgb_array"],
             "render_fps": max(1, round(60 / self.options["frameskip"])),
@@ -114,16 +119,21 @@ class NativeEnv:
         self._batch.flush()
 
     def __getstate__(self) -> dict[str, Any]:
-        state = dict(self.__dict__)
-        state["_batch"] = self._batch.clone_state(None) if self._batch.has_started else None
-        return state
+        """These keys, and those of the settings, are a stored format."""
+        return {
+            "format": PICKLE_FORMAT,
+            "settings": self._settings,
+            "state": self._batch.clone_state(None) if self._batch.has_started else None,
+            "attributes": {key: it for key, it in vars(self).items() if key not in self._REBUILT},
+        }
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        slots: EnvState | None = state["_batch"]
-        self._open(state["_settings"])
-        self.__dict__.update({key: value for key, value in state.items() if key != "_batch"})
-        if slots is not None:
-            self._batch.restore_state(slots, None)
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        if stored["format"] != PICKLE_FORMAT:
+            raise ValueError("this env was pickled by a later version of asteroids-rl")
+        self._open(stored["settings"])
+        vars(self).update(stored["attributes"])
+        if stored["state"] is not None:
+            self._batch.restore_state(stored["state"], None)
 
 
 def refuse_unknown_reset_options(options: dict[str, Any], known: list[str]) -> None:

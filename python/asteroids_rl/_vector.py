@@ -50,7 +50,7 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
     =================  ====================  =====================================================
     num_threads        the cores available   the most threads to use; never changes a result
     autoreset_mode     next step             any of Gymnasium's three modes
-    copy               True                  False reuses the array of observations
+    copy               True                  False overwrites the last observations
     max_episode_steps  None                  truncate after this many steps
     =================  ====================  =====================================================
     """
@@ -60,6 +60,9 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         "render_fps": 15,
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
+
+    # Pickle would write out each of the box's broadcast arrays in full.
+    _REBUILT = (*NativeEnv._REBUILT, "observation_space")
 
     def __init__(
         self,
@@ -132,7 +135,7 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         result = self._batch.reset(list(seeds) if is_list else seeds, rules, mask)
         if seed is not None and not is_list:
             super().reset(seed=int(seeds))
-        if self.render_mode == "human":
+        if self._is_shown:
             self.render()
         return result
 
@@ -143,7 +146,7 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
     ]:
         """Steps every env, with the GIL released. If it raises, no env has moved."""
         result = self._batch.step(actions)
-        if self.render_mode == "human":
+        if self._is_shown:
             self.render()
         return result
 
@@ -151,7 +154,7 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         """Under "rgb_array", a picture of each env. Under "human", a window shows the first 16."""
         if self.render_mode == "rgb_array":
             return tuple(self._batch.picture(slot, PICTURE_SIZE) for slot in range(self.num_envs))
-        if self.render_mode == "human":
+        if self._is_shown:
             self._batch.show()
         return None
 
@@ -185,12 +188,8 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         """As ``AsteroidsEnv.rollouts``, from the state of env ``slot``."""
         return self._rollouts(slot, actions, reseed)
 
-    def __getstate__(self) -> dict[str, Any]:
-        # Pickle would write out each of the box's broadcast arrays in full.
-        return {**super().__getstate__(), "observation_space": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        super().__setstate__(stored)
         self.observation_space = _batch_box(self._spaces()[0], self.num_envs)
 
 

@@ -227,7 +227,11 @@ impl Batch {
     }
 
     /// The threads to use, and the slots in a piece, when each of `count` slots takes `steps` steps.
+    #[inline]
     pub(super) fn division(&self, count: usize, steps: usize) -> (usize, usize) {
+        if count == 1 {
+            return (1, 1);
+        }
         let observing = match self.options.obs_type {
             ObsType::State => 30,
             ObsType::Objects | ObsType::Pixels => self.observation_bytes / 32,

@@ -7,6 +7,7 @@ use crate::replay::ReplayError;
 /// Why an environment refused a call. No slot has moved.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum EnvError {
     #[error("{0}")]
     Invalid(String),

@@ -15,6 +15,7 @@ use crate::{render, text};
 /// What an agent sees. `docs/environments.md` gives each layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum ObsType {
     /// Floats in the ship's frame.
     State,
@@ -29,6 +30,7 @@ pub enum ObsType {
 /// How an agent's action is spelt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum ActionSet {
     /// An index into [`super::actions::ALE`].
     Ale,
@@ -37,6 +39,8 @@ pub enum ActionSet {
 }
 
 /// Everything besides rules and seed that decides an episode's observations, rewards and end.
+///
+/// Later versions may add fields, so end a literal with `..Default::default()`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Options {

@@ -58,7 +58,8 @@ impl Shared {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The file appears under its name only when it is whole.
+    /// The file appears under its name only when it is whole. `files::write_atomically` would also
+    /// wait for the disk, which is too slow for thousands of episodes a second.
     fn write_file(&self, name: &str, bytes: &[u8]) -> std::io::Result<PathBuf> {
         let (partial, path) = (self.folder.join(format!(".{name}.part")), self.folder.join(name));
         let written = File::create_new(&partial).and_then(|mut file| file.write_all(bytes));

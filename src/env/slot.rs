@@ -18,6 +18,7 @@ const OBSERVED_TOGETHER: usize = 4;
 
 /// What a step or a reset tells, besides the observation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Report {
     /// The step's reward.
     pub reward: f64,
@@ -37,6 +38,7 @@ pub struct Report {
 
 /// An episode in figures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Statistics {
     /// Its length.
     pub ticks: u64,

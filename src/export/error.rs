@@ -6,6 +6,7 @@ use crate::env::EnvError;
 
 /// Why an export was refused or did not finish.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum ExportError {
     /// The settings do not suit the format or the replay.
     #[error("{0}")]

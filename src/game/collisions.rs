@@ -6,6 +6,7 @@ use super::{Game, Listener, Numbers, Owner};
 /// The kinds of object that the collision table tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Kind {
     Rock,
     Ship,

@@ -7,6 +7,7 @@ use super::{Body, Kind, MAX_ROCKS, MAX_SHOTS, Outcome, Owner, RockSize, SaucerSi
 /// One thing that happened. `body` is the object as it was at that moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Event {
     ShotFired {
         body: Body,

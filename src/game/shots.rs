@@ -11,6 +11,7 @@ pub const MAX_SHOTS: usize = LANES;
 /// Who fired a shot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Owner {
     Ship,
     Saucer,

@@ -74,6 +74,7 @@ impl Timer {
 
 /// The game's timers.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Timers {
     /// The ship's next shot.
     pub gun: Timer,

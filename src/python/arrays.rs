@@ -4,11 +4,12 @@
 //! together cost more than a single env's whole step.
 #![allow(unsafe_code)]
 
+use std::collections::VecDeque;
 use std::ffi::c_int;
 use std::ptr::null_mut;
 
 use bytemuck::{Pod, Zeroable};
-use numpy::npyffi::{self, NpyTypes, PY_ARRAY_API, npy_intp};
+use numpy::npyffi::{self, NPY_ARRAY_CARRAY, NpyTypes, PY_ARRAY_API, npy_intp};
 use numpy::{
     Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods,
 };
@@ -16,6 +17,8 @@ use pyo3::prelude::*;
 
 use crate::env::Options;
 use crate::render::View;
+
+const CACHE_LINE: usize = 64;
 
 /// An array that nothing but this value refers to yet, or that its holder has agreed to have reused.
 pub struct Output<'py> {
@@ -27,8 +30,21 @@ impl<'py> Output<'py> {
     /// A C-ordered array whose every byte must be written before Python sees it.
     #[inline]
     pub fn new<T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Self> {
-        // SAFETY: these are the arguments of `numpy.empty`, which only reads the shape; `usize` and
-        // `npy_intp` have one layout; and a null result becomes the MemoryError that numpy has set.
+        Self::create::<T>(py, shape, None)
+    }
+
+    /// In new memory, or in `block`'s from its first cache line on.
+    #[inline]
+    fn create<T: Element>(py: Python<'py>, shape: &[usize], block: Option<Self>) -> PyResult<Self> {
+        let bytes = shape.iter().product::<usize>() * size_of::<T>();
+        let (data, flags, base) = block.map_or((null_mut(), 0, None), |mut block| {
+            let memory = block.slice::<u8>();
+            let start = memory.as_ptr().align_offset(CACHE_LINE);
+            (memory[start..][..bytes].as_mut_ptr().cast(), NPY_ARRAY_CARRAY, Some(block.array))
+        });
+        // SAFETY: numpy only reads the shape, and `usize` and `npy_intp` have one layout. `data` is
+        // null, or `bytes` long and kept alive as the array's base. A null result becomes the
+        // MemoryError that numpy has set, and giving a new array a base cannot fail.
         let array = unsafe {
             let array = PY_ARRAY_API.PyArray_NewFromDescr(
                 py,
@@ -37,13 +53,17 @@ impl<'py> Output<'py> {
                 shape.len() as c_int,
                 shape.as_ptr().cast::<npy_intp>().cast_mut(),
                 null_mut(),
-                null_mut(),
-                0,
+                data,
+                flags,
                 null_mut(),
             );
-            Bound::from_owned_ptr_or_err(py, array)?.cast_into_unchecked()
+            let array = Bound::from_owned_ptr_or_err(py, array)?;
+            if let Some(base) = base {
+                PY_ARRAY_API.PyArray_SetBaseObject(py, array.as_ptr().cast(), base.into_ptr());
+            }
+            array.cast_into_unchecked()
         };
-        Ok(Self { array, bytes: shape.iter().product::<usize>() * size_of::<T>() })
+        Ok(Self { array, bytes })
     }
 
     /// An array for observations, with `count` as its first axis if there is one.
@@ -53,22 +73,23 @@ impl<'py> Output<'py> {
         options: &Options,
         count: Option<usize>,
     ) -> PyResult<Self> {
+        Self::observations_in(py, options, count, None)
+    }
+
+    #[inline]
+    fn observations_in(
+        py: Python<'py>,
+        options: &Options,
+        count: Option<usize>,
+        block: Option<Self>,
+    ) -> PyResult<Self> {
         let shape: arrayvec::ArrayVec<usize, 4> =
             count.into_iter().chain(options.observation_shape()).collect();
         if options.observes_floats() {
-            Self::new::<f32>(py, &shape)
+            Self::create::<f32>(py, &shape, block)
         } else {
-            Self::new::<u8>(py, &shape)
+            Self::create::<u8>(py, &shape, block)
         }
-    }
-
-    /// Takes back an array that an earlier `Output` of this size gave, if it is still as it was.
-    pub fn reuse(array: Bound<'py, PyUntypedArray>, bytes: usize) -> Option<Self> {
-        let dtype = array.dtype();
-        let fits = array.is_c_contiguous()
-            && !dtype.has_object()
-            && array.len() * dtype.itemsize() == bytes;
-        fits.then_some(Self { array, bytes })
     }
 
     /// The array's memory, to be overwritten.
@@ -87,6 +108,50 @@ impl<'py> Output<'py> {
 
     pub fn finish(self) -> Bound<'py, PyUntypedArray> {
         self.array
+    }
+}
+
+/// Memory for an env's observations, used again once Python has let go of it. Fresh memory is slow
+/// to get, and for a large batch comes from the kernel a page fault at a time.
+pub struct Pool {
+    blocks: VecDeque<Py<PyUntypedArray>>,
+    /// False if memory is to be used again even while Python holds it.
+    copies: bool,
+}
+
+impl Pool {
+    /// A loop holds the last observations while the next are made.
+    const MOST_BLOCKS: usize = 2;
+
+    pub fn new(copies: bool) -> Self {
+        Self { blocks: VecDeque::new(), copies }
+    }
+
+    /// As [`Output::observations`].
+    #[inline]
+    pub fn observations<'py>(
+        &mut self,
+        py: Python<'py>,
+        options: &Options,
+        count: Option<usize>,
+    ) -> PyResult<Output<'py>> {
+        let bytes = count.unwrap_or(1) * options.observation_bytes() + CACHE_LINE;
+        // Every view of a block, and so every tensor or buffer over one, holds a reference to it.
+        let is_free = |block: &&Bound<'py, PyUntypedArray>| {
+            // SAFETY: the block is alive.
+            let is_ours_alone = unsafe { pyo3::ffi::Py_REFCNT(block.as_ptr()) } == 1;
+            (is_ours_alone || !self.copies) && block.len() == bytes
+        };
+        let block = match self.blocks.iter().map(|block| block.bind(py)).find(is_free) {
+            Some(block) => Output { array: block.clone(), bytes },
+            None => {
+                self.blocks.truncate(Self::MOST_BLOCKS - 1);
+                let block = Output::new::<u8>(py, &[bytes])?;
+                self.blocks.push_front(block.array.clone().unbind());
+                block
+            }
+        };
+        Output::observations_in(py, options, count, Some(block))
     }
 }
 

@@ -8,7 +8,7 @@ use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
-use super::arrays::{Output, collect, picture};
+use super::arrays::{Output, Pool, collect, picture};
 use super::game::PyGame;
 use super::infos::{self, LastInfo};
 use super::replay::PyReplay;
@@ -33,9 +33,7 @@ struct Inner {
     batch: Batch,
     /// Whether arrays have an axis for the envs.
     is_vector: bool,
-    copy: bool,
-    /// The observations last returned, if they are to be reused.
-    returned: Option<Py<PyUntypedArray>>,
+    pool: Pool,
     inputs: Vec<Input>,
     last_infos: Vec<LastInfo>,
     window: Window,
@@ -43,22 +41,9 @@ struct Inner {
 
 impl Inner {
     #[inline]
-    fn observations<'py>(&self, py: Python<'py>) -> PyResult<Output<'py>> {
-        let (options, count) = (self.batch.options(), self.batch.num_envs());
-        let reused = (self.returned.as_ref()).and_then(|array| {
-            Output::reuse(array.bind(py).clone(), count * options.observation_bytes())
-        });
-        reused
-            .map_or_else(|| Output::observations(py, options, self.is_vector.then_some(count)), Ok)
-    }
-
-    #[inline]
-    fn hand_over<'py>(&mut self, observations: Output<'py>) -> Array<'py> {
-        let array = observations.finish();
-        if !self.copy {
-            self.returned = Some(array.clone().unbind());
-        }
-        array
+    fn observations<'py>(&mut self, py: Python<'py>) -> PyResult<Output<'py>> {
+        let count = self.is_vector.then_some(self.batch.num_envs());
+        self.pool.observations(py, self.batch.options(), count)
     }
 
     fn step_all<'py>(&mut self, actions: &Bound<'py, PyAny>) -> PyResult<Array<'py>> {
@@ -72,7 +57,7 @@ impl Inner {
         let mut observations = self.observations(py)?;
         let (batch, inputs, out) = (&mut self.batch, &self.inputs, observations.slice::<u8>());
         py.detach(|| batch.step(inputs, out).map(drop))?;
-        Ok(self.hand_over(observations))
+        Ok(observations.finish())
     }
 }
 
@@ -135,14 +120,12 @@ impl PyBatch {
             Some(threads) => convert::whole("num_threads", threads, 1..=1024)? as usize,
             None => std::thread::available_parallelism().map_or(1, |cores| cores.get().min(1024)),
         })?;
-        let (is_vector, last_infos) = (count.is_some(), vec![LastInfo::default()]);
         Ok(Self(Mutex::new(Inner {
             batch,
-            is_vector,
-            copy,
-            returned: None,
+            is_vector: count.is_some(),
+            pool: Pool::new(copy),
             inputs: Vec::new(),
-            last_infos,
+            last_infos: vec![LastInfo::default()],
             window: Window::default(),
         })))
     }
@@ -223,7 +206,7 @@ impl PyBatch {
         } else {
             infos::first(py, inner.batch.options(), &inner.batch.reports()[0])?
         };
-        Ok((inner.hand_over(observations), info))
+        Ok((observations.finish(), info))
     }
 
     /// The single env's step. It is too short to be worth releasing the GIL for.
@@ -338,7 +321,7 @@ impl PyBatch {
         let inner = &mut *self.lock()?;
         let mut observations = inner.observations(py)?;
         inner.batch.restore(&state.0, indices(slots)?.as_deref(), observations.slice::<u8>())?;
-        Ok(inner.hand_over(observations))
+        Ok(observations.finish())
     }
 
     fn rollouts<'py>(

@@ -6,7 +6,7 @@ use crate::game::Input;
 
 const BUTTON_BITS: u32 = 5;
 const LONGEST_RUN: u32 = 1 << (u8::BITS - BUTTON_BITS);
-const CHUNK_RUNS: usize = 55;
+const CHUNK_RUNS: usize = 119;
 
 /// The latest runs of equal inputs, after a chain of full chunks that copies share.
 #[derive(Clone, Debug)]

@@ -97,11 +97,24 @@ def test_nothing_returned_shares_memory_with_an_earlier_return(make):
     assert not any(np.shares_memory(a, b) for i, a in enumerate(arrays) for b in arrays[:i])
 
 
+@pytest.mark.parametrize(
+    "hold", [lambda it: it, lambda it: it[1:][..., 3:], memoryview, np.from_dlpack]
+)
+@pytest.mark.parametrize("make", [gym.make, lambda id: gym.make_vec(id, 3)])
+def test_observations_are_not_overwritten_while_anything_refers_to_them(make, hold):
+    env = make(ID)
+    held = hold(env.reset(seed=0)[0])
+    before = np.array(held)
+    for action in actions_for(env, 10):
+        env.step(action)
+    assert_same(np.array(held), before)
+
+
 def test_copy_false_reuses_the_observations():
     reusing, copying = gym.make_vec(ID, 3, copy=False), gym.make_vec(ID, 3)
     first = reusing.reset(seed=0)[0]
     copying.reset(seed=0)
-    assert reusing.step([1, 2, 3])[0] is first
+    assert np.shares_memory(reusing.step([1, 2, 3])[0], first)
     assert_same(first, copying.step([1, 2, 3])[0])
 
 

@@ -85,7 +85,7 @@ def _print_table(
     width = max(len(row["name"]) for row in rows)
     for row in rows:
         ratio = (
-            f"{row['ratio']:>9,.{1 if row['ratio'] < 10 else 0}f}x {row['yardstick']}"
+            f"{row['ratio']:>9,.{2 if row['ratio'] < 10 else 0}f}x {row['yardstick']}"
             if row["ratio"]
             else ""
         )

@@ -1,20 +1,23 @@
 """What is timed. Unless a name says otherwise: Classic-v0, default options, one thread, uniformly
 random actions drawn beforehand, and resets included."""
 
+import importlib.util
 import itertools
 import pickle
 import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import NDArray
 
-from .. import Agent, AsteroidsEnv, AsteroidsVectorEnv, Game, Policy, Replay, Rules
+from .. import Agent, AsteroidsEnv, AsteroidsVectorEnv, Game, Input, Replay, Rules
+from .._native import ALE_ACTIONS
 
 Work = Callable[[], int]
 """Does a few milliseconds of work, and says how many units that was."""
@@ -40,7 +43,9 @@ def step_vector(envs: Any, steps: int, warm_steps: int = 0) -> Work:
     calls = max(2, min(64, 2**20 // (steps * envs.num_envs)))
     blocks = np.random.default_rng(0).integers(0, 14, (calls, steps, envs.num_envs))
     actions = itertools.cycle([list(block) for block in blocks])
-    is_manual = envs.metadata.get("autoreset_mode") is gym.vector.AutoresetMode.DISABLED
+    is_manual = (
+        getattr(envs, "metadata", {}).get("autoreset_mode") is gym.vector.AutoresetMode.DISABLED
+    )
 
     def work() -> int:
         for action in next(actions):
@@ -89,19 +94,28 @@ def _vector(count: int, threads: int = 1, **options: Any) -> Work:
     return step_vector(envs, max(1, min(200, 16384 // count)))
 
 
+def _ale_action(pressed: Input) -> int:
+    buttons = {"UP": Input.THRUST, "RIGHT": Input.RIGHT, "LEFT": Input.LEFT, "FIRE": Input.FIRE}
+    if Input.HYPERSPACE in pressed:
+        return ALE_ACTIONS.index("DOWN")
+    name = "".join(name for name, button in buttons.items() if button in pressed)
+    return ALE_ACTIONS.index(name or "NOOP")
+
+
 def _late_waves() -> Work:
-    """The pretrained policy's own actions, from its 200th second on: wave 4 and later."""
-    envs, policy = (
-        AsteroidsVectorEnv(256, num_threads=1, rules=Rules(ships=1000)),
-        Policy.load("pretrained"),
-    )
-    observations, _ = envs.reset(seed=0)
-    for _ in range(3000):
-        observations = envs.step(policy(observations))[0]
-    start, actions = envs.clone_state(), []
-    for _ in range(600):
-        actions.append(policy(observations))
-        observations = envs.step(actions[-1])[0]
+    """The autopilot's own actions, from the 300th second of its games on."""
+    envs = AsteroidsVectorEnv(256, num_threads=1, rules=Rules(ships=1000))
+    autopilot, action_of = Agent("autopilot"), cache(_ale_action)
+
+    def fly() -> NDArray[np.int64]:
+        action = np.array([action_of(autopilot.act(envs.game_of(slot))) for slot in range(256)])
+        envs.step(action)
+        return action
+
+    envs.reset(seed=0)
+    for _ in range(4500):
+        fly()
+    start, actions = envs.clone_state(), [fly() for _ in range(600)]
 
     def work() -> int:
         envs.restore_state(start)
@@ -110,18 +124,6 @@ def _late_waves() -> Work:
         return 256 * len(actions)
 
     return work
-
-
-def _once(prepare: Callable[[], Work]) -> Callable[[], Work]:
-    """For cases that are slow to prepare and small to keep."""
-    kept: list[Work] = []
-
-    def get() -> Work:
-        if not kept:
-            kept.append(prepare())
-        return kept[0]
-
-    return get
 
 
 def _played(**options: Any) -> AsteroidsEnv:
@@ -143,6 +145,15 @@ def _pickle() -> Work:
 def _rollouts() -> Work:
     env, actions = _played(), np.random.default_rng(0).integers(0, 14, (256, 30))
     return lambda: int(env.rollouts(actions).steps.sum())
+
+
+def _sb3() -> Work:
+    from ..sb3 import make_vec_env
+
+    envs = make_vec_env(ID, 256, num_threads=1)
+    envs.seed(0)
+    envs.reset()
+    return step_vector(envs, 64, WARM_STEPS)
 
 
 def _long_replay() -> Replay:
@@ -194,19 +205,21 @@ def our_cases(scratch: Path) -> list[Case]:
         return Case(f"{name}, gym.make", prepare, ALE_SINGLE, is_headline=is_headline)
 
     crowded = Rules(first_wave_rocks=64, large_rock_radius=16, medium_rock_radius=16)
+    has_sb3 = importlib.util.find_spec("stable_baselines3") is not None
     return [
         vector("state", is_headline=True),
         vector("pixels", is_headline=True, obs_type="pixels"),
         single("state", is_headline=True),
         Case("clone and restore", _clone, ALE_CLONE, "pairs", is_headline=True),
-        Case("verify, 30 minutes of play", _once(_verify), ALE_TICKS, "ticks", is_headline=True),
+        Case("verify, 30 minutes of play", cache(_verify), ALE_TICKS, "ticks", is_headline=True),
         *(vector("state", count) for count in (1, 16, 4096, 65536)),
         *(vector("state, 2 threads", count, threads=2) for count in (256, 4096, 65536)),
         vector("pixels, 2 threads", obs_type="pixels", threads=2),
+        *(vector("pixels", count, obs_type="pixels") for count in (16, 4096)),
         vector("objects", obs_type="objects"),
         vector("rgb", 16, obs_type="rgb"),
         single("pixels", obs_type="pixels"),
-        Case("state, late waves, 256 envs", _once(_late_waves), ALE_VECTOR),
+        Case("state, late waves, 256 envs", cache(_late_waves), ALE_VECTOR),
         vector("state, arcade", rules="arcade"),
         vector("state, 64 rocks", rules=crowded),
         vector("state, frameskip 1", frameskip=1),
@@ -214,23 +227,41 @@ def our_cases(scratch: Path) -> list[Case]:
         vector("state, same-step autoreset", autoreset_mode="SameStep"),
         vector("state, no autoreset", autoreset_mode="Disabled"),
         vector("state, recording", record_dir=scratch / "recorded"),
+        *([Case("state, SB3 adapter, 256 envs", _sb3, ALE_VECTOR)] if has_sb3 else []),
         Case("rollouts, 256 of 30 steps", _rollouts),
         Case("Game.step", lambda: repeat(Game(0, Rules(ships=1000)).step, 5000), unit="ticks"),
         Case("reset, gym.make", lambda: repeat(_played().reset, 500), unit="resets"),
         Case("reset, 256 envs", lambda: repeat(gym.make_vec(ID, 256).reset, 5, 256), unit="resets"),
         Case("construction, gym.make", lambda: repeat(partial(gym.make, ID), 5), unit="envs"),
+        Case(
+            "construction, 4,096 envs",
+            lambda: repeat(partial(gym.make_vec, ID, 4096), 1, 4096),
+            unit="envs",
+        ),
         Case("pickle and unpickle a state", _pickle, unit="pairs"),
         Case("transitions, state", partial(_transitions, "state")),
         Case("transitions, pixels", partial(_transitions, "pixels")),
-        Case("export, GIF", _once(partial(_export, scratch / "film.gif")), unit="ticks"),
+        Case("export, GIF", cache(partial(_export, scratch / "film.gif")), unit="ticks"),
+        Case("import gymnasium", partial(_command, "-c", "import gymnasium"), unit="starts"),
+        Case(
+            "import asteroids_rl",
+            partial(_command, "-c", "import asteroids_rl"),
+            "import gymnasium",
+            "starts",
+        ),
+        Case(
+            "asteroids --version",
+            partial(_command, "-m", "asteroids_rl", "--version"),
+            unit="starts",
+        ),
         Case(
             "asteroids verify, 1 file",
-            _once(partial(_verify_files, scratch / "one", 1)),
+            cache(partial(_verify_files, scratch / "one", 1)),
             unit="files",
         ),
         Case(
             "asteroids verify, 10,000 files",
-            _once(partial(_verify_files, scratch / "many", 10_000)),
+            cache(partial(_verify_files, scratch / "many", 10_000)),
             unit="files",
         ),
     ]

@@ -43,6 +43,14 @@ def _ale_clone() -> Work:
     return repeat(lambda: env.restore_state(env.clone_state(include_rng=True)), 50)
 
 
+def _envpool() -> Work:
+    import envpool
+
+    envs = envpool.make_gymnasium("Asteroids-v5", num_envs=16, num_threads=1)
+    envs.reset()
+    return step_vector(envs, 4)
+
+
 def installed_peers() -> list[Case]:
     if importlib.util.find_spec("ale_py") is None:
         return []
@@ -54,4 +62,5 @@ def installed_peers() -> list[Case]:
         Case(ALE_SINGLE, lambda: step_single(_ale(), 50)),
         Case(ALE_TICKS, _ale_ticks, unit="ticks"),
         Case(ALE_CLONE, _ale_clone, unit="pairs"),
+        *([Case("envpool", _envpool, ALE_VECTOR)] if importlib.util.find_spec("envpool") else []),
     ]
