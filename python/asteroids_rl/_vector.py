@@ -50,7 +50,7 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
     =================  ====================  =====================================================
     num_threads        the cores available   the most threads to use; never changes a result
     autoreset_mode     next step             any of Gymnasium's three modes
-    copy               True                  False overwrites the last observations
+    copy               True                  False reuses the array of observations
     max_episode_steps  None                  truncate after this many steps
     =================  ====================  =====================================================
     """

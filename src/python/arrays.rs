@@ -4,21 +4,16 @@
 //! together cost more than a single env's whole step.
 #![allow(unsafe_code)]
 
-use std::collections::VecDeque;
 use std::ffi::c_int;
 use std::ptr::null_mut;
 
 use bytemuck::{Pod, Zeroable};
-use numpy::npyffi::{self, NPY_ARRAY_CARRAY, NpyTypes, PY_ARRAY_API, npy_intp};
-use numpy::{
-    Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods,
-};
+use numpy::npyffi::{self, NPY_ARRAY_WRITEABLE, NpyTypes, PY_ARRAY_API, PyArrayObject_fields, npy_intp};
+use numpy::{Element, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::env::Options;
 use crate::render::View;
-
-const CACHE_LINE: usize = 64;
 
 /// An array that nothing but this value refers to yet, or that its holder has agreed to have reused.
 pub struct Output<'py> {
@@ -30,21 +25,8 @@ impl<'py> Output<'py> {
     /// A C-ordered array whose every byte must be written before Python sees it.
     #[inline]
     pub fn new<T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Self> {
-        Self::create::<T>(py, shape, None)
-    }
-
-    /// In new memory, or in `block`'s from its first cache line on.
-    #[inline]
-    fn create<T: Element>(py: Python<'py>, shape: &[usize], block: Option<Self>) -> PyResult<Self> {
-        let bytes = shape.iter().product::<usize>() * size_of::<T>();
-        let (data, flags, base) = block.map_or((null_mut(), 0, None), |mut block| {
-            let memory = block.slice::<u8>();
-            let start = memory.as_ptr().align_offset(CACHE_LINE);
-            (memory[start..][..bytes].as_mut_ptr().cast(), NPY_ARRAY_CARRAY, Some(block.array))
-        });
-        // SAFETY: numpy only reads the shape, and `usize` and `npy_intp` have one layout. `data` is
-        // null, or `bytes` long and kept alive as the array's base. A null result becomes the
-        // MemoryError that numpy has set, and giving a new array a base cannot fail.
+        // SAFETY: these are the arguments of `numpy.empty`, which only reads the shape; `usize` and
+        // `npy_intp` have one layout; and a null result becomes the MemoryError that numpy has set.
         let array = unsafe {
             let array = PY_ARRAY_API.PyArray_NewFromDescr(
                 py,
@@ -53,43 +35,23 @@ impl<'py> Output<'py> {
                 shape.len() as c_int,
                 shape.as_ptr().cast::<npy_intp>().cast_mut(),
                 null_mut(),
-                data,
-                flags,
+                null_mut(),
+                0,
                 null_mut(),
             );
-            let array = Bound::from_owned_ptr_or_err(py, array)?;
-            if let Some(base) = base {
-                PY_ARRAY_API.PyArray_SetBaseObject(py, array.as_ptr().cast(), base.into_ptr());
-            }
-            array.cast_into_unchecked()
+            Bound::from_owned_ptr_or_err(py, array)?.cast_into_unchecked()
         };
-        Ok(Self { array, bytes })
+        Ok(Self { array, bytes: shape.iter().product::<usize>() * size_of::<T>() })
     }
 
-    /// An array for observations, with `count` as its first axis if there is one.
+    /// A new array for observations, with `count` as its first axis if there is one.
     #[inline]
     pub fn observations(
-        py: Python<'py>,
+        mut py: Python<'py>,
         options: &Options,
         count: Option<usize>,
     ) -> PyResult<Self> {
-        Self::observations_in(py, options, count, None)
-    }
-
-    #[inline]
-    fn observations_in(
-        py: Python<'py>,
-        options: &Options,
-        count: Option<usize>,
-        block: Option<Self>,
-    ) -> PyResult<Self> {
-        let shape: arrayvec::ArrayVec<usize, 4> =
-            count.into_iter().chain(options.observation_shape()).collect();
-        if options.observes_floats() {
-            Self::create::<f32>(py, &shape, block)
-        } else {
-            Self::create::<u8>(py, &shape, block)
-        }
+        py.observations(options, count)
     }
 
     /// The array's memory, to be overwritten.
@@ -99,7 +61,7 @@ impl<'py> Output<'py> {
         // its memory exists. It comes from C's allocator, and any bits are valid for a `Pod`.
         let bytes: &mut [u8] = unsafe {
             std::slice::from_raw_parts_mut(
-                self.array.cast_unchecked::<PyArrayDyn<u8>>().data(),
+                header(&self.array).data.cast(),
                 self.bytes,
             )
         };
@@ -111,48 +73,110 @@ impl<'py> Output<'py> {
     }
 }
 
-/// Memory for an env's observations, used again once Python has let go of it. Fresh memory is slow
-/// to get, and for a large batch comes from the kernel a page fault at a time.
+#[inline]
+fn header<'a>(array: &'a Bound<'_, PyUntypedArray>) -> &'a PyArrayObject_fields {
+    // SAFETY: the array is alive, and no Python code runs while callers look at it.
+    unsafe { &(*array.as_array_ptr()).fields }
+}
+
+/// Where arrays come from.
+pub trait Arrays<'py> {
+    /// An array whose every byte must be written before Python sees it.
+    fn empty<T: Element>(&mut self, shape: &[usize]) -> PyResult<Output<'py>>;
+
+    /// An array for observations, with `count` as its first axis if there is one.
+    #[inline]
+    fn observations(&mut self, options: &Options, count: Option<usize>) -> PyResult<Output<'py>> {
+        let shape: arrayvec::ArrayVec<usize, 4> =
+            count.into_iter().chain(options.observation_shape()).collect();
+        if options.observes_floats() { self.empty::<f32>(&shape) } else { self.empty::<u8>(&shape) }
+    }
+
+    /// An array of `values`, with zeros where they run out.
+    #[inline]
+    fn collect<T: Scalar>(
+        &mut self,
+        shape: &[usize],
+        values: impl IntoIterator<Item = T>,
+    ) -> PyResult<Bound<'py, PyUntypedArray>> {
+        let mut output = self.empty::<T>(shape)?;
+        let places = output.slice::<T::Stored>();
+        let written =
+            places.iter_mut().zip(values).map(|(place, value)| *place = value.stored()).count();
+        places[written..].fill(T::Stored::zeroed());
+        Ok(output.finish())
+    }
+}
+
+/// New arrays.
+impl<'py> Arrays<'py> for Python<'py> {
+    #[inline]
+    fn empty<T: Element>(&mut self, shape: &[usize]) -> PyResult<Output<'py>> {
+        Output::new::<T>(*self, shape)
+    }
+}
+
+/// The arrays of an env's last two calls, to be used again once Python has let go of them.
+///
+/// Making a step's arrays takes as long as stepping ten envs, and large ones come from the kernel
+/// a page fault at a time.
 pub struct Pool {
-    blocks: VecDeque<Py<PyUntypedArray>>,
-    /// False if memory is to be used again even while Python holds it.
+    /// For each array of a call in turn. A loop holds the last while the next is made.
+    recent: Vec<[Option<Py<PyUntypedArray>>; 2]>,
+    /// False if a call's first array, its observations, is used again even while Python holds it.
     copies: bool,
 }
 
+/// One call's use of a [`Pool`].
+pub struct Recycled<'a, 'py> {
+    pub py: Python<'py>,
+    pool: &'a mut Pool,
+    taken: usize,
+}
+
 impl Pool {
-    /// A loop holds the last observations while the next are made.
-    const MOST_BLOCKS: usize = 2;
-
     pub fn new(copies: bool) -> Self {
-        Self { blocks: VecDeque::new(), copies }
+        Self { recent: Vec::new(), copies }
     }
 
-    /// As [`Output::observations`].
     #[inline]
-    pub fn observations<'py>(
-        &mut self,
-        py: Python<'py>,
-        options: &Options,
-        count: Option<usize>,
-    ) -> PyResult<Output<'py>> {
-        let bytes = count.unwrap_or(1) * options.observation_bytes() + CACHE_LINE;
-        // Every view of a block, and so every tensor or buffer over one, holds a reference to it.
-        let is_free = |block: &&Bound<'py, PyUntypedArray>| {
-            // SAFETY: the block is alive.
-            let is_ours_alone = unsafe { pyo3::ffi::Py_REFCNT(block.as_ptr()) } == 1;
-            (is_ours_alone || !self.copies) && block.len() == bytes
-        };
-        let block = match self.blocks.iter().map(|block| block.bind(py)).find(is_free) {
-            Some(block) => Output { array: block.clone(), bytes },
-            None => {
-                self.blocks.truncate(Self::MOST_BLOCKS - 1);
-                let block = Output::new::<u8>(py, &[bytes])?;
-                self.blocks.push_front(block.array.clone().unbind());
-                block
-            }
-        };
-        Output::observations_in(py, options, count, Some(block))
+    pub fn for_call<'py>(&mut self, py: Python<'py>) -> Recycled<'_, 'py> {
+        Recycled { py, pool: self, taken: 0 }
     }
+}
+
+impl<'py> Arrays<'py> for Recycled<'_, 'py> {
+    #[inline]
+    fn empty<T: Element>(&mut self, shape: &[usize]) -> PyResult<Output<'py>> {
+        let may_be_held = self.taken == 0 && !self.pool.copies;
+        if self.taken == self.pool.recent.len() {
+            self.pool.recent.push([None, None]);
+        }
+        let recent = &mut self.pool.recent[self.taken];
+        self.taken += 1;
+        for array in recent.iter().flatten().map(|array| array.bind(self.py)) {
+            // A view, tensor or buffer over an array holds a reference to it.
+            // SAFETY: the array is alive.
+            let is_let_go = unsafe { pyo3::ffi::Py_REFCNT(array.as_ptr()) } == 1
+                && header(array).weakreflist.is_null();
+            if (is_let_go || may_be_held) && is_as_made::<T>(array, shape) {
+                let bytes = shape.iter().product::<usize>() * size_of::<T>();
+                return Ok(Output { array: array.clone(), bytes });
+            }
+        }
+        let output = Output::new::<T>(self.py, shape)?;
+        recent[1] = recent[0].replace(output.array.clone().unbind());
+        Ok(output)
+    }
+}
+
+/// Python can change an array's shape, type and flags in place.
+#[inline]
+fn is_as_made<T: Element>(array: &Bound<'_, PyUntypedArray>, shape: &[usize]) -> bool {
+    header(array).descr == T::get_dtype(array.py()).as_dtype_ptr()
+        && header(array).flags & NPY_ARRAY_WRITEABLE != 0
+        && array.is_c_contiguous()
+        && array.shape().iter().eq(shape)
 }
 
 /// What an array of `Self` holds.
@@ -183,16 +207,11 @@ plain_scalars!(i8, u8, i64, u64, f32, f64);
 /// A new array of `values`, with zeros where they run out.
 #[inline]
 pub fn collect<'py, T: Scalar>(
-    py: Python<'py>,
+    mut py: Python<'py>,
     shape: &[usize],
     values: impl IntoIterator<Item = T>,
 ) -> PyResult<Bound<'py, PyUntypedArray>> {
-    let mut output = Output::new::<T>(py, shape)?;
-    let places = output.slice::<T::Stored>();
-    let written =
-        places.iter_mut().zip(values).map(|(place, value)| *place = value.stored()).count();
-    places[written..].fill(T::Stored::zeroed());
-    Ok(output.finish())
+    py.collect(shape, values)
 }
 
 /// A picture of `view`.

@@ -8,7 +8,7 @@ use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
-use super::arrays::{Output, Pool, collect, picture};
+use super::arrays::{Arrays, Output, Pool, Recycled, collect, picture};
 use super::game::PyGame;
 use super::infos::{self, LastInfo};
 use super::replay::PyReplay;
@@ -40,25 +40,31 @@ struct Inner {
 }
 
 impl Inner {
+    /// A call's observations, and where its other arrays are to come from.
     #[inline]
-    fn observations<'py>(&mut self, py: Python<'py>) -> PyResult<Output<'py>> {
+    fn begin<'py>(
+        &mut self,
+        py: Python<'py>,
+    ) -> PyResult<(&mut Batch, Output<'py>, Recycled<'_, 'py>)> {
+        let mut arrays = self.pool.for_call(py);
         let count = self.is_vector.then_some(self.batch.num_envs());
-        self.pool.observations(py, self.batch.options(), count)
+        let observations = arrays.observations(self.batch.options(), count)?;
+        Ok((&mut self.batch, observations, arrays))
     }
+}
 
-    fn step_all<'py>(&mut self, actions: &Bound<'py, PyAny>) -> PyResult<Array<'py>> {
-        let py = actions.py();
-        actions::many(
-            self.batch.options().action_set,
-            actions,
-            &[self.batch.num_envs()],
-            &mut self.inputs,
-        )?;
-        let mut observations = self.observations(py)?;
-        let (batch, inputs, out) = (&mut self.batch, &self.inputs, observations.slice::<u8>());
-        py.detach(|| batch.step(inputs, out).map(drop))?;
-        Ok(observations.finish())
-    }
+#[inline]
+fn step_all<'py>(
+    batch: &mut Batch,
+    inputs: &mut Vec<Input>,
+    actions: &Bound<'py, PyAny>,
+    arrays: &mut Recycled<'_, 'py>,
+) -> PyResult<Array<'py>> {
+    actions::many(batch.options().action_set, actions, &[batch.num_envs()], inputs)?;
+    let mut observations = arrays.observations(batch.options(), Some(batch.num_envs()))?;
+    let out = observations.slice::<u8>();
+    actions.py().detach(|| batch.step(inputs, out).map(drop))?;
+    Ok(observations.finish())
 }
 
 impl PyBatch {
@@ -198,13 +204,14 @@ impl PyBatch {
                 rules: rules.as_ref().and_then(|it| it[index].clone()),
             })
         };
-        let mut observations = inner.observations(py)?;
-        let (batch, out) = (&mut inner.batch, observations.slice::<u8>());
+        let is_vector = inner.is_vector;
+        let (batch, mut observations, mut arrays) = inner.begin(py)?;
+        let out = observations.slice::<u8>();
         py.detach(|| batch.reset(restart, out).map(drop))?;
-        let info = if inner.is_vector {
-            infos::many(py, &inner.batch, is_chosen)?
+        let info = if is_vector {
+            infos::many(&mut arrays, batch, is_chosen)?
         } else {
-            infos::first(py, inner.batch.options(), &inner.batch.reports()[0])?
+            infos::first(py, batch.options(), &batch.reports()[0])?
         };
         Ok((observations.finish(), info))
     }
@@ -217,8 +224,8 @@ impl PyBatch {
     ) -> PyResult<(Array<'py>, f64, bool, bool, Info<'py>)> {
         let (py, inner) = (action.py(), &mut *self.lock()?);
         let input = actions::one(inner.batch.options().action_set, action)?;
-        let mut observation = inner.observations(py)?;
-        let report = inner.batch.step(&[input], observation.slice::<u8>())?[0];
+        let (batch, mut observation, _) = inner.begin(py)?;
+        let report = batch.step(&[input], observation.slice::<u8>())?[0];
         let statistics = inner.batch.finished().first().map(|episode| &episode.statistics);
         let info =
             inner.last_infos[0].next(py, inner.batch.options(), &report, statistics, None)?;
@@ -230,15 +237,16 @@ impl PyBatch {
         &self,
         actions: &Bound<'py, PyAny>,
     ) -> PyResult<(Array<'py>, Array<'py>, Array<'py>, Array<'py>, Info<'py>)> {
-        let (py, inner) = (actions.py(), &mut *self.lock()?);
-        let observations = inner.step_all(actions)?;
-        let (reports, shape) = (inner.batch.reports(), [inner.batch.num_envs()]);
+        let Inner { batch, inputs, pool, .. } = &mut *self.lock()?;
+        let arrays = &mut pool.for_call(actions.py());
+        let observations = step_all(batch, inputs, actions, arrays)?;
+        let (reports, shape) = (batch.reports(), [batch.num_envs()]);
         Ok((
             observations,
-            collect(py, &shape, reports.iter().map(|it| it.reward))?,
-            collect(py, &shape, reports.iter().map(|it| it.terminated))?,
-            collect(py, &shape, reports.iter().map(|it| it.truncated))?,
-            infos::many(py, &inner.batch, |_| true)?,
+            arrays.collect(&shape, reports.iter().map(|it| it.reward))?,
+            arrays.collect(&shape, reports.iter().map(|it| it.terminated))?,
+            arrays.collect(&shape, reports.iter().map(|it| it.truncated))?,
+            infos::many(arrays, batch, |_| true)?,
         ))
     }
 
@@ -249,7 +257,8 @@ impl PyBatch {
     ) -> PyResult<(Array<'py>, Array<'py>, Array<'py>, Vec<Info<'py>>, Vec<(usize, Info<'py>)>)>
     {
         let (py, inner) = (actions.py(), &mut *self.lock()?);
-        let observations = inner.step_all(actions)?;
+        let arrays = &mut inner.pool.for_call(py);
+        let observations = step_all(&mut inner.batch, &mut inner.inputs, actions, arrays)?;
         let (options, reports) = (inner.batch.options(), inner.batch.reports());
         let (shape, mut finished) = ([reports.len()], inner.batch.finished().iter().peekable());
         let (mut infos, mut begun) = (Vec::with_capacity(reports.len()), Vec::new());
@@ -266,8 +275,8 @@ impl PyBatch {
             infos.push(info);
             begun.push((index, infos::first(py, options, report)?));
         }
-        let rewards = collect(py, &shape, reports.iter().map(|it| it.reward as f32))?;
-        let dones = collect(py, &shape, reports.iter().map(|it| it.terminated | it.truncated))?;
+        let rewards = arrays.collect(&shape, reports.iter().map(|it| it.reward as f32))?;
+        let dones = arrays.collect(&shape, reports.iter().map(|it| it.terminated | it.truncated))?;
         Ok((observations, rewards, dones, infos, begun))
     }
 
@@ -319,8 +328,8 @@ impl PyBatch {
         slots: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Array<'py>> {
         let inner = &mut *self.lock()?;
-        let mut observations = inner.observations(py)?;
-        inner.batch.restore(&state.0, indices(slots)?.as_deref(), observations.slice::<u8>())?;
+        let (batch, mut observations, _) = inner.begin(py)?;
+        batch.restore(&state.0, indices(slots)?.as_deref(), observations.slice::<u8>())?;
         Ok(observations.finish())
     }
 

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
 use super::actions;
-use super::arrays::{Output, collect};
+use super::arrays::{Arrays, Output, Recycled, Scalar, collect};
 use crate::env::{Autoreset, Batch, Finished, Options, Report, Statistics};
 
 type Key<'a, 'py> = &'a Bound<'py, PyString>;
@@ -81,14 +81,15 @@ pub fn first<'py>(
 }
 
 /// A vector env's info: an array for each key, and a mask of the envs that have it.
-struct Columns<'py> {
+struct Columns<'a, 'pool, 'py> {
     dict: Bound<'py, PyDict>,
     count: usize,
+    arrays: &'a mut Recycled<'pool, 'py>,
 }
 
-impl<'py> Columns<'py> {
-    fn new(py: Python<'py>, count: usize) -> Self {
-        Self { dict: PyDict::new(py), count }
+impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
+    fn new(arrays: &'a mut Recycled<'pool, 'py>, count: usize) -> Self {
+        Self { dict: PyDict::new(arrays.py), count, arrays }
     }
 
     #[inline]
@@ -105,21 +106,20 @@ impl<'py> Columns<'py> {
     /// Envs for which `told` is false have nothing in this info.
     #[inline]
     fn put_reports(
-        &self,
+        &mut self,
         options: &Options,
         reports: &[Report],
         told: impl Fn(usize) -> bool + Copy,
     ) -> PyResult<()> {
-        let (py, shape) = (self.dict.py(), [self.count]);
-        let mask = || collect(py, &shape, (0..self.count).map(told));
+        let py = self.dict.py();
         let rows =
             || reports.iter().enumerate().map(move |(index, report)| told(index).then_some(report));
-        let seeds = collect(py, &shape, rows().map(|row| row.map_or(0, |it| it.seed)))?;
-        self.put([intern!(py, "seed"), intern!(py, "_seed")], &seeds, mask()?)?;
-        let scores = collect(py, &shape, rows().map(|row| row.map_or(0, |it| it.score as i64)))?;
-        self.put([intern!(py, "score"), intern!(py, "_score")], &scores, mask()?)?;
-        let lives = collect(py, &shape, rows().map(|row| row.map_or(0, |it| i64::from(it.lives))))?;
-        self.put([intern!(py, "lives"), intern!(py, "_lives")], &lives, mask()?)?;
+        let seeds = rows().map(|row| row.map(|it| it.seed));
+        self.put_column([intern!(py, "seed"), intern!(py, "_seed")], seeds)?;
+        let scores = rows().map(|row| row.map(|it| it.score as i64));
+        self.put_column([intern!(py, "score"), intern!(py, "_score")], scores)?;
+        let lives = rows().map(|row| row.map(|it| i64::from(it.lives)));
+        self.put_column([intern!(py, "lives"), intern!(py, "_lives")], lives)?;
 
         let executed = || rows().map(|row| row.and_then(|it| it.executed));
         if options.is_sticky() && executed().any(|input| input.is_some()) {
@@ -128,7 +128,7 @@ impl<'py> Columns<'py> {
                 options.action_set,
                 executed().map(Option::unwrap_or_default),
             )?;
-            let mask = collect(py, &shape, executed().map(|input| input.is_some()))?;
+            let mask = self.arrays.collect(&[self.count], executed().map(|it| it.is_some()))?;
             self.put(
                 [intern!(py, "executed_action"), intern!(py, "_executed_action")],
                 &values,
@@ -138,28 +138,40 @@ impl<'py> Columns<'py> {
         Ok(())
     }
 
+    #[inline]
+    fn put_column<T: Scalar + Default>(
+        &mut self,
+        keys: [Key<'_, 'py>; 2],
+        cells: impl Iterator<Item = Option<T>> + Clone,
+    ) -> PyResult<()> {
+        let values = self.arrays.collect(&[self.count], cells.clone().map(Option::unwrap_or_default))?;
+        let mask = self.arrays.collect(&[self.count], cells.map(|cell| cell.is_some()))?;
+        self.put(keys, &values, mask)
+    }
+
     /// An array that is zero but at the envs that have finished.
-    fn sparse<T: super::arrays::Scalar>(
-        &self,
+    fn sparse<T: Scalar>(
+        &mut self,
         finished: &[Finished],
         value: impl Fn(&Finished) -> T,
     ) -> PyResult<Bound<'py, PyUntypedArray>> {
-        let mut output = Output::new::<T>(self.dict.py(), &[self.count])?;
+        let mut output = self.arrays.empty::<T>(&[self.count])?;
         output.slice::<u8>().fill(0);
         let places = output.slice::<T::Stored>();
         finished.iter().for_each(|episode| places[episode.index] = value(episode).stored());
         Ok(output.finish())
     }
 
-    fn put_statistics(&self, finished: &[Finished]) -> PyResult<()> {
+    fn put_statistics(&mut self, finished: &[Finished]) -> PyResult<()> {
         for (keys, field) in statistics_fields(self.dict.py()) {
             let values = self.sparse(finished, |episode| field(&episode.statistics))?;
-            self.put(keys, &values, self.sparse(finished, |_| true)?)?;
+            let mask = self.sparse(finished, |_| true)?;
+            self.put(keys, &values, mask)?;
         }
         Ok(())
     }
 
-    fn put_finals(&self, options: &Options, finished: &[Finished]) -> PyResult<()> {
+    fn put_finals(&mut self, options: &Options, finished: &[Finished]) -> PyResult<()> {
         let py = self.dict.py();
         let observations = numpy::get_array_module(py)?
             .call_method1(intern!(py, "empty"), (self.count, intern!(py, "O")))?;
@@ -168,12 +180,17 @@ impl<'py> Columns<'py> {
             observations.set_item(episode.index, last_observation(py, options, episode)?)?;
             reports[episode.index] = episode.report;
         }
-        let last = Self::new(py, self.count);
+        let mut last = Columns::new(self.arrays, self.count);
         last.put_reports(options, &reports, |index| reports[index].executed.is_some())?;
         last.put_statistics(finished)?;
-        let mask = || self.sparse(finished, |_| true);
-        self.put([intern!(py, "final_obs"), intern!(py, "_final_obs")], &observations, mask()?)?;
-        self.put([intern!(py, "final_info"), intern!(py, "_final_info")], &last.dict, mask()?)
+        for (keys, values) in [
+            ([intern!(py, "final_obs"), intern!(py, "_final_obs")], observations),
+            ([intern!(py, "final_info"), intern!(py, "_final_info")], last.dict.into_any()),
+        ] {
+            let mask = self.sparse(finished, |_| true)?;
+            self.put(keys, &values, mask)?;
+        }
+        Ok(())
     }
 }
 
@@ -190,11 +207,11 @@ pub fn last_observation<'py>(
 /// The info of a batch's last step, or of its last reset of the envs for which `told` is true.
 #[inline]
 pub fn many<'py>(
-    py: Python<'py>,
+    arrays: &mut Recycled<'_, 'py>,
     batch: &Batch,
     told: impl Fn(usize) -> bool + Copy,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let columns = Columns::new(py, batch.num_envs());
+    let mut columns = Columns::new(arrays, batch.num_envs());
     columns.put_reports(batch.options(), batch.reports(), told)?;
     match batch.finished() {
         [] => {}

@@ -110,11 +110,32 @@ def test_observations_are_not_overwritten_while_anything_refers_to_them(make, ho
     assert_same(np.array(held), before)
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda it: it.setflags(write=False),
+        lambda it: it.resize(1, refcheck=False),
+        lambda it: setattr(it, "dtype", f"u{it.itemsize}"),
+        lambda it: it.fill(1),
+    ],
+)
+def test_what_is_done_to_a_step_s_arrays_does_not_reach_later_steps(spoil):
+    spoilt, clean = (gym.make_vec(ID, 3, max_episode_ticks=12) for _ in range(2))
+    spoilt.reset(seed=0), clean.reset(seed=0)
+    for action in actions_for(clean, 12):
+        result = spoilt.step(action)
+        assert_same(result, clean.step(action))
+        assert all(array.flags.writeable for array in arrays_in(result))
+        for array in arrays_in(result):
+            spoil(array)
+
+
 def test_copy_false_reuses_the_observations():
     reusing, copying = gym.make_vec(ID, 3, copy=False), gym.make_vec(ID, 3)
     first = reusing.reset(seed=0)[0]
     copying.reset(seed=0)
-    assert np.shares_memory(reusing.step([1, 2, 3])[0], first)
+    assert reusing.step([1, 2, 3])[0] is first
     assert_same(first, copying.step([1, 2, 3])[0])
 
 

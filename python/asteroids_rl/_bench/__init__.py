@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import simd_level
+from .._commands import installer
 from .cases import Case, Work, our_cases
 from .peers import installed_peers
 
@@ -92,4 +93,4 @@ def _print_table(
         rate = f"{row['per_second']:>13,.0f} {row['unit'] + '/s':<9}"
         print(f"{row['name']:<{width}} {rate} {ratio}".rstrip())
     if not has_peers:
-        print("For ratios to ALE: pip install 'asteroids-rl[bench]'")
+        print(f"For ratios to ALE: {installer('bench')}")

@@ -25,6 +25,8 @@ Work = Callable[[], int]
 ALE_VECTOR, ALE_SINGLE = "ALE-vector", "ALE-single"
 ALE_TICKS, ALE_CLONE = "ALE-single, in ticks", "ALE clone and restore"
 ID = "AsteroidsRL/Classic-v0"
+SCRIPT = "from _asteroids_rl.command import main; main()"
+"""What the ``asteroids`` script runs."""
 WARM_STEPS = 1500
 """About one game of random play, after which the envs are no longer in step with each other."""
 
@@ -185,7 +187,7 @@ def _verify_files(folder: Path, count: int) -> Work:
     agent = Agent("random")
     for seed in range(count):
         (folder / f"{seed}.replay").write_bytes(agent.record(seed).to_bytes())
-    return _command("-m", "asteroids_rl", "verify", folder, units=count)
+    return _command("-c", SCRIPT, "verify", folder, units=count)
 
 
 def our_cases(scratch: Path) -> list[Case]:
@@ -251,7 +253,7 @@ def our_cases(scratch: Path) -> list[Case]:
         ),
         Case(
             "asteroids --version",
-            partial(_command, "-m", "asteroids_rl", "--version"),
+            partial(_command, "-c", SCRIPT, "--version"),
             unit="starts",
         ),
         Case(
