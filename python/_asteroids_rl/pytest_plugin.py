@@ -22,9 +22,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ReplayFile | None:
-    if file_path.suffix.lower() == ".replay":
-        return ReplayFile.from_parent(parent, path=file_path)
-    return None
+    if file_path.suffix.lower() != ".replay":
+        return None
+    # `train` and `eval` leave their replays there.
+    runs = parent.config.invocation_params.dir / "runs"
+    in_runs = [path for path in (file_path, *file_path.parents) if path.is_relative_to(runs)]
+    if in_runs and not any(map(parent.session.isinitpath, in_runs)):
+        return None
+    return ReplayFile.from_parent(parent, path=file_path)
 
 
 class ReplayFile(pytest.File):

@@ -11,8 +11,8 @@ use super::{Failure, Status};
 /// Record replays again, in place, as goldens: with hashes for every tick
 #[derive(Args)]
 #[command(after_help = "\
-This accepts whatever the engine, or the agent, does now. Use it to turn ordinary replays into
-goldens, or after a change that you intended.
+A replay that does not verify is left as it is, unless --accept or --agent says that you
+intended a change.
 
 Examples:
   asteroids golden tests/goldens/
@@ -23,13 +23,25 @@ pub struct Golden {
     paths: Vec<PathBuf>,
     #[arg(long, help = format!("Replace the inputs too, with this agent's: {AGENT_HELP}"))]
     agent: Option<String>,
+    /// Overwrite replays that do not verify, with what this engine makes of their inputs
+    #[arg(long)]
+    accept: bool,
 }
 
 impl Golden {
     pub fn run(self) -> Result<Status, Failure> {
         let agent = self.agent.as_deref().map(load_agent).transpose()?;
+        let mut status = Status::Good;
         for path in find_replays(&self.paths)? {
             let old = load_replay(&path)?;
+            if !self.accept
+                && agent.is_none()
+                && let Err(error) = old.verify()
+            {
+                say(format_args!("{}: FAILED, {error}; --accept overwrites it", path.display()))?;
+                status = Status::Failed;
+                continue;
+            }
             let played = match &agent {
                 Some(agent) => agent.record_like(&old, |_| true),
                 None => Ok(old.clone()),
@@ -49,6 +61,6 @@ impl Golden {
                 ))?;
             }
         }
-        Ok(Status::Good)
+        Ok(status)
     }
 }

@@ -11,7 +11,7 @@ use super::{Failure, Status};
 use crate::game::Rules;
 use crate::text::clock;
 
-/// Summarise a replay as it was recorded; verify is what checks it
+/// Summarise a replay, and say whether it verifies
 #[derive(Args)]
 #[command(after_help = "Example:\n  asteroids info run.replay --json")]
 pub struct Info {
@@ -35,6 +35,7 @@ impl Info {
             "time": clock(replay.ticks()),
             "score": replay.score(),
             "complete": replay.end().is_some(),
+            "verified": replay.verify().is_ok(),
             "end_reason": replay.end().map(|end| end.reason.name()),
             "hash": replay.end().map(|end| end.hash.to_string()),
             "golden": replay.is_golden(),

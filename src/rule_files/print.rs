@@ -54,7 +54,8 @@ impl Rules {
 
     /// A commented rule file that gives exactly these rules.
     pub fn to_toml(&self) -> String {
-        let mut text = String::from(HEADER);
+        let preset = Some(self.name()).filter(|name| Self::preset(name).is_some());
+        let mut text = format!("{HEADER}\npreset = {:?}\n", preset.unwrap_or("classic"));
         for (rule, stored) in self.values().iter() {
             let value = value(rule.range, stored);
             text += &format!("\n# {} ({}).\n{} = {value}\n", rule.about, rule.range, rule.key);
@@ -66,9 +67,7 @@ impl Rules {
 }
 
 const HEADER: &str = "\
-# Rules for asteroids-rl, in pixels and seconds. A rule that is left out keeps the preset's value.
-preset = \"classic\"
-";
+# Rules for asteroids-rl, in pixels and seconds. A rule that is left out keeps the preset's value.";
 
 const SCENARIO_EXAMPLE: &str = "\
 # A scenario places the first ship, and the rocks of the first wave. The field is 1024 px square,

@@ -179,6 +179,8 @@ def test_closed_pipe_ends_quietly(folder):
 
 def test_printed_rules_read_back(tmp_path):
     assert Rules.from_toml(asteroids("rules", "dodge").stdout) == Rules("dodge")
+    header = asteroids("rules", "arcade").stdout.partition("\n\n")[0]
+    assert Rules.from_toml(header) == Rules("arcade")
 
 
 def test_golden_adds_hashes_once(folder):
@@ -186,6 +188,16 @@ def test_golden_adds_hashes_once(folder):
     outputs = [asteroids("golden", "good.replay", cwd=folder).stdout for _ in range(2)]
     assert "recorded again" in outputs[0] and "unchanged" in outputs[1]
     assert Replay.load(folder / "good.replay") == before.golden() != before
+
+
+def test_golden_overwrites_a_failing_replay_only_when_told_to(folder):
+    before = (folder / "cut.replay").read_bytes()
+    assert not json.loads(asteroids("info", "--json", "cut.replay", cwd=folder).stdout)["verified"]
+    result = asteroids("golden", "cut.replay", cwd=folder)
+    assert result.returncode == 1 and "--accept" in result.stdout
+    assert (folder / "cut.replay").read_bytes() == before
+    assert asteroids("golden", "--accept", "cut.replay", cwd=folder).returncode == 0
+    assert json.loads(asteroids("info", "--json", "cut.replay", cwd=folder).stdout)["verified"]
 
 
 def test_eval_plays_each_fixed_seed_once_whatever_the_threads(tmp_path):

@@ -31,6 +31,13 @@ def test_every_replay_below_a_collected_folder_is_a_test(pytester):
     pytester.runpytest().assert_outcomes(passed=2)
 
 
+def test_the_results_in_runs_are_tests_only_if_named(pytester):
+    for name in ["runs/eval/a.replay", "tests/runs/b.replay"]:
+        record_golden("random", pytester.path / name, max_episode_ticks=200)
+    pytester.runpytest().assert_outcomes(passed=1)
+    pytester.runpytest("runs", "tests").assert_outcomes(passed=2)
+
+
 def test_a_project_with_no_replays_does_not_pay_for_importing_the_package(pytester):
     pytester.makepyfile("""
         import sys
