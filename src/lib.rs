@@ -17,12 +17,14 @@ struct Manual;
 
 pub mod agents;
 #[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod cli;
 pub mod describe;
 pub mod env;
 #[cfg(feature = "export")]
 pub mod export;
 #[cfg(not(target_family = "wasm"))]
+#[doc(hidden)]
 pub mod files;
 pub mod game;
 #[cfg(feature = "python")]
@@ -35,6 +37,7 @@ pub mod simd;
 pub mod sound;
 #[cfg(test)]
 mod testing;
+#[doc(hidden)]
 pub mod text;
 #[cfg(feature = "window")]
 pub mod window;

@@ -16,7 +16,8 @@ use crate::seeds;
 
 /// The most environments in a batch.
 pub const MAX_ENVS: usize = 1 << 20;
-const MAX_THREADS: usize = 1024;
+/// The most threads for a batch.
+pub const MAX_THREADS: usize = 1024;
 /// The most that one call's observations may take.
 const MAX_OBSERVATION_BYTES: u64 = 16 << 30;
 /// About as many slots as a core's own cache holds.

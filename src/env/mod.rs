@@ -31,7 +31,7 @@ mod stepping;
 mod transitions;
 mod workers;
 
-pub use batch::{Batch, MAX_ENVS, Restart, require_observations_fit};
+pub use batch::{Batch, MAX_ENVS, MAX_THREADS, Restart, require_observations_fit};
 pub use error::EnvError;
 pub use lazy_view::LazyView;
 pub use objects::{OBJECT_BOUNDS, OBJECT_ROWS};

@@ -209,6 +209,11 @@ impl PyPolicy {
         Ok((py.get_type::<Self>().getattr("from_bytes")?, (bytes,), self.random.0))
     }
 
+    fn __repr__(&self) -> String {
+        let options = serde_json::json!(self.policy.options().interface());
+        format!("<Policy for the {} rules, with {options}>", self.policy.rules().name())
+    }
+
     #[pyo3(signature = (state, /))]
     fn __setstate__(&mut self, state: u64) {
         self.random.0 = state;
@@ -232,6 +237,10 @@ impl PyAgent {
             Err(_) => AgentKind::load(agent.extract::<PathBuf>()?)?,
         };
         Ok(Self { kind, playing: Mutex::default() })
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Agent: {}>", self.kind.name())
     }
 
     /// The input for the game's next tick. Called at every tick, it plays as `record` does.

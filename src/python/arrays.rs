@@ -8,7 +8,9 @@ use std::ffi::c_int;
 use std::ptr::null_mut;
 
 use bytemuck::{Pod, Zeroable};
-use numpy::npyffi::{self, NPY_ARRAY_WRITEABLE, NpyTypes, PY_ARRAY_API, PyArrayObject_fields, npy_intp};
+use numpy::npyffi::{
+    self, NPY_ARRAY_WRITEABLE, NpyTypes, PY_ARRAY_API, PyArrayObject_fields, npy_intp,
+};
 use numpy::{Element, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
@@ -59,12 +61,8 @@ impl<'py> Output<'py> {
     pub fn slice<T: Pod>(&mut self) -> &mut [T] {
         // SAFETY: the array is alive, contiguous and `bytes` long, and no other Rust reference to
         // its memory exists. It comes from C's allocator, and any bits are valid for a `Pod`.
-        let bytes: &mut [u8] = unsafe {
-            std::slice::from_raw_parts_mut(
-                header(&self.array).data.cast(),
-                self.bytes,
-            )
-        };
+        let bytes: &mut [u8] =
+            unsafe { std::slice::from_raw_parts_mut(header(&self.array).data.cast(), self.bytes) };
         bytemuck::cast_slice_mut(bytes)
     }
 

@@ -16,7 +16,7 @@ use super::rules::PyRules;
 use super::state::EnvState;
 use super::window::Window;
 use super::{actions, convert};
-use crate::env::{Autoreset, Batch, MAX_ENVS, Options, Restart, Rollout};
+use crate::env::{Autoreset, Batch, MAX_ENVS, MAX_THREADS, Options, Restart, Rollout};
 use crate::game::Input;
 use crate::seeds;
 
@@ -79,6 +79,13 @@ impl PyBatch {
     }
 }
 
+/// Ray, torchrun and joblib tell each of their workers its share of the cores by `OMP_NUM_THREADS`.
+fn default_threads() -> usize {
+    let share = std::env::var("OMP_NUM_THREADS").ok().and_then(|it| it.parse().ok());
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    cores.min(share.unwrap_or(cores)).clamp(1, MAX_THREADS)
+}
+
 fn indices(slots: Option<&Bound<'_, PyAny>>) -> PyResult<Option<Vec<usize>>> {
     let index = |slot: PyResult<Bound<'_, PyAny>>| {
         let slot = slot?;
@@ -123,8 +130,10 @@ impl PyBatch {
         let mut batch =
             Batch::new(rules.0.clone(), options, count.unwrap_or(1) as usize, autoreset)?;
         batch.set_threads(match num_threads {
-            Some(threads) => convert::whole("num_threads", threads, 1..=1024)? as usize,
-            None => std::thread::available_parallelism().map_or(1, |cores| cores.get().min(1024)),
+            Some(threads) => {
+                convert::whole("num_threads", threads, 1..=MAX_THREADS as u64)? as usize
+            }
+            None => default_threads(),
         })?;
         Ok(Self(Mutex::new(Inner {
             batch,
@@ -276,7 +285,8 @@ impl PyBatch {
             begun.push((index, infos::first(py, options, report)?));
         }
         let rewards = arrays.collect(&shape, reports.iter().map(|it| it.reward as f32))?;
-        let dones = arrays.collect(&shape, reports.iter().map(|it| it.terminated | it.truncated))?;
+        let dones =
+            arrays.collect(&shape, reports.iter().map(|it| it.terminated | it.truncated))?;
         Ok((observations, rewards, dones, infos, begun))
     }
 

@@ -144,7 +144,8 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         keys: [Key<'_, 'py>; 2],
         cells: impl Iterator<Item = Option<T>> + Clone,
     ) -> PyResult<()> {
-        let values = self.arrays.collect(&[self.count], cells.clone().map(Option::unwrap_or_default))?;
+        let values =
+            self.arrays.collect(&[self.count], cells.clone().map(Option::unwrap_or_default))?;
         let mask = self.arrays.collect(&[self.count], cells.map(|cell| cell.is_some()))?;
         self.put(keys, &values, mask)
     }

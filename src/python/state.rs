@@ -24,6 +24,10 @@ impl EnvState {
         Snapshot::from_replays(replays).map(Self)
     }
 
+    fn __repr__(&self) -> String {
+        format!("<EnvState of {} env(s)>", self.0.num_envs())
+    }
+
     fn __len__(&self) -> usize {
         self.0.num_envs()
     }

@@ -30,13 +30,17 @@ mod stack;
 mod tests;
 mod view;
 
-pub use canvas::{Canvas, Format, Pen};
-pub use color::{Color, palette};
-pub use font::{Align, TextStyle};
-pub use geometry::{PX, Point, Rect, Viewport};
+// The window's drawing kit.
 pub use sprites::Sprites;
 pub use stack::FrameStack;
 pub use view::View;
+#[doc(hidden)]
+pub use {
+    canvas::{Canvas, Format, Pen},
+    color::{Color, palette},
+    font::{Align, TextStyle},
+    geometry::{PX, Point, Rect, Viewport},
+};
 
 /// The sides, in pixels, that a picture of the field may have.
 pub const SIZES: std::ops::RangeInclusive<u32> = 16..=4096;

@@ -1,7 +1,9 @@
 """The native vector env."""
 
 import os
+import sys
 import threading
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -129,6 +131,18 @@ def test_what_is_done_to_a_step_s_arrays_does_not_reach_later_steps(spoil):
         assert all(array.flags.writeable for array in arrays_in(result))
         for array in arrays_in(result):
             spoil(array)
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs /proc and two cores"
+)
+@pytest.mark.parametrize(("share", "helpers"), [("1", 0), ("2", 1)])
+def test_default_threads_keep_to_a_worker_s_share(monkeypatch, share, helpers):
+    monkeypatch.setenv("OMP_NUM_THREADS", share)
+    before = set(Path("/proc/self/task").iterdir())
+    envs = gym.make_vec(ID, 8192)
+    envs.reset(seed=0)
+    assert len(set(Path("/proc/self/task").iterdir()) - before) == helpers
 
 
 def test_copy_false_reuses_the_observations():
