@@ -145,7 +145,7 @@ fn reset_on_every_thread(batch: &mut Batch, threads: usize, observations: &mut [
 }
 
 fn add_report(report: &Report, digest: &mut XxHash64) {
-    let Report { reward, seed, score, lives, terminated, truncated, executed } = *report;
+    let Report { reward, seed, score, lives, terminated, truncated, executed, .. } = *report;
     for word in [reward.to_bits(), seed, score, lives.into()] {
         digest.write(&word.to_le_bytes());
     }

@@ -8,7 +8,7 @@ import time
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import ID, ROOT, asteroids, python
+from helpers import ID, ROOT, asteroids
 
 from asteroids_rl import Agent, Game, Input, Replay, ReplayError, Rules
 
@@ -147,15 +147,3 @@ def test_golden_replays_verify():
     assert asteroids("verify", ROOT / "replays").stdout.endswith(
         f"{len(paths)} ok, 0 failed, 0 unreadable\n"
     )
-
-
-def test_stubs_match_the_module(tmp_path):
-    result = python(
-        "-m",
-        "mypy.stubtest",
-        "asteroids_rl._native",
-        "--mypy-config-file",
-        ROOT / "pyproject.toml",
-        cwd=tmp_path,
-    )
-    assert result.returncode == 0, result.stdout

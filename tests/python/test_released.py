@@ -74,6 +74,8 @@ READERS = {
 @pytest.mark.parametrize("name", READERS)
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 def test_stored_file_gives_what_it_gave(release, name):
+    if name == "envs.pickle" and np.__version__.startswith("1."):
+        pytest.skip("numpy 1 cannot read numpy 2's random generators")
     expected = json.loads((release / "expected.json").read_text(encoding="utf-8"))
     assert READERS[name](release / name) == expected[name]
 
