@@ -43,4 +43,5 @@ __all__ = [
 
 # A misspelt ASTEROIDS_SIMD must not pass for the level that it was meant to choose.
 simd_level()
+_native.load_numpy()
 _ids.register()

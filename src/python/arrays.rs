@@ -212,6 +212,12 @@ pub fn collect<'py, T: Scalar>(
     py.collect(shape, values)
 }
 
+/// The numpy crate looks up numpy's API at first use, and panics if a Ctrl-C is pending then.
+#[pyfunction]
+pub fn load_numpy(py: Python<'_>) -> PyResult<()> {
+    super::actions::read::<u8>(&collect(py, &[1], [0u8])?, |_| Ok(()))
+}
+
 /// A picture of `view`.
 pub fn picture<'py>(
     py: Python<'py>,

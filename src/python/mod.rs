@@ -28,6 +28,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<replay::PyReplay>()?;
     module.add_class::<rules::PyRules>()?;
     module.add_class::<state::EnvState>()?;
+    module.add_function(wrap_pyfunction!(arrays::load_numpy, module)?)?;
     module.add_function(wrap_pyfunction!(command::run_command, module)?)?;
     module.add_function(wrap_pyfunction!(command::simd_level, module)?)?;
     module.add_function(wrap_pyfunction!(command::create_run_folder, module)?)?;
