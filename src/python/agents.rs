@@ -1,6 +1,7 @@
 //! `Agent` and `Policy`.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
@@ -33,15 +34,26 @@ impl From<AgentError> for PyErr {
 /// A trained policy. Calling it with an observation, or a batch of them, gives actions.
 ///
 /// It needs no learning library, and plays the same on every machine.
-#[pyclass(name = "Policy", module = "asteroids_rl")]
+#[pyclass(name = "Policy", module = "asteroids_rl", frozen)]
 pub struct PyPolicy {
     policy: Arc<Policy>,
-    random: Stream,
+    /// A [`Stream`] that threads share.
+    random: AtomicU64,
 }
 
 impl PyPolicy {
     fn new(policy: Arc<Policy>, seed: u64) -> Self {
-        Self { policy, random: Stream::new(seed, Purpose::Agent) }
+        Self { policy, random: Stream::new(seed, Purpose::Agent).0.into() }
+    }
+
+    /// The stream, at a word that no other call is given.
+    fn next_draw(&self) -> Stream {
+        let (Ok(state) | Err(state)) = self.random.fetch_update(Relaxed, Relaxed, |state| {
+            let mut stream = Stream(state);
+            stream.take();
+            Some(stream.0)
+        });
+        Stream(state)
     }
 
     /// Gives each observation to `answer`. Returns whether they came as a batch.
@@ -190,10 +202,10 @@ impl PyPolicy {
         )
     }
 
-    fn __call__<'py>(&mut self, observations: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        let (Self { policy, random }, mut inputs) = (self, Vec::new());
+    fn __call__<'py>(&self, observations: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let (policy, mut inputs) = (&*self.policy, Vec::new());
         let is_batch = Self::each(policy, observations, |seen, scratch| {
-            inputs.push(policy.act(seen, random, scratch))
+            inputs.push(policy.act(seen, &mut self.next_draw(), scratch))
         })?;
         unbatched(
             actions::to_array(observations.py(), policy.options().action_set, inputs.into_iter())?,
@@ -206,7 +218,7 @@ impl PyPolicy {
         py: Python<'py>,
     ) -> PyResult<(Bound<'py, PyAny>, (Bound<'py, PyBytes>,), u64)> {
         let bytes = PyBytes::new(py, self.policy.bytes());
-        Ok((py.get_type::<Self>().getattr("from_bytes")?, (bytes,), self.random.0))
+        Ok((py.get_type::<Self>().getattr("from_bytes")?, (bytes,), self.random.load(Relaxed)))
     }
 
     fn __repr__(&self) -> String {
@@ -215,8 +227,8 @@ impl PyPolicy {
     }
 
     #[pyo3(signature = (state, /))]
-    fn __setstate__(&mut self, state: u64) {
-        self.random.0 = state;
+    fn __setstate__(&self, state: u64) {
+        self.random.store(state, Relaxed);
     }
 }
 
@@ -233,7 +245,7 @@ impl PyAgent {
     #[new]
     fn new(agent: &Bound<'_, PyAny>) -> PyResult<Self> {
         let kind = match agent.cast::<PyPolicy>() {
-            Ok(policy) => AgentKind::Policy(policy.try_borrow()?.policy.clone()),
+            Ok(policy) => AgentKind::Policy(policy.get().policy.clone()),
             Err(_) => AgentKind::load(agent.extract::<PathBuf>()?)?,
         };
         Ok(Self { kind, playing: Mutex::default() })
@@ -244,14 +256,16 @@ impl PyAgent {
     }
 
     /// The input for the game's next tick. Called at every tick, it plays as `record` does.
-    fn act<'py>(&self, py: Python<'py>, game: &PyGame) -> PyResult<Bound<'py, PyAny>> {
-        let (seed, game) = (game.session.seed(), game.session.game());
+    fn act<'py>(&self, py: Python<'py>, game: PyRef<'py, PyGame>) -> PyResult<Bound<'py, PyAny>> {
+        let borrowed = game;
+        let (seed, game) = (borrowed.session.seed(), borrowed.session.game());
         let mut playing = self.playing.lock().unwrap_or_else(PoisonError::into_inner);
         let going_on = playing.take().filter(|(_, expected)| *expected == (seed, game.tick()));
         let mut agent = going_on.map_or_else(|| self.kind.start(seed), |(agent, _)| agent);
         let input = agent.act(game);
         *playing = Some((agent, (seed, game.tick() + 1)));
-        drop(playing);
+        // Python code runs from here on, and with it other threads.
+        drop((playing, borrowed));
         static INPUT: pyo3::sync::PyOnceLock<Py<PyType>> = pyo3::sync::PyOnceLock::new();
         INPUT.import(py, "asteroids_rl._input", "Input")?.call1((input.bits(),))
     }

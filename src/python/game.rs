@@ -50,11 +50,12 @@ impl PyGame {
     /// Plays one tick with these buttons held. Returns its events, as dicts with a "type".
     #[pyo3(signature = (input=None))]
     fn step<'py>(
-        &mut self,
-        py: Python<'py>,
+        this: &Bound<'py, Self>,
         input: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        let events = self.session.step(input.map(self::input).transpose()?.unwrap_or_default());
+        let (py, input) = (this.py(), input.map(self::input).transpose()?.unwrap_or_default());
+        // Making Python objects can let another thread run, so the game is not borrowed meanwhile.
+        let events = this.try_borrow_mut()?.session.step(input);
         let events = events.into_iter().map(|event| convert::plain(py, &describe::event(event)));
         PyTuple::new(py, events.collect::<PyResult<Vec<_>>>()?)
     }
@@ -107,8 +108,9 @@ impl PyGame {
     }
 
     /// The state as a plain dict, in px and px/s.
-    fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        convert::plain(py, &describe::state(self.session.game()))
+    fn state<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        let state = describe::state(this.try_borrow()?.session.game());
+        convert::plain(this.py(), &state)
     }
 
     /// A copy that goes on identically. With `reseed`, it meets other chance, and has no replay.
