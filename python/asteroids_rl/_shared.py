@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import multiprocessing.util
 import os
 import secrets
 import weakref
@@ -65,7 +66,11 @@ class NativeEnv:
         if settings["record_dir"] is not None:
             self._batch.record_into(settings["record_dir"], settings["record_every"])
             # Python does not promise to free objects at exit, but does run finalizers.
-            weakref.finalize(self, self._batch.flush)
+            weakref.finalize(self, _flush, self._batch, os.getpid())
+            # A worker of multiprocessing runs only that module's own.
+            multiprocessing.util.register_after_fork(self, NativeEnv._flush_when_worker_exits)
+            if multiprocessing.parent_process() is not None:
+                self._flush_when_worker_exits(owner=os.getpid())
         elif settings["record_every"] != 1:
             raise ValueError("record_every needs a record_dir")
         self.render_mode = settings["render_mode"]
@@ -76,6 +81,9 @@ class NativeEnv:
             "render_modes": list(RENDER_MODES) if can_show else ["rgb_array"],
             "render_fps": max(1, round(60 / self.options["frameskip"])),
         }
+
+    def _flush_when_worker_exits(self, owner: int | None = None) -> None:
+        multiprocessing.util.Finalize(self, _flush, (self._batch, owner), exitpriority=0)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -134,6 +142,15 @@ class NativeEnv:
         vars(self).update(stored["attributes"])
         if stored["state"] is not None:
             self._batch.restore_state(stored["state"], None)
+
+
+def _flush(batch: Batch, owner: int | None) -> None:
+    try:
+        batch.flush()
+    except RuntimeError:
+        # Forked during another thread's call, the copy was never usable and has nothing to write.
+        if owner == os.getpid():
+            raise
 
 
 def refuse_unknown_reset_options(options: dict[str, Any], known: list[str]) -> None:
