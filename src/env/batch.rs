@@ -12,6 +12,7 @@ use super::stepping::{Piece, Stepping};
 use super::workers::Workers;
 use super::{Autoreset, EnvError, Finished, ObsType, Options, Report, Slot};
 use crate::game::{Input, Rules};
+use crate::render::View;
 use crate::seeds;
 
 /// The most environments in a batch.
@@ -63,10 +64,7 @@ impl Batch {
         })?;
         let observation_bytes = options.observation_bytes();
         require_observations_fit(count, observation_bytes)?;
-        let mut slots = Vec::new();
-        slots
-            .try_reserve_exact(count)
-            .map_err(|_| EnvError::OutOfMemory(format!("{count} environments")))?;
+        let mut slots = room_for_slots(count, &options)?;
         slots.resize(count, Slot::new(rules.into(), &options, 0));
         Ok(Self {
             options: Arc::new(options),
@@ -101,6 +99,23 @@ impl Batch {
     /// Waits until every episode that has ended is written.
     pub fn flush(&mut self) -> Result<(), EnvError> {
         self.recording.as_mut().map_or(Ok(()), Recording::flush)
+    }
+
+    /// Whether the next step or reset would wait for episodes to be written.
+    #[cfg(feature = "python")]
+    #[inline]
+    pub(crate) fn is_writer_behind(&self) -> bool {
+        self.recording.as_ref().is_some_and(Recording::is_behind)
+    }
+
+    /// Waits as a flush does, or as a step does. False if `limit` passes first.
+    #[cfg(feature = "python")]
+    pub(crate) fn wait_for_writer(
+        &mut self,
+        for_all: bool,
+        limit: Duration,
+    ) -> Result<bool, EnvError> {
+        self.recording.as_mut().map_or(Ok(true), |recording| recording.wait(for_all, limit))
     }
 
     /// Resets every slot, slot `i` with the seed [`seeds::mix`]`(seed, i)`.
@@ -335,6 +350,24 @@ impl Batch {
     pub fn finished(&self) -> &[Finished] {
         &self.finished
     }
+}
+
+/// An empty list with room for `count` slots, if there is memory for what they point to as well:
+/// running out of it later would abort the process.
+pub(super) fn room_for_slots(count: usize, options: &Options) -> Result<Vec<Slot>, EnvError> {
+    // Roughly: an input history's first chunks, and the tiles of each frame or a view.
+    let extra = 256
+        + match options.obs_type {
+            ObsType::State | ObsType::Objects => 0,
+            ObsType::Pixels => 512 * options.stack_depth(),
+            ObsType::Rgb => size_of::<View>(),
+        };
+    let (mut slots, mut trial) = (Vec::new(), Vec::<u8>::new());
+    let trial_bytes = if count > MOST_CACHED_SLOTS { count.saturating_mul(extra) } else { 0 };
+    (slots.try_reserve_exact(count).and_then(|()| trial.try_reserve_exact(trial_bytes)))
+        .map_err(|_| EnvError::OutOfMemory(format!("{count} environments")))?;
+    std::hint::black_box(trial);
+    Ok(slots)
 }
 
 /// Refuses a call whose observations no machine should be asked to hold.

@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::error::require;
 use super::{EnvError, Options, Slot};
@@ -165,19 +165,22 @@ impl Recording {
     /// Call before a step: waits if the writer is far behind, and fails if it cannot write.
     #[inline]
     pub fn check(&mut self) -> Result<(), EnvError> {
-        if self.shared.needs_attention.load(Ordering::Relaxed) {
-            self.wait_until(MOST_WAITING / 2)
-        } else {
-            Ok(())
-        }
+        if self.is_behind() { self.wait(false, Duration::MAX).map(drop) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn is_behind(&self) -> bool {
+        self.shared.needs_attention.load(Ordering::Relaxed)
     }
 
     pub fn flush(&mut self) -> Result<(), EnvError> {
-        self.wait_until(0)
+        self.wait(true, Duration::MAX).map(drop)
     }
 
+    /// Waits for every episode, or for room to go on stepping. False if `limit` passes first.
     #[cold]
-    fn wait_until(&mut self, mut most_waiting: usize) -> Result<(), EnvError> {
+    pub fn wait(&mut self, for_all: bool, limit: Duration) -> Result<bool, EnvError> {
+        let mut most_waiting = if for_all { 0 } else { MOST_WAITING / 2 };
         let shared = self.shared();
         let mut queue = shared.lock();
         if !queue.has_writer && !queue.waiting.is_empty() {
@@ -185,12 +188,14 @@ impl Recording {
             most_waiting = 0;
             shared.start_writer(&mut queue);
         }
-        queue = (shared
-            .changed
-            .wait_while(queue, |queue| queue.has_writer && queue.waiting.len() > most_waiting))
-        .unwrap_or_else(PoisonError::into_inner);
+        let is_busy = |queue: &mut Queue| queue.has_writer && queue.waiting.len() > most_waiting;
+        let (mut queue, waited) = (shared.changed.wait_timeout_while(queue, limit, is_busy))
+            .unwrap_or_else(PoisonError::into_inner);
+        if waited.timed_out() {
+            return Ok(false);
+        }
         shared.needs_attention.store(queue.failure.is_some(), Ordering::Relaxed);
-        queue.failure.take().map_or(Ok(()), |source| {
+        queue.failure.take().map_or(Ok(true), |source| {
             Err(EnvError::Recording { folder: shared.folder.clone(), source })
         })
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
+use super::batch::room_for_slots;
 use super::error::require;
 use super::{Batch, EnvError, Options, Slot, Transitions};
 use crate::replay::{Replay, ReplayError};
@@ -39,6 +40,7 @@ impl Snapshot {
             require(**first == *steps.options(), || {
                 "the environments of a state differ in their options".into()
             })?;
+            slots.try_reserve(1).map_err(|_| EnvError::OutOfMemory("this state".into()))?;
             slots.push(steps.into_slot()?);
         }
         Ok(Self {
@@ -52,13 +54,15 @@ impl Batch {
     /// Copies the chosen slots, or all of them.
     pub fn snapshot(&self, indices: Option<&[usize]>) -> Result<Snapshot, EnvError> {
         self.require_started()?;
-        let slots = match indices {
-            None => self.slots.clone(),
+        let mut slots =
+            room_for_slots(indices.map_or(self.slots.len(), <[_]>::len), &self.options)?;
+        match indices {
+            None => slots.extend_from_slice(&self.slots),
             Some(indices) => {
                 self.check_indices(indices)?;
-                indices.iter().map(|&index| self.slots[index].clone()).collect()
+                slots.extend(indices.iter().map(|&index| self.slots[index].clone()));
             }
-        };
+        }
         Ok(Snapshot { options: self.options.clone(), slots })
     }
 

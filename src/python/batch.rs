@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
 use super::arrays::{Arrays, Output, Pool, Recycled, collect, picture};
+use super::errors::BETWEEN_SIGNALS;
 use super::game::PyGame;
 use super::infos::{self, LastInfo};
 use super::replay::PyReplay;
@@ -16,7 +17,7 @@ use super::rules::PyRules;
 use super::state::EnvState;
 use super::window::Window;
 use super::{actions, convert};
-use crate::env::{Autoreset, Batch, MAX_ENVS, MAX_THREADS, Options, Restart, Rollout};
+use crate::env::{Autoreset, Batch, EnvError, MAX_ENVS, MAX_THREADS, Options, Restart, Rollout};
 use crate::game::Input;
 use crate::seeds;
 
@@ -27,7 +28,11 @@ type Array<'py> = Bound<'py, PyUntypedArray>;
 type Info<'py> = Bound<'py, PyDict>;
 
 #[pyclass(name = "Batch", module = "asteroids_rl._native", frozen)]
-pub struct PyBatch(Mutex<Inner>);
+pub struct PyBatch {
+    inner: Mutex<Inner>,
+    /// The process that made it.
+    process: u32,
+}
 
 struct Inner {
     batch: Batch,
@@ -53,6 +58,15 @@ impl Inner {
     }
 }
 
+/// The batch would wait by itself, but deaf to Ctrl-C.
+#[cold]
+fn wait_for_writer(py: Python<'_>, batch: &mut Batch, for_all: bool) -> PyResult<()> {
+    while !py.detach(|| batch.wait_for_writer(for_all, BETWEEN_SIGNALS))? {
+        py.check_signals()?;
+    }
+    Ok(())
+}
+
 #[inline]
 fn step_all<'py>(
     batch: &mut Batch,
@@ -61,6 +75,9 @@ fn step_all<'py>(
     arrays: &mut Recycled<'_, 'py>,
 ) -> PyResult<Array<'py>> {
     actions::many(batch.options().action_set, actions, &[batch.num_envs()], inputs)?;
+    if batch.is_writer_behind() {
+        wait_for_writer(actions.py(), batch, false)?;
+    }
     let mut observations = arrays.observations(batch.options(), Some(batch.num_envs()))?;
     let out = observations.slice::<u8>();
     actions.py().detach(|| batch.step(inputs, out).map(drop))?;
@@ -70,8 +87,11 @@ fn step_all<'py>(
 impl PyBatch {
     #[inline]
     fn lock(&self) -> PyResult<MutexGuard<'_, Inner>> {
-        self.0.try_lock().map_err(|error| {
+        self.inner.try_lock().map_err(|error| {
             PyRuntimeError::new_err(match error {
+                TryLockError::WouldBlock if self.process != std::process::id() => {
+                    "this env is in use by another thread, or was when this process was forked"
+                }
                 TryLockError::WouldBlock => "this env is in use by another thread",
                 TryLockError::Poisoned(_) => "this env failed in an earlier call",
             })
@@ -135,14 +155,15 @@ impl PyBatch {
             }
             None => default_threads(),
         })?;
-        Ok(Self(Mutex::new(Inner {
+        let inner = Mutex::new(Inner {
             batch,
             is_vector: count.is_some(),
             pool: Pool::new(copy),
             inputs: Vec::new(),
             last_infos: vec![LastInfo::default()],
             window: Window::default(),
-        })))
+        });
+        Ok(Self { inner, process: std::process::id() })
     }
 
     fn record_into(&self, folder: PathBuf, every: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -151,8 +172,7 @@ impl PyBatch {
     }
 
     fn flush(&self, py: Python<'_>) -> PyResult<()> {
-        let batch = &mut self.lock()?.batch;
-        Ok(py.detach(|| batch.flush())?)
+        wait_for_writer(py, &mut self.lock()?.batch, true)
     }
 
     #[getter]
@@ -213,6 +233,9 @@ impl PyBatch {
                 rules: rules.as_ref().and_then(|it| it[index].clone()),
             })
         };
+        if inner.batch.is_writer_behind() {
+            wait_for_writer(py, &mut inner.batch, false)?;
+        }
         let is_vector = inner.is_vector;
         let (batch, mut observations, mut arrays) = inner.begin(py)?;
         let out = observations.slice::<u8>();
@@ -358,11 +381,13 @@ impl PyBatch {
         };
         crate::env::require_observations_fit(count, options.observation_bytes())?;
         let mut observations = Output::observations(py, &options, Some(count))?;
-        let mut inputs = Vec::new();
+        let (mut inputs, mut results) = (Vec::new(), Vec::new());
+        (inputs.try_reserve_exact(count * length).and_then(|()| results.try_reserve_exact(count)))
+            .map_err(|_| EnvError::OutOfMemory(format!("{count} rollouts of {length} actions")))?;
         actions::many(options.action_set, &array, &[count, length], &mut inputs)?;
         let reseed = reseed.map(convert::seed).transpose()?;
 
-        let mut results = vec![Rollout::default(); count];
+        results.resize(count, Rollout::default());
         let cost = length * options.frameskip as usize + options.observation_bytes() / 64;
         let size = (TICKS_BETWEEN_SIGNALS / cost).max(1);
         let outputs = observations.slice::<u8>().chunks_mut(size * options.observation_bytes());

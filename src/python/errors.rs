@@ -72,6 +72,9 @@ impl From<EnvError> for PyErr {
     }
 }
 
+/// The time between two looks at Ctrl-C.
+pub const BETWEEN_SIGNALS: Duration = Duration::from_millis(100);
+
 /// Watches for Ctrl-C from work that has released the GIL.
 pub struct Signals {
     last_look: Instant,
@@ -87,7 +90,7 @@ impl Default for Signals {
 impl Signals {
     /// False once a signal's handler has raised. Takes the GIL a few times a second at most.
     pub fn are_quiet(&mut self) -> bool {
-        if self.raised.is_none() && self.last_look.elapsed() > Duration::from_millis(100) {
+        if self.raised.is_none() && self.last_look.elapsed() > BETWEEN_SIGNALS {
             self.raised = Python::attach(|py| py.check_signals()).err();
             self.last_look = Instant::now();
         }
