@@ -1,7 +1,9 @@
 """The parts of the ``asteroids`` command that need Python. Rust has parsed their options."""
 
+import contextlib
 import importlib.metadata
 import importlib.util
+import os
 import re
 import signal
 import sys
@@ -19,20 +21,35 @@ _COMMANDS = {
 
 def run(name: str, keywords: dict[str, Any]) -> Any:
     module, function, extra = _COMMANDS[name]
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         command = getattr(importlib.import_module(f".{module}", __package__), function)
+        # Not before the imports: JAX's drop a KeyboardInterrupt.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         result = command(**{key: value for key, value in keywords.items() if value is not None})
+        _flush_output()
         return str(result) if isinstance(result, Path) else result
     except ModuleNotFoundError as error:
         extra = "tensorboard" if error.name == "tensorboardX" else extra
         raise ModuleNotFoundError(f"{error.name} is not installed: {installer(extra)}") from error
     except OSError as error:
+        _flush_output()
         if error.filename is None:
             raise
         raise OSError(f"{error.filename}: {error.strerror}") from error
     finally:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+        with contextlib.suppress(OSError):
+            _flush_output()
+
+
+def _flush_output() -> None:
+    """Python would meet a full disk or closed pipe only at exit, and report it as ignored."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            raise type(error)(f"cannot write the output: {error.strerror}") from error
 
 
 def installer(extra: str) -> str:

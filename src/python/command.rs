@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
+use pyo3::exceptions::{PyBrokenPipeError, PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
 use serde_json::Value;
 
@@ -22,6 +22,9 @@ pub fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
         };
         result().map_err(|error| match error.is_instance_of::<PyKeyboardInterrupt>(py) {
             true => Failure::interrupted(),
+            false if error.is_instance_of::<PyBrokenPipeError>(py) => {
+                std::io::Error::from(std::io::ErrorKind::BrokenPipe).into()
+            }
             false => Failure::new(error.value(py)),
         })
     };

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,12 @@ NAME = "log.csv"
 COLUMNS = ["steps", "seconds", "score", "episodes", "reward", "entropy", "value_loss"]
 
 
+def _line(row: list[Any]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerow(row)
+    return text.getvalue().encode()
+
+
 class Log:
     def __init__(self, folder: Path, tensorboard: bool) -> None:
         self._path = folder / NAME
@@ -22,11 +29,17 @@ class Log:
 
             self._board = SummaryWriter(str(folder))
         if not self._path.exists():
-            self._append(COLUMNS)
+            _native.write_file(self._path, _line(COLUMNS))
 
     def _append(self, row: list[Any]) -> None:
-        with self._path.open("a", newline="") as file:
-            csv.writer(file).writerow(row)
+        size = self._path.stat().st_size
+        try:
+            with self._path.open("ab") as file:
+                file.write(_line(row))
+        except OSError as error:
+            # Half a row would spoil the log for a resumed run.
+            os.truncate(self._path, size)
+            raise OSError(error.errno, error.strerror, str(self._path)) from error
 
     def add(self, figures: dict[str, float | None]) -> None:
         self._append([figures[column] for column in COLUMNS])

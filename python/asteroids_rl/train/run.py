@@ -8,7 +8,7 @@ import statistics
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -91,7 +91,7 @@ def train(
     scores: deque[int] = deque(maxlen=100)
     episodes, rewards = 0, []
     bar = tqdm(total=1.0, bar_format="{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}")
-    with bar, contextlib.closing(log), _deferred_interrupt() as interrupted:
+    with bar, contextlib.closing(log), _deferred_interrupt() as interrupted, _rescue(save):
         for update in ppo.learn(envs, network, learner, settings, rng, share_done):
             now = time.monotonic()
             learner = update.learner
@@ -155,6 +155,17 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
         yield interrupted
 
 
+@contextlib.contextmanager
+def _rescue(save: Callable[[], object]) -> Iterator[None]:
+    """A log or progress bar that cannot be written must not cost what has been learnt."""
+    try:
+        yield
+    except OSError:
+        with contextlib.suppress(OSError):
+            save()
+        raise
+
+
 def _report(folder: Path, run: Run, policy: Policy, log: Log) -> None:
     """Plays the policy on evaluation seeds, and leaves its best game and the learning curve."""
 
@@ -170,7 +181,9 @@ def _report(folder: Path, run: Run, policy: Policy, log: Log) -> None:
         seconds = statistics.fmean(game.ticks for game in games) / 60
         return f"mean score {mean_score(games):,.0f} in {seconds:,.0f} s"
 
-    print(f"Saved {folder / 'policy.npz'}. Playing it...", flush=True)
+    # Ctrl-C also ends the `tee` that reads this, and the files below are still wanted.
+    with contextlib.suppress(BrokenPipeError):
+        print(f"Saved {folder / 'policy.npz'}. Playing it...", flush=True)
     trained, random = play(Agent(policy)), play(Agent("random"))
     # Among equal scores a quick win is best, and otherwise a long life.
     best = max(
@@ -183,5 +196,9 @@ def _report(folder: Path, run: Run, policy: Policy, log: Log) -> None:
     print(f"  policy  {summary(trained)}, best {best.score:,}")
     print(f"  random  {summary(random)}")
     print(f"{folder} holds policy.npz, best.replay, best.gif, curve.png and log.csv. Next:")
-    print(f"  asteroids watch {shlex.quote(str(folder / 'best.replay'))}")
-    print(f"  asteroids eval --agent {shlex.quote(str(folder / 'policy.npz'))}")
+    print(f"  asteroids watch {_argument(folder / 'best.replay')}")
+    print(f"  asteroids eval --agent {_argument(folder / 'policy.npz')}")
+
+
+def _argument(path: Path) -> str:
+    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
