@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::options::{AGENT_HELP, find_replays, load_agent, load_replay};
 use super::output::say;
-use super::{Failure, Status};
+use super::{Failure, Status, interrupt};
 
 /// Record replays again, in place, as goldens: with hashes for every tick
 #[derive(Args)]
@@ -32,7 +32,11 @@ impl Golden {
     pub fn run(self) -> Result<Status, Failure> {
         let agent = self.agent.as_deref().map(load_agent).transpose()?;
         let mut status = Status::Good;
-        for path in find_replays(&self.paths)? {
+        let paths = find_replays(&self.paths)?;
+        // Ending in the middle of a save would leave its temporary file among the goldens.
+        interrupt::catch();
+        for path in paths {
+            interrupt::check()?;
             let old = load_replay(&path)?;
             if !self.accept
                 && agent.is_none()
@@ -43,12 +47,14 @@ impl Golden {
                 continue;
             }
             let played = match &agent {
-                Some(agent) => agent.record_like(&old, |_| true),
+                Some(agent) => agent.record_like(&old, |_| !interrupt::requested()),
                 None => Ok(old.clone()),
             };
+            interrupt::check()?;
             let new = played
                 .and_then(|it| it.rerecord_as_golden())
                 .map_err(|it| Failure::at(&path, it))?;
+            interrupt::check()?;
             if new == old {
                 say(format_args!("{}: unchanged", path.display()))?;
             } else {
@@ -61,6 +67,6 @@ impl Golden {
                 ))?;
             }
         }
-        Ok(status)
+        interrupt::check().map(|()| status)
     }
 }

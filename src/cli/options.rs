@@ -70,7 +70,11 @@ pub struct ThreadsOption {
 impl ThreadsOption {
     pub fn pool(&self) -> Result<rayon::ThreadPool, Failure> {
         let threads = self.threads.map_or(0, usize::from);
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Failure::new)
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
+            Failure::new(format_args!(
+                "cannot start the threads; ask for fewer with --threads: {error}"
+            ))
+        })
     }
 }
 

@@ -92,8 +92,13 @@ fn run(
     if status.success() && fed.is_ok() {
         return Ok(());
     }
-    let log = fs::read(log)?;
-    let log = String::from_utf8_lossy(&log);
+    let messages = fs::read(log)?;
+    // On a full disk, ffmpeg cannot write its reason either.
+    fs::write(log, [0; 1 << 16]).map_err(|error| {
+        let folder = std::env::temp_dir();
+        ExportError::Ffmpeg(format!("ffmpeg cannot write in {}: {error}", folder.display()))
+    })?;
+    let log = String::from_utf8_lossy(&messages);
     let cause = log.lines().find(|line| !line.trim().is_empty()).unwrap_or("it gave no reason");
     Err(ExportError::Ffmpeg(format!("ffmpeg failed ({status}): {cause:.300}")))
 }
