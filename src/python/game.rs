@@ -55,8 +55,13 @@ impl PyGame {
     ) -> PyResult<Bound<'py, PyTuple>> {
         let (py, input) = (this.py(), input.map(self::input).transpose()?.unwrap_or_default());
         // Making Python objects can let another thread run, so the game is not borrowed meanwhile.
-        let events = this.try_borrow_mut()?.session.step(input);
-        let events = events.into_iter().map(|event| convert::plain(py, &describe::event(event)));
+        let mut game = this.try_borrow_mut()?;
+        let events = game.session.step(input);
+        drop(game);
+        if events.is_empty() {
+            return Ok(PyTuple::empty(py));
+        }
+        let events = events.iter().map(|&event| convert::plain(py, &describe::event(event)));
         PyTuple::new(py, events.collect::<PyResult<Vec<_>>>()?)
     }
 
