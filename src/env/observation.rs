@@ -1,6 +1,7 @@
 //! Turns a game into whichever observation the options ask for.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::cell::RefCell;
+use std::sync::Arc;
 
 use super::{LazyView, ObsType, Options, objects, state};
 use crate::game::{Game, Numbers};
@@ -20,14 +21,18 @@ pub(crate) enum Observer {
 /// Sprites for these radii, shared with whoever asked for the same lately.
 fn sprites(numbers: &Numbers, size: u32) -> Arc<Sprites> {
     const KEPT: usize = 16;
-    static RECENT: Mutex<Vec<Arc<Sprites>>> = Mutex::new(Vec::new());
-    let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(found) = recent.iter().find(|it| it.size() == size && it.suit(numbers)) {
-        return found.clone();
+    thread_local! {
+        // Not behind a lock, which a forked child could inherit held.
+        static RECENT: RefCell<Vec<Arc<Sprites>>> = const { RefCell::new(Vec::new()) };
     }
-    recent.truncate(KEPT - 1);
-    recent.insert(0, Arc::new(Sprites::new(numbers, size)));
-    recent[0].clone()
+    RECENT.with_borrow_mut(|recent| {
+        if let Some(found) = recent.iter().find(|it| it.size() == size && it.suit(numbers)) {
+            return found.clone();
+        }
+        recent.truncate(KEPT - 1);
+        recent.insert(0, Arc::new(Sprites::new(numbers, size)));
+        recent[0].clone()
+    })
 }
 
 impl Observer {

@@ -90,7 +90,8 @@ def _print_table(
             if row["ratio"]
             else ""
         )
-        rate = f"{row['per_second']:>13,.0f} {row['unit'] + '/s':<9}"
+        digits = 1 if row["per_second"] < 100 else 0
+        rate = f"{row['per_second']:>13,.{digits}f} {row['unit'] + '/s':<9}"
         print(f"{row['name']:<{width}} {rate} {ratio}".rstrip())
     if not has_peers:
         print(f"For ratios to ALE: {installer('bench')}")
