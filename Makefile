@@ -6,6 +6,8 @@ WHEELS := target/wheels
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src python -type f -not -name '*.pyc')
 # What stubtest cannot import in .venv: the learners' adapters, and an alias for type checkers alone.
 NOT_AT_RUN_TIME := _cluster minari ray sb3 _shared.RulesLike
+# The Rust tests use the wheel's build of the dependencies, and build this crate as the dev profile does.
+CHECKED := opt-level=1 codegen-units=16 debug-assertions=true overflow-checks=true
 
 .PHONY: train test lint integrations bench wheel
 
@@ -15,7 +17,7 @@ train: .venv/with-train
 
 ## Everything but the integrations. Tests that lack a display or ffmpeg say that they were left out.
 test: .venv/with-dev
-	cargo test --locked
+	cargo test --locked --release $(CHECKED:%=--config profile.release.package.asteroids-rl.%)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest
 
 lint: .venv/with-dev
