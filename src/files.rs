@@ -31,6 +31,14 @@ pub fn write_atomically<T, E: From<io::Error>>(
     Ok(result)
 }
 
+/// `path` with a leading `~` as the home folder. Shells leave it in `--output=~/x`, as Python does.
+pub fn expand_home(path: PathBuf) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path,
+    }
+}
+
 /// Where commands put their results when no folder is named.
 pub const RUNS: &str = "runs";
 

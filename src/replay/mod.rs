@@ -5,6 +5,7 @@
 mod diff;
 mod envelope;
 mod error;
+mod find;
 mod format;
 mod history;
 mod recorder;
@@ -13,6 +14,7 @@ mod session;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod verdict;
 mod verify;
 
 use std::fs::File;
@@ -22,11 +24,12 @@ use std::sync::Arc;
 
 pub use diff::{Difference, diff_replays, diff_traces};
 pub use error::{Departure, ReplayError};
+pub use find::find_replays;
 pub(crate) use history::History;
 pub use recorder::Recorder;
 pub use session::Session;
 pub use trace::{TraceLine, trace};
-pub use verify::{Verdict, find_replays};
+pub use verdict::Verdict;
 
 use crate::game::units::TICKS_PER_SECOND;
 use crate::game::{Game, Input, Outcome, Part, Rules};

@@ -1,10 +1,5 @@
 //! Proves a replay by playing it again.
 
-use std::io;
-use std::path::{Path, PathBuf};
-
-use serde::{Deserialize, Serialize};
-
 use super::{
     CHECKPOINT_TICKS, Departure, End, EndReason, PartHashes, Replay, ReplayError, part_hashes,
 };
@@ -68,81 +63,4 @@ impl Replay {
             _ => Ok(game),
         }
     }
-}
-
-/// The outcome of reading and verifying one file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "status", rename_all = "lowercase")]
-#[allow(missing_docs)]
-pub enum Verdict {
-    Ok {
-        ticks: u64,
-        score: u64,
-        rules: String,
-        end_reason: String,
-        seed: String,
-        hash: String,
-    },
-    /// It was read, but is incomplete or does not play out as recorded.
-    Failed {
-        error: String,
-        good_ticks: u64,
-    },
-    Unreadable {
-        error: String,
-    },
-}
-
-impl Verdict {
-    /// Verifies what [`Replay::load`] or [`Replay::read`] gave.
-    pub fn of(loaded: Result<Replay, ReplayError>) -> Self {
-        let replay = match loaded {
-            Ok(replay) => replay,
-            Err(error) => return Self::Unreadable { error: error.to_string() },
-        };
-        match replay.verify() {
-            Ok(game) => Self::Ok {
-                ticks: game.tick(),
-                score: game.score(),
-                rules: replay.rules.name().into(),
-                end_reason: replay.end.map_or("", |end| end.reason.name()).into(),
-                seed: replay.seed.to_string(),
-                hash: game.hash().to_string(),
-            },
-            Err(error) => Self::Failed {
-                good_ticks: match &error {
-                    ReplayError::Departs(departure) => departure.last_good_tick,
-                    _ => replay.ticks(),
-                },
-                error: error.to_string(),
-            },
-        }
-    }
-}
-
-/// `path` itself if it is no folder; otherwise the `.replay` files in and below it, by name.
-pub fn find_replays(path: &Path) -> io::Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.into()]);
-    }
-    let is_replay =
-        |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("replay"));
-    let leads_nowhere = |path: &Path| path.try_exists().is_ok_and(|exists| !exists);
-    let mut found = Vec::new();
-    for entry in walkdir::WalkDir::new(path).follow_links(true) {
-        let file = match entry {
-            Ok(entry) => entry.file_type().is_file().then(|| entry.into_path()),
-            // What a link to a folder above it holds is found anyway.
-            Err(error) if error.loop_ancestor().is_some() => None,
-            // A broken link matters only if it names a replay, and reading that will say so.
-            Err(error) if error.path().is_some_and(leads_nowhere) => error.path().map(Into::into),
-            Err(error) => return Err(error.into()),
-        };
-        found.extend(file.filter(|file| is_replay(file)));
-    }
-    if found.is_empty() {
-        return Err(io::Error::new(io::ErrorKind::NotFound, "no .replay files in this folder"));
-    }
-    found.sort();
-    Ok(found)
 }
