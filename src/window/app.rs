@@ -79,7 +79,7 @@ impl App {
 
     pub fn run(mut self, screen: Screen, interrupted: impl Fn() -> bool) -> Result<(), Error> {
         let result = self.run_until_quit(screen, interrupted);
-        // After Ctrl-C or an error too, the recording gets its end.
+        // After a signal or an error too, the recording gets its end.
         result.and(self.act(Action::Close))
     }
 
@@ -91,7 +91,8 @@ impl App {
         let (speakers, mut gamepads) = (Speakers::open(), Gamepads::open());
         let mut clock = Clock::new(Instant::now());
         while self.is_running() && !interrupted() {
-            for action in screen.actions(clock.until_next_tick(Instant::now()))? {
+            let timeout = clock.until_next_tick(Instant::now());
+            for action in screen.actions(timeout, || drop(self.act(Action::Close)))? {
                 self.act(action)?;
             }
             let ticks = clock.take_ticks(Instant::now());

@@ -47,7 +47,7 @@ impl Viewer {
         let due = self.clock.book(passed as u32, Instant::now());
         self.shown_ticks = ticks;
         loop {
-            let actions = screen.actions(due.saturating_duration_since(Instant::now()))?;
+            let actions = screen.actions(due.saturating_duration_since(Instant::now()), || ())?;
             if actions.into_iter().any(closes) {
                 self.screen = None;
                 return Ok(());

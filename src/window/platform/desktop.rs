@@ -62,7 +62,7 @@ impl Desktop {
     pub fn open(&mut self, attributes: WindowAttributes) -> Result<Window, Error> {
         self.post.wanted = Some(attributes);
         loop {
-            self.pump(Duration::ZERO)?;
+            self.pump(Duration::ZERO, || ())?;
             if let Some(window) = self.post.made.take() {
                 return window;
             }
@@ -70,41 +70,57 @@ impl Desktop {
     }
 
     /// A window's events, after waiting up to `timeout` for anything to happen.
-    pub fn events(&mut self, id: WindowId, timeout: Duration) -> Result<Vec<WindowEvent>, Error> {
-        self.pump(timeout)?;
+    pub fn events(
+        &mut self,
+        id: WindowId,
+        timeout: Duration,
+        before_exit: impl FnMut(),
+    ) -> Result<Vec<WindowEvent>, Error> {
+        self.pump(timeout, before_exit)?;
         Ok(self.post.mailboxes.get_mut(&id).map(std::mem::take).unwrap_or_default())
     }
 
     /// A dropped window leaves the screen only when the event loop next runs.
     pub fn sweep_up(&mut self, id: WindowId) -> Result<(), Error> {
         self.post.mailboxes.remove(&id);
-        self.pump(Duration::ZERO)
+        self.pump(Duration::ZERO, || ())
     }
 
-    fn pump(&mut self, timeout: Duration) -> Result<(), Error> {
-        match self.event_loop.pump_app_events(Some(timeout), &mut self.post) {
+    fn pump(&mut self, timeout: Duration, before_exit: impl FnMut()) -> Result<(), Error> {
+        let mut handler = Handler { post: &mut self.post, before_exit };
+        match self.event_loop.pump_app_events(Some(timeout), &mut handler) {
             PumpStatus::Continue => Ok(()),
             PumpStatus::Exit(_) => Err(Error::Unavailable("the display has gone".into())),
         }
     }
 }
 
-impl ApplicationHandler for Post {
+/// Takes the event loop's calls during one pump.
+struct Handler<'a, F> {
+    post: &'a mut Post,
+    before_exit: F,
+}
+
+impl<F: FnMut()> ApplicationHandler for Handler<'_, F> {
     fn resumed(&mut self, _: &ActiveEventLoop) {}
 
     fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
-        if let Some(mailbox) = self.mailboxes.get_mut(&id) {
+        if let Some(mailbox) = self.post.mailboxes.get_mut(&id) {
             mailbox.push(event);
         }
     }
 
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        (self.before_exit)();
+    }
+
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(attributes) = self.wanted.take() else { return };
+        let Some(attributes) = self.post.wanted.take() else { return };
         let window = event_loop.create_window(fitted(attributes, event_loop));
         if let Ok(window) = &window {
-            self.mailboxes.insert(window.id(), Vec::new());
+            self.post.mailboxes.insert(window.id(), Vec::new());
         }
-        self.made = Some(window.map_err(|error| Error::Unavailable(cause_of(&error))));
+        self.post.made = Some(window.map_err(|error| Error::Unavailable(cause_of(&error))));
     }
 }
 

@@ -49,15 +49,28 @@ impl Screen {
             .with_title(title)
             .with_inner_size(LogicalSize::<u32>::from(size))
             .with_min_inner_size(LogicalSize::new(240, 240));
+        // Nothing is dropped on it, and winit's set-up panics on a thread with multithreaded COM.
+        #[cfg(target_os = "windows")]
+        let attributes = winit::platform::windows::WindowAttributesExtWindows::with_drag_and_drop(
+            attributes, false,
+        );
         let window = Arc::new(Desktop::with(|desktop| desktop.open(attributes))?);
         let address = Address(window.id());
         Ok(Self { painter: Painter::new(&window), window, has_focus: true, address })
     }
 
     /// What the user has done, after waiting up to `timeout` for anything at all.
-    pub fn actions(&mut self, timeout: Duration) -> Result<Vec<Action>, Error> {
+    ///
+    /// On macOS, Cmd-Q, the Dock's Quit and logging out end the process inside this call, just
+    /// after `before_exit`.
+    pub fn actions(
+        &mut self,
+        timeout: Duration,
+        before_exit: impl FnMut(),
+    ) -> Result<Vec<Action>, Error> {
         let mut actions = Vec::new();
-        for event in Desktop::with(|desktop| desktop.events(self.address.0, timeout))? {
+        for event in Desktop::with(|desktop| desktop.events(self.address.0, timeout, before_exit))?
+        {
             if let WindowEvent::Focused(has_focus) = event {
                 self.has_focus = has_focus;
             }

@@ -41,6 +41,15 @@ impl Shared {
     fn lock(&self) -> MutexGuard<'_, Queue> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    /// `samples` alternate between left and right.
+    #[cfg(not(target_os = "linux"))]
+    fn fill_with_floats(&self, samples: &mut [f32]) {
+        let mut queue = self.lock();
+        for frame in samples.as_chunks_mut().0 {
+            *frame = queue.next().map(|sample| f32::from(sample) / 32768.0);
+        }
+    }
 }
 
 /// Sits between the game's clock and the device's, which never quite agree.
@@ -96,7 +105,32 @@ fn start(source: Shared) -> Option<impl Sized> {
     pollster::block_on(client.create_playback_stream(parameters, fill.as_playback_source())).ok()
 }
 
-#[cfg(not(target_os = "linux"))]
+/// The default output unit converts to the device's own sample rate, and leaves that as it is.
+#[cfg(target_os = "macos")]
+fn start(source: Shared) -> Option<impl Sized> {
+    use coreaudio::audio_unit::audio_format::LinearPcmFlags;
+    use coreaudio::audio_unit::render_callback::{Args, data::Interleaved};
+    use coreaudio::audio_unit::{AudioUnit, Element, IOType, SampleFormat, Scope, StreamFormat};
+
+    let format = StreamFormat {
+        sample_rate: crate::sound::SAMPLE_RATE.into(),
+        sample_format: SampleFormat::F32,
+        flags: LinearPcmFlags::IS_FLOAT | LinearPcmFlags::IS_PACKED,
+        channels: 2,
+    };
+    let fill = move |arguments: Args<Interleaved<f32>>| {
+        source.fill_with_floats(arguments.data.buffer);
+        Ok(())
+    };
+    let mut unit = AudioUnit::new(IOType::DefaultOutput).ok()?;
+    unit.set_stream_format(format, Scope::Input, Element::Output).ok()?;
+    unit.set_render_callback(fill).ok()?;
+    unit.start().ok()?;
+    Some(unit)
+}
+
+/// In WASAPI's shared mode, Windows converts to the device's own sample rate.
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
 fn start(source: Shared) -> Option<impl Sized> {
     use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 
@@ -105,12 +139,8 @@ fn start(source: Shared) -> Option<impl Sized> {
         sample_rate: crate::sound::SAMPLE_RATE,
         buffer_size: cpal::BufferSize::Default,
     };
-    let fill = move |samples: &mut [f32], _: &cpal::OutputCallbackInfo| {
-        let mut queue = source.lock();
-        for frame in samples.as_chunks_mut().0 {
-            *frame = queue.next().map(cpal::Sample::from_sample);
-        }
-    };
+    let fill =
+        move |samples: &mut [f32], _: &cpal::OutputCallbackInfo| source.fill_with_floats(samples);
     let device = cpal::default_host().default_output_device()?;
     let stream = device.build_output_stream(config, fill, drop, None).ok()?;
     stream.play().ok()?;
