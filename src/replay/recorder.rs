@@ -14,21 +14,25 @@ const WRITE_TICKS: u64 = CHECKPOINT_TICKS as u64 / 2;
 pub struct Recorder<W: Write> {
     writer: Writer<W>,
     unwritten: Vec<Input>,
+    /// The game's end at [`MAX_TICKS`], once it has got there.
+    end_at_limit: Option<End>,
 }
 
 impl<W: Write> Recorder<W> {
     /// Writes the header and whatever `session` has played so far.
     pub fn new(out: W, session: &Session, metadata: Metadata) -> Result<Self, ReplayError> {
         let beginning = Replay { metadata, ..session.replay(false)? };
-        Ok(Self { writer: format::write(&beginning, out, None)?, unwritten: Vec::new() })
+        let writer = format::write(&beginning, out, None)?;
+        Ok(Self { writer, unwritten: Vec::new(), end_at_limit: end_if_at_limit(session.game()) })
     }
 
-    /// Records a tick. `game` is the game after `input`.
+    /// Records a tick. `game` is the game after `input`. One beyond [`MAX_TICKS`] is refused.
     pub fn record(&mut self, input: Input, game: &Game) -> Result<(), ReplayError> {
         if game.tick() > MAX_TICKS {
             return Err(ReplayError::TooLong);
         }
         self.unwritten.push(input);
+        self.end_at_limit = end_if_at_limit(game);
         if game.tick().is_multiple_of(WRITE_TICKS) {
             self.write(game)?;
         }
@@ -42,12 +46,18 @@ impl<W: Write> Recorder<W> {
         Ok(self.writer.record(&Record::Play(play))?)
     }
 
-    /// Completes the file. `game` is the game after the last recorded tick.
+    /// Completes the file. `game` is the game after the last recorded tick. One that has reached
+    /// [`MAX_TICKS`] ends there as truncated, even if it has been played on.
     pub fn finish(mut self, game: &Game) -> Result<W, ReplayError> {
         if !self.unwritten.is_empty() {
             self.write(game)?;
         }
-        self.writer.record(&Record::End(End::of(game, false)))?;
+        let end = self.end_at_limit.unwrap_or_else(|| End::of(game, false));
+        self.writer.record(&Record::End(end))?;
         Ok(self.writer.into_inner())
     }
+}
+
+fn end_if_at_limit(game: &Game) -> Option<End> {
+    (game.tick() == MAX_TICKS).then(|| End::of(game, true))
 }

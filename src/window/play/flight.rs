@@ -6,6 +6,7 @@ use super::scores::Scores;
 use super::{Games, attraction};
 use crate::Session;
 use crate::render::{Canvas, View, palette};
+use crate::replay::MAX_TICKS;
 use crate::sound::Mixer;
 use crate::window::archive::Recording;
 use crate::window::keys::{Action, Buttons, Key};
@@ -14,7 +15,7 @@ use crate::window::scene::{Next, Scene, Shared};
 use crate::window::{Error, Watch};
 
 /// For this long after the end, the fire key does not start another game: it is still being hit.
-const MOURNING_TICKS: u32 = 75;
+const RESTART_DELAY_TICKS: u32 = 75;
 
 /// What a flight starts from, and goes back to at a restart.
 #[derive(Clone)]
@@ -69,6 +70,11 @@ impl Flight {
         Ok(Next::Replace(Box::new(Self::new(self.start.clone(), shared)?)))
     }
 
+    /// A replay holds no more ticks than this.
+    fn is_out_of_time(&self) -> bool {
+        self.view.game().tick() >= MAX_TICKS
+    }
+
     fn rank(&self, shared: &Shared) -> Option<usize> {
         let Start::Fresh(games) = &self.start else { return None };
         let path = self.path.canonicalize().ok()?;
@@ -77,7 +83,7 @@ impl Flight {
 
     fn press_when_over(&self, key: Key, ticks: u32, shared: &mut Shared) -> Result<Next, Error> {
         Ok(match (key, &self.start) {
-            (Key::Space | Key::Enter, _) if ticks >= MOURNING_TICKS => self.restart(shared)?,
+            (Key::Space | Key::Enter, _) if ticks >= RESTART_DELAY_TICKS => self.restart(shared)?,
             (Key::Letter('v'), _) => Next::Open(Box::new(Watch::load(&self.path)?)),
             (Key::Letter('h'), Start::Fresh(games)) => {
                 Next::Open(Box::new(Scores::new(&games.rules, attraction(games.seed), shared)))
@@ -104,8 +110,11 @@ impl Flight {
     }
 
     fn draw_ending(&self, page: &mut Page, ticks: u32, rank: Option<usize>) {
-        page.dim((120 * ticks.min(MOURNING_TICKS) / MOURNING_TICKS) as u8);
+        page.dim((120 * ticks.min(RESTART_DELAY_TICKS) / RESTART_DELAY_TICKS) as u8);
         self.view.draw_banner(page.canvas, page.field);
+        if !self.view.game().is_over() {
+            page.centred("TIME IS UP", 360, 60, palette::TEXT);
+        }
         page.centred(&self.view.game().score().to_string(), 470, 44, palette::SHIP);
         match rank {
             Some(0) => page.centred("NEW HIGH SCORE", 545, 22, palette::FLAME),
@@ -114,7 +123,7 @@ impl Flight {
             }
             None => {}
         }
-        if ticks >= MOURNING_TICKS {
+        if ticks >= RESTART_DELAY_TICKS {
             page.centred("PRESS SPACE TO PLAY AGAIN", 760, 26, palette::TEXT);
             let hints =
                 [("H", "HIGH SCORES"), ("V", "VIEW REPLAY"), ("ESC", "LEAVE"), ("Q", "QUIT")];
@@ -155,6 +164,9 @@ impl Scene for Flight {
             Phase::Over { ticks, .. } => *ticks = ticks.saturating_add(1),
             Phase::Flying => {}
         }
+        if self.is_out_of_time() {
+            return Ok(true);
+        }
         let input = self.buttons.take();
         let events = self.view.step(input);
         let game = self.view.game();
@@ -163,7 +175,7 @@ impl Scene for Flight {
         shared.sound.extend(self.mixer.mix(game, input, heard));
         if let Some(recording) = &mut self.recording {
             recording.add(input, game)?;
-            if game.is_over() {
+            if game.is_over() || self.is_out_of_time() {
                 self.leave(shared)?;
                 self.phase = Phase::Over { ticks: 0, rank: self.rank(shared) };
             }

@@ -132,3 +132,33 @@ fn every_scene_covers_a_window_of_any_shape() {
     }
     assert_eq!(user.act(&[Close]).replays().len(), 2);
 }
+
+#[test]
+fn takeover_that_reaches_the_longest_replay_ends_there_with_a_whole_file() {
+    use crate::replay::MAX_TICKS;
+    use crate::window::play::{Flight, Start};
+    use crate::window::scene::{Next, Shared};
+
+    /// Takes over at the first key, without the minutes that `Watch` would take to get there.
+    struct Opener(Start);
+
+    impl Scene for Opener {
+        fn act(&mut self, _: Action, shared: &mut Shared) -> Result<Next, crate::window::Error> {
+            Ok(Next::Replace(Box::new(Flight::new(self.0.clone(), shared)?)))
+        }
+
+        fn tick(&mut self, _: &mut Shared) -> Result<bool, crate::window::Error> {
+            Ok(false)
+        }
+
+        fn draw(&self, _: &mut Canvas) {}
+    }
+
+    let peace = Rules::from_toml("saucer = false\n[[rocks]]\nx = 0\ny = 0").unwrap();
+    let mut session = crate::Session::new(peace.into(), 1);
+    session.play(&vec![Input::empty(); MAX_TICKS as usize - 5]);
+    let view = crate::render::View::new(session.game().clone());
+    let mut user = User::new(Opener(Start::Takeover(Box::new((session, view)))), None);
+    let end = user.tap(&[Letter('t'), Left]).wait(20).replays()[0].end().unwrap();
+    assert_eq!((end.ticks, end.reason), (MAX_TICKS, EndReason::Truncated));
+}

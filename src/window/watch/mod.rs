@@ -79,8 +79,13 @@ impl Watch {
     /// The replay in a file. One that departs from its recorded hashes still plays.
     pub fn load(path: &Path) -> Result<Self, Error> {
         let replay = Replay::load(path).map_err(|error| Error::at(path, error))?;
+        Ok(Self::replay(path, &replay))
+    }
+
+    /// As [`Watch::load`], for a replay that has been read from `path` already.
+    pub fn replay(path: &Path, replay: &Replay) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-        Ok(Self { departure: replay.first_departure(), ..Self::new(name, reel_of(&replay)) })
+        Self { departure: replay.first_departure(), ..Self::new(name, reel_of(replay)) }
     }
 
     /// An agent that plays as it is watched.
@@ -176,7 +181,9 @@ impl Watch {
         match key {
             Key::Escape => return Ok(Next::Back),
             Key::Letter('q') => return Ok(Next::Quit),
-            Key::Letter('t') if !self.reel.shown().game().is_over() => {
+            Key::Letter('t')
+                if !self.reel.shown().game().is_over() && self.reel.tick() < MAX_TICKS =>
+            {
                 (self.is_paused, self.is_dragging) = (true, false);
                 let start =
                     Start::Takeover(Box::new((self.reel.branch(), self.reel.shown().clone())));
