@@ -8,8 +8,6 @@ pub fn find_replays(path: &Path) -> io::Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let is_replay =
-        |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("replay"));
     let leads_nowhere = |path: &Path| path.try_exists().is_ok_and(|exists| !exists);
     let mut found = Vec::new();
     for entry in walkdir::WalkDir::new(path).follow_links(true) {
@@ -28,4 +26,10 @@ pub fn find_replays(path: &Path) -> io::Result<Vec<PathBuf>> {
     }
     found.sort();
     Ok(found)
+}
+
+fn is_replay(path: &Path) -> bool {
+    // macOS keeps the attributes of `x` in `._x`, in archives and on other systems' disks.
+    let is_attributes = path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"._"));
+    !is_attributes && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("replay"))
 }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod print;
+mod syntax;
 #[cfg(test)]
 mod tests;
 
@@ -85,15 +86,17 @@ impl Rules {
 
     /// Reads a rule file's text: changes to its `preset`, or to `classic` if it names none.
     pub fn from_toml(text: &str) -> Result<Self, RulesError> {
+        let line_index = |offset| text.bytes().take(offset).filter(|&it| it == b'\n').count();
         let at = |offset: Option<usize>, message: &str| {
-            let line = offset
-                .map(|offset| 1 + text.bytes().take(offset).filter(|&it| it == b'\n').count());
+            let line = offset.map(|offset| 1 + line_index(offset));
             RulesError::Invalid(
                 line.map_or(message.into(), |line| format!("line {line}: {message}")),
             )
         };
         let table: Table = text.parse().map_err(|error: toml::de::Error| {
-            at(error.span().map(|span| span.start), error.message())
+            let offset = error.span().map(|span| span.start);
+            let line = offset.and_then(|it| text.lines().nth(line_index(it))).unwrap_or_default();
+            at(offset, &syntax::explain(line, error.message()))
         })?;
         Self::classic().changed(&table).map_err(|InvalidRules { keys, message }| {
             at(keys.iter().find_map(|key| offset_of(text, key)), &message)

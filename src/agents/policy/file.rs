@@ -1,5 +1,6 @@
 //! The policy file. `docs/training.md` describes it.
 
+use std::fmt::Display;
 use std::io::{Cursor, Read};
 
 use npyz::{NpyFile, Order};
@@ -32,13 +33,13 @@ struct Arrays<'a> {
 }
 
 impl Arrays<'_> {
-    fn get<T: npyz::Deserialize>(&mut self, name: &str) -> Result<(Vec<usize>, Vec<T>), String> {
+    fn open(&mut self, name: &str) -> Result<NpyFile<Cursor<Vec<u8>>>, String> {
         let mut bytes = Vec::new();
         let entry = self
             .archive
             .by_name(&format!("{name}.npy"))
             .map_err(|_| format!("it has no array {name:?}"))?;
-        let at = |cause: &dyn std::fmt::Display| format!("array {name:?}: {cause}");
+        let at = |cause: &dyn Display| in_array(name, cause);
         entry.take(self.bytes_left + 1).read_to_end(&mut bytes).map_err(|error| at(&error))?;
         self.bytes_left = self.bytes_left.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
 
@@ -50,24 +51,50 @@ impl Arrays<'_> {
         if header.is_none_or(|length| length > MAX_ARRAY_HEADER_BYTES) {
             return Err(at(&"its header is malformed"));
         }
-        let array = NpyFile::new(&bytes[..]).map_err(|error| at(&error))?;
+        let length = bytes.len() as u64;
+        let array = NpyFile::new(Cursor::new(bytes)).map_err(|error| at(&error))?;
         let item_bytes = array.dtype().num_bytes().unwrap_or(usize::MAX) as u64;
         let claimed =
             array.shape().iter().try_fold(item_bytes, |size, &side| size.checked_mul(side.max(1)));
-        if claimed.is_none_or(|size| size > bytes.len() as u64) || array.order() != Order::C {
-            return Err(at(&"it must be whole, and in C order"));
+        if claimed.is_none_or(|size| size > length) {
+            return Err(at(&"it is cut short"));
         }
-        let shape = array.shape().iter().map(|&side| side as usize).collect();
-        Ok((shape, array.into_vec().map_err(|error| at(&error))?))
+        Ok(array)
     }
 
+    /// An array's shape, and its values as `f32` in C order, however NumPy stored them.
     fn finite(&mut self, name: &str) -> Result<(Vec<usize>, Vec<f32>), String> {
-        let (shape, values) = self.get::<f32>(name)?;
-        let is_finite = values.iter().all(|value| value.is_finite());
-        is_finite
-            .then_some((shape, values))
-            .ok_or_else(|| format!("array {name:?} holds NaN or infinity"))
+        let array = self.open(name)?;
+        let shape: Vec<_> = array.shape().iter().map(|&side| side as usize).collect();
+        let (order, dtype) = (array.order(), array.dtype().descr());
+        let values: Result<Vec<f32>, _> = match array.try_data::<f32>() {
+            Ok(singles) => singles.collect(),
+            Err(array) => {
+                let cause = format!("it must be float32 or float64, not {dtype}");
+                let doubles = array.data::<f64>().map_err(|_| in_array(name, &cause))?;
+                doubles.map(|value| value.map(|it| it as f32)).collect()
+            }
+        };
+        let values = values.map_err(|error| in_array(name, &error))?;
+        if !values.iter().all(|value| value.is_finite()) {
+            return Err(format!("array {name:?} holds NaN, infinity or a number beyond float32"));
+        }
+        let values = if order == Order::Fortran { in_c_order(&shape, &values) } else { values };
+        Ok((shape, values))
     }
+}
+
+/// In Fortran order the first axis varies fastest, and in C order the last.
+fn in_c_order(shape: &[usize], fortran: &[f32]) -> Vec<f32> {
+    let source_of = |index: usize| {
+        let by_axis = |(source, rest), &side: &usize| (source * side + rest % side, rest / side);
+        shape.iter().rev().fold((0, index), by_axis).0
+    };
+    (0..fortran.len()).map(|index| fortran[source_of(index)]).collect()
+}
+
+fn in_array(name: &str, cause: &dyn Display) -> String {
+    format!("array {name:?}: {cause}")
 }
 
 fn too_large() -> String {
@@ -81,11 +108,12 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<Policy, String> {
     let archive =
         ZipArchive::new(Cursor::new(&bytes[..])).map_err(|_| "it is no whole .npz file")?;
     let mut arrays = Arrays { archive, bytes_left: MAX_POLICY_BYTES };
-    let in_settings = |cause: &dyn std::fmt::Display| format!("its settings: {cause}");
+    let in_settings = |cause: &dyn Display| format!("its settings: {cause}");
 
+    let text: Vec<String> =
+        arrays.open("settings")?.into_vec().map_err(|error| in_array("settings", &error))?;
     let settings: serde_json::Value =
-        serde_json::from_str(&arrays.get::<String>("settings")?.1.concat())
-            .map_err(|it| in_settings(&it))?;
+        serde_json::from_str(&text.concat()).map_err(|it| in_settings(&it))?;
     if settings["format"] != FORMAT {
         return Err(format!(
             "its format is {}, and this asteroids-rl reads format {FORMAT}",
