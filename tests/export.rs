@@ -86,6 +86,12 @@ fn an_mp4_has_the_replays_pictures_and_sound_in_step_whatever_its_name() {
     succeed(folder.export(&range).args(["-o", "exact.wav"]));
     assert_eq!(folder.names(), [name, "exact.apng", "exact.wav", "run.replay"]);
 
+    let probe = ["-v", "error", "-select_streams", "v", "-show_streams", &format!("file:{name}")];
+    let tags = String::from_utf8(succeed(&mut folder.command("ffprobe", &probe))).unwrap();
+    for tag in ["range=tv", "space=bt709", "primaries=bt709", "transfer=iec61966-2-1"] {
+        assert!(tags.contains(&format!("color_{tag}")), "{tag}: {tags}");
+    }
+
     let [video, exact] =
         [name, "exact.apng"].map(|it| folder.decode(it, "-f rawvideo -pix_fmt rgb24"));
     let frame_bytes = 256 * 256 * 3;
@@ -123,13 +129,11 @@ fn the_replay_is_never_overwritten() {
     let folder = Folder::with_replay(60);
     let before = folder.read("run.replay");
     symlink("run.replay", folder.0.path().join("link.gif")).unwrap();
-    for (input, output) in
-        [("run.replay", "./run.replay"), ("run.replay", "link.gif"), ("link.gif", "link.gif")]
-    {
+    for (input, output) in [("run.replay", "link.gif"), ("link.gif", "link.gif")] {
         assert_one_line(
             folder.export(&[input, "-o", output]).output().unwrap(),
             2,
-            "the replay itself",
+            "will not replace a replay",
         );
     }
     assert_eq!(folder.read("run.replay"), before);

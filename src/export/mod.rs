@@ -59,7 +59,8 @@ pub fn write(
     }
 }
 
-/// Writes a file in the format that its ending names, whole or not at all.
+/// Writes a file in the format that its ending names, whole or not at all. It replaces only a file
+/// of the same kind.
 pub fn save(
     replay: &Replay,
     path: &Path,

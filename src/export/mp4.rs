@@ -14,8 +14,10 @@ use crate::game::units::TICKS_PER_SECOND;
 use crate::sound::SAMPLE_RATE;
 
 /// What every browser and phone plays, with its colours stated so that none has to guess.
+/// A new ffmpeg takes them from the frames, which `setparams` tags, and an old one from the options.
 const VIDEO_CODING: &str = "-c:v libx264 -preset veryfast -crf 20 \
-    -vf scale=out_color_matrix=bt709,format=yuv420p \
+    -vf scale=out_color_matrix=bt709,format=yuv420p,\
+    setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 \
     -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart";
 
 pub(super) fn write(

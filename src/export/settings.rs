@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::ExportError;
 use super::error::require;
+use crate::files::Kind;
 use crate::render;
 use crate::replay::Replay;
 
@@ -52,6 +53,18 @@ impl Format {
                 ))
             },
         )
+    }
+
+    /// What its files hold.
+    #[doc(hidden)]
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Gif => Kind::Gif,
+            Self::Png | Self::Apng => Kind::Png,
+            Self::Wav => Kind::Wav,
+            Self::Mp4 => Kind::Mp4,
+            Self::Npz => Kind::Transitions,
+        }
     }
 
     fn list(formats: &[Self]) -> String {

@@ -59,8 +59,8 @@ impl Archive {
         let created = match fs::metadata(path) {
             Err(_) => File::create_new(path).map(|file| (path.clone(), file)),
             Ok(found) if found.is_file() => {
-                let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-                create_new(path.parent().unwrap_or(path), &stem, "replay")
+                let stem = path.file_stem().unwrap_or_default();
+                create_new(path.parent().unwrap_or(path), stem, "replay")
             }
             Ok(_) => Err(io::Error::other("not a file that a game can be recorded to")),
         };
