@@ -22,6 +22,7 @@ def _native() -> ModuleType:
 
 
 def main() -> None:
-    # Python's handler only sets a flag, which Rust would never see.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Python's handler only sets a flag, which Rust would never see. An ignored SIGINT has none.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.exit(_native().run_command(sys.argv))

@@ -8,13 +8,15 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import ray
 from ray.exceptions import RayError
 from tqdm import tqdm
 
 from . import _native
-from ._native import Agent, Replay, ReplayError, Rules
+from ._commands import STOP_SIGNALS
+from ._native import Agent, Rules
 from .ray import join, start_local
 
 TASKS_PER_CPU = 2
@@ -47,7 +49,7 @@ def verify(address: str, paths: Sequence[str]) -> list[Verdict]:
         for index, path in enumerate(paths):
             data = _read_if_small(Path(path))
             if data is None:
-                verdicts[index] = _verify_here(path)
+                verdicts[index] = _native.verdict_of_file(path)
             else:
                 yield index, data
 
@@ -73,36 +75,35 @@ def _read_if_small(path: Path) -> bytes | None:
     return None
 
 
-def _verify_here(path: str) -> Verdict:
-    """What the local command says of a file. Loading stops at its first bad byte."""
-    try:
-        return _native.verdict(Replay.load(path).to_bytes())
-    except (ReplayError, OSError) as error:
-        cause = str(error).removeprefix(f"{path}: ")
-        if isinstance(error, OSError) and error.errno:
-            cause = f"{error.strerror} (os error {error.errno})"
-        return {"status": "unreadable", "error": cause}
-
-
 @contextmanager
 def _cluster(address: str) -> Iterator[None]:
     """Connects for the length of the block, quietly, and turns Ray's errors into one line."""
     quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
-    on_terminate = signal.getsignal(signal.SIGTERM)
     with redirect_stdout(sys.stderr):
         try:
-            if address == "local":
-                start_local(num_gpus=0, **quiet)
-            else:
-                join(address, **quiet)
+            with _keeping_signal_handlers():
+                if address == "local":
+                    start_local(num_gpus=0, **quiet)
+                else:
+                    join(address, **quiet)
             yield
         except RayError as error:
             cause = str(getattr(error, "cause", error)).strip().splitlines()
             raise RuntimeError(f"the Ray cluster failed: {cause[-1]}") from error
         finally:
             ray.shutdown()
-            # Ray leaves a Python handler behind, which the Rust that runs next would never see.
-            signal.signal(signal.SIGTERM, on_terminate)
+
+
+@contextmanager
+def _keeping_signal_handlers() -> Iterator[None]:
+    """Ray takes SIGTERM over as it starts, in Python and in C++, even if it is being ignored."""
+    handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
+    try:
+        with mock.patch("ray._private.utils.set_sigterm_handler"):
+            yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _run_task(

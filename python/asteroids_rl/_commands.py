@@ -3,10 +3,14 @@
 import contextlib
 import importlib.metadata
 import importlib.util
+import io
+import json
 import os
 import re
+import shlex
 import signal
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +22,25 @@ _COMMANDS = {
 }
 """Each command's module, function, and the extra that installs what it imports."""
 
+STOP_SIGNALS = [it for it in signal.Signals if it.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
-def run(name: str, keywords: dict[str, Any]) -> Any:
+
+def run(name: str, keywords_json: str) -> Any:
     module, function, extra = _COMMANDS[name]
+    keywords = json.loads(keywords_json, object_hook=_with_paths)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file's name may be in no encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         command = getattr(importlib.import_module(f".{module}", __package__), function)
-        # Not before the imports: JAX's drop a KeyboardInterrupt.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        result = command(**{key: value for key, value in keywords.items() if value is not None})
+        if name == "bench" and importlib.util.find_spec("ale_py"):
+            importlib.import_module("ale_py")
+        # Not before the imports: JAX's drop a KeyboardInterrupt, and ale-py's crash on one. The
+        # trainer sees to the other signals itself.
+        with _stopped_by([signal.SIGINT] if name == "train" else STOP_SIGNALS):
+            result = command(**{key: it for key, it in keywords.items() if it is not None})
         _flush_output()
-        return str(result) if isinstance(result, Path) else result
+        return None if isinstance(result, Path) else result
     except ModuleNotFoundError as error:
         extra = "tensorboard" if error.name == "tensorboardX" else extra
         raise ModuleNotFoundError(f"{error.name} is not installed: {installer(extra)}") from error
@@ -37,9 +50,36 @@ def run(name: str, keywords: dict[str, Any]) -> Any:
             raise
         raise OSError(f"{error.filename}: {error.strerror}") from error
     finally:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
         with contextlib.suppress(OSError):
             _flush_output()
+
+
+def _with_paths(table: dict[str, Any]) -> Any:
+    return os.fsdecode(bytes(table["path_bytes"])) if "path_bytes" in table else table
+
+
+@contextlib.contextmanager
+def _stopped_by(signals: list[signal.Signals]) -> Iterator[None]:
+    """Each signal that is not ignored unwinds the block, which then exits with 128 + its number."""
+    received: list[int] = []
+
+    def stop(number: int, _frame: object) -> None:
+        received.append(number)
+        # A closing terminal sends SIGHUP twice, and the second must not cut the clean-up short.
+        if len(received) == 1 or number == signal.SIGINT:
+            # Libraries expect this exception, wherever they are waiting.
+            raise KeyboardInterrupt
+
+    with contextlib.ExitStack() as restore:
+        for number in signals:
+            if signal.getsignal(number) is not signal.SIG_IGN:
+                restore.callback(signal.signal, number, signal.signal(number, stop))
+        try:
+            yield
+        finally:
+            # Whatever else went wrong, such as workers dying, came of the signal.
+            if received:
+                raise SystemExit(128 + received[0])
 
 
 def _flush_output() -> None:
@@ -58,11 +98,20 @@ def installer(extra: str) -> str:
     It names them, and not ``asteroids-rl[extra]``: that name on an index may be anybody's.
     """
     packages = [
-        f'"{requirement.partition(";")[0].strip()}"'
+        requirement.partition(";")[0].strip()
         for requirement in importlib.metadata.requires("asteroids-rl") or ()
         if re.search(f"""extra == ['"]{extra}['"]""", requirement)
     ]
-    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     if importlib.util.find_spec("pip"):
-        return " ".join([python, "-m pip install", *packages])
-    return " ".join(["uv pip install --python", python, *packages])
+        return _shell_line([sys.executable, "-m", "pip", "install", *packages])
+    return _shell_line(["uv", "pip", "install", "--python", sys.executable, *packages])
+
+
+def _shell_line(words: list[str]) -> str:
+    """A line for a POSIX shell, or on Windows for both cmd.exe and PowerShell."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    # PowerShell takes a line that starts with a quote for a string, so only the parts of a path
+    # that need quotes get them.
+    parts = (re.sub(r"[^\\]*[^\w\\:.-][^\\]*", r'"\g<0>"', word) for word in words)
+    return " ".join(parts)

@@ -11,6 +11,7 @@ use super::options::{
     AGENT_HELP, MaxTicksOption, RulesOption, ThreadsOption, load_agent, load_replay,
 };
 use super::output::{progress, say, say_json};
+use super::paths::for_python;
 use super::{Failure, Python, Status, interrupt};
 use crate::agents::{Episode, Summary};
 use crate::files;
@@ -26,7 +27,7 @@ Examples:
   asteroids eval --agent runs/train/policy.npz --episodes 200 --json")]
 pub struct Eval {
     #[arg(long, help = AGENT_HELP)]
-    agent: String,
+    agent: PathBuf,
     /// Episodes to play
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     episodes: u64,
@@ -57,9 +58,9 @@ impl Eval {
 
         if let Some(address) = &self.threads.ray {
             let games: Vec<_> =
-                games.iter().map(|(seed, path)| json!([seed, path.to_string_lossy()])).collect();
+                games.iter().map(|(seed, path)| json!([seed, for_python(path)])).collect();
             let job = json!({
-                "address": address, "agent": self.agent, "rules": rules.to_table(), "max_ticks": max_ticks, "games": games,
+                "address": address, "agent": for_python(&self.agent), "rules": rules.to_table(), "max_ticks": max_ticks, "games": games,
             });
             python("eval_on_ray", job)?;
         }
@@ -88,7 +89,7 @@ impl Eval {
         let summary = Summary::of(&episodes);
         if self.json {
             let mut report = json!(summary);
-            report["agent"] = self.agent.into();
+            report["agent"] = self.agent.to_string_lossy().into();
             report["rules"] = rules.name().into();
             report["folder"] = folder.to_string_lossy().into();
             report["results"] = json!(episodes);
@@ -96,7 +97,7 @@ impl Eval {
         } else {
             say(format_args!(
                 "{} under {} rules, {} episodes",
-                self.agent,
+                self.agent.display(),
                 rules.name(),
                 summary.episodes
             ))?;

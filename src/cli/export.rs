@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use clap::Args;
 use indicatif::HumanBytes;
 
-use super::options::load_replay;
-use super::output::{note, progress, say};
+use super::options::{load_replay, report_if_failing};
+use super::output::{progress, say};
 use super::{Failure, Status, interrupt};
-use crate::export::{self, ExportError, Settings};
+use crate::export::{self, ExportError, Format, Settings};
+use crate::files;
 
 const AFTER_HELP: &str = "\
 Formats, by the output's ending:
@@ -70,13 +71,9 @@ impl Export {
         let Self { file, output, from, to, tick, size, fps, speed, fit, obs_type } = self;
         let settings = Settings { from, to, tick, size, fps, speed, fit, obs_type };
         let replay = load_replay(&file)?;
-        if fs::canonicalize(&output)
-            .is_ok_and(|it| fs::canonicalize(&file).is_ok_and(|file| it == file))
-        {
-            return Err(Failure::at(&output, "this is the replay itself; name another output"));
-        }
-
+        let kind = Format::of(&output).map_err(Failure::new)?.kind();
         interrupt::catch();
+        files::check_writable(&output, kind).map_err(|error| Failure::at(&output, error))?;
         let bar = progress(100, "%");
         let saved = export::save(&replay, &output, &settings, &mut |done, total| {
             bar.set_position(100 * done / total);
@@ -84,7 +81,7 @@ impl Export {
         });
         drop(bar);
         if let Err(error) = saved {
-            // Ctrl-C reaches ffmpeg too, which may be the first to stop.
+            // The signal may reach ffmpeg too, which may be the first to stop.
             interrupt::check()?;
             return Err(match error {
                 ExportError::Io(_) => Failure::at(&output, error),
@@ -94,13 +91,6 @@ impl Export {
 
         let bytes = fs::metadata(&output).map_err(|error| Failure::at(&output, error))?.len();
         say(format_args!("{}: {}", output.display(), HumanBytes(bytes)))?;
-        // What a broken replay does show is still worth having, but must not pass for the game.
-        Ok(replay.verify().map_or_else(
-            |error| {
-                note(format_args!("asteroids: exported, but {} fails: {error}", file.display()));
-                Status::Failed
-            },
-            |_| Status::Good,
-        ))
+        Ok(report_if_failing(&file, &replay))
     }
 }

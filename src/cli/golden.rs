@@ -1,18 +1,20 @@
 //! `asteroids golden`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::options::{AGENT_HELP, find_replays, load_agent, load_replay};
 use super::output::say;
 use super::{Failure, Status, interrupt};
+use crate::agents::AgentKind;
+use crate::replay::Replay;
 
 /// Record replays again, in place, as goldens: with hashes for every tick
 #[derive(Args)]
 #[command(after_help = "\
-A replay that does not verify is left as it is, unless --accept or --agent says that you
-intended a change.
+A replay that does not verify is left as it is, unless --accept says that you intended a change.
+--agent plays again only the games that the same kind of agent played, and keeps their metadata.
 
 Examples:
   asteroids golden tests/goldens/
@@ -22,7 +24,7 @@ pub struct Golden {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[arg(long, help = format!("Replace the inputs too, with this agent's: {AGENT_HELP}"))]
-    agent: Option<String>,
+    agent: Option<PathBuf>,
     /// Overwrite replays that do not verify, with what this engine makes of their inputs
     #[arg(long)]
     accept: bool,
@@ -31,42 +33,57 @@ pub struct Golden {
 impl Golden {
     pub fn run(self) -> Result<Status, Failure> {
         let agent = self.agent.as_deref().map(load_agent).transpose()?;
-        let mut status = Status::Good;
+        let (mut status, mut recorded_any) = (Status::Good, false);
         let paths = find_replays(&self.paths)?;
         // Ending in the middle of a save would leave its temporary file among the goldens.
         interrupt::catch();
         for path in paths {
             interrupt::check()?;
             let old = load_replay(&path)?;
-            if !self.accept
-                && agent.is_none()
+            let is_anothers = agent.as_ref().is_some_and(|it| player_of(&old) != Some(it.name()));
+            if (is_anothers || !self.accept)
                 && let Err(error) = old.verify()
             {
-                say(format_args!("{}: FAILED, {error}; --accept overwrites it", path.display()))?;
+                let remedy = if is_anothers { "" } else { "; --accept overwrites it" };
+                say(format_args!("{}: FAILED, {error}{remedy}", path.display()))?;
                 status = Status::Failed;
-                continue;
-            }
-            let played = match &agent {
-                Some(agent) => agent.record_like(&old, |_| !interrupt::requested()),
-                None => Ok(old.clone()),
-            };
-            interrupt::check()?;
-            let new = played
-                .and_then(|it| it.rerecord_as_golden())
-                .map_err(|it| Failure::at(&path, it))?;
-            interrupt::check()?;
-            if new == old {
-                say(format_args!("{}: unchanged", path.display()))?;
+            } else if is_anothers {
+                let player = player_of(&old).unwrap_or("a person or an env");
+                say(format_args!("{}: left as it is, played by {player}", path.display()))?;
             } else {
-                new.save(&path).map_err(|error| Failure::at(&path, error))?;
-                say(format_args!(
-                    "{}: recorded again, score {} (was {})",
-                    path.display(),
-                    new.score(),
-                    old.score()
-                ))?;
+                record_again(&path, &old, agent.as_ref())?;
+                recorded_any = true;
             }
         }
-        interrupt::check().map(|()| status)
+        interrupt::check()?;
+        match agent {
+            Some(agent) if !recorded_any && status == Status::Good => Err(Failure::new(
+                format_args!("none of these replays was played by {}", agent.name()),
+            )),
+            _ => Ok(status),
+        }
     }
+}
+
+/// The kind of agent that played `replay`, if one did.
+fn player_of(replay: &Replay) -> Option<&str> {
+    replay.metadata.get("agent")?.as_str()
+}
+
+fn record_again(path: &Path, old: &Replay, agent: Option<&AgentKind>) -> Result<(), Failure> {
+    let played = match agent {
+        Some(agent) => agent.record_like(old, |_| !interrupt::requested()),
+        None => Ok(old.clone()),
+    };
+    interrupt::check()?;
+    let mut new =
+        played.and_then(|it| it.rerecord_as_golden()).map_err(|it| Failure::at(path, it))?;
+    new.metadata = old.metadata.clone().into_iter().chain(new.metadata).collect();
+    interrupt::check()?;
+    if new == *old {
+        return say(format_args!("{}: unchanged", path.display()));
+    }
+    new.save(path).map_err(|error| Failure::at(path, error))?;
+    let (path, now, before) = (path.display(), new.score(), old.score());
+    say(format_args!("{path}: recorded again, score {now} (was {before})"))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::options::load_replay;
+use super::options::{load_replay, report_if_failing};
 use super::output::{say, say_json};
 use super::{Failure, Status};
 use crate::game::Rules;
@@ -25,6 +25,7 @@ pub struct Info {
 impl Info {
     pub fn run(self) -> Result<Status, Failure> {
         let replay = load_replay(&self.file)?;
+        let status = report_if_failing(&self.file, &replay);
         let rules = replay.rules();
         let changes = (rules.name() == "custom").then(|| rules.changes_from(&Rules::classic()));
         let summary = json!({
@@ -35,14 +36,14 @@ impl Info {
             "time": clock(replay.ticks()),
             "score": replay.score(),
             "complete": replay.end().is_some(),
-            "verified": replay.verify().is_ok(),
+            "verified": status == Status::Good,
             "end_reason": replay.end().map(|end| end.reason.name()),
             "hash": replay.end().map(|end| end.hash.to_string()),
             "golden": replay.is_golden(),
             "metadata": replay.metadata,
         });
         if self.json {
-            return say_json(&summary).map(|()| Status::Good);
+            return say_json(&summary).map(|()| status);
         }
         for (key, value) in summary.as_object().into_iter().flatten() {
             let key = key.replace('_', " ");
@@ -52,6 +53,6 @@ impl Info {
                 value => say(format_args!("{key:<11} {value}"))?,
             }
         }
-        Ok(Status::Good)
+        Ok(status)
     }
 }

@@ -1,23 +1,57 @@
-//! Ctrl-C, for commands that have something to finish or clean up. It simply ends the others.
+//! Ctrl-C, SIGTERM and SIGHUP, for commands that have something to finish or clean up. They simply
+//! end the others.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use super::Failure;
 
-static REQUESTED: AtomicBool = AtomicBool::new(false);
+/// The signal that Ctrl-C sends.
+pub const SIGINT: u8 = 2;
+
+/// The first signal that came, or 0.
+static RECEIVED: AtomicU8 = AtomicU8::new(0);
+
+extern "C" fn receive(signal: c_int) {
+    // Only the first counts.
+    let _ = RECEIVED.compare_exchange(0, signal as u8, Ordering::Relaxed, Ordering::Relaxed);
+}
+
+/// From now on, these signals set [`requested`] and no longer end the process. One that is being
+/// ignored, as under `nohup`, stays ignored.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+pub fn catch() {
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+        // SAFETY: all zeros is a valid `sigaction`, and the handler only touches an atomic.
+        unsafe {
+            let mut present: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut present);
+            if present.sa_sigaction != libc::SIG_IGN {
+                libc::signal(signal, receive as *const () as libc::sighandler_t);
+            }
+        }
+    }
+}
 
 /// From now on, Ctrl-C sets [`requested`] and no longer ends the process.
+#[cfg(not(unix))]
 pub fn catch() {
     // It fails only if it has been called before, and then the handler is in place.
-    let _ = ctrlc::set_handler(|| REQUESTED.store(true, Ordering::Relaxed));
+    let _ = ctrlc::set_handler(|| receive(SIGINT.into()));
 }
 
-/// Whether Ctrl-C has been pressed since [`catch`].
+/// The signal that has come since [`catch`], if one has.
+pub fn received() -> Option<u8> {
+    Some(RECEIVED.load(Ordering::Relaxed)).filter(|&signal| signal != 0)
+}
+
+/// Whether a signal has come since [`catch`].
 pub fn requested() -> bool {
-    REQUESTED.load(Ordering::Relaxed)
+    received().is_some()
 }
 
-/// Fails once Ctrl-C has been pressed.
+/// Fails once a signal has come.
 pub fn check() -> Result<(), Failure> {
-    if requested() { Err(Failure::interrupted()) } else { Ok(()) }
+    received().map_or(Ok(()), |signal| Err(Failure::signalled(signal)))
 }

@@ -9,6 +9,7 @@ mod info;
 pub mod interrupt;
 mod options;
 mod output;
+mod paths;
 mod play;
 mod record;
 mod rules;
@@ -19,7 +20,7 @@ mod watch;
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde_json::Value;
 
 pub use options::random_seed;
@@ -47,7 +48,7 @@ Examples:
 Each command has a --help of its own, with examples.
 
 Exit status: 0 good, 1 a replay failed or differed, 2 bad usage or a file that cannot be read,
-130 Ctrl-C.";
+130 Ctrl-C, 143 SIGTERM, 129 SIGHUP.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -76,7 +77,8 @@ fn without_python(command: &str, _: Value) -> Result<Value, Failure> {
 /// Runs a command line, whose first word is the program's name, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<Python>) -> u8 {
     let python = python.unwrap_or(&without_python);
-    let result = match Arguments::try_parse_from(arguments) {
+    let matches = paths::expanding_home(Arguments::command()).try_get_matches_from(arguments);
+    let result = match matches.and_then(|it| Arguments::from_arg_matches(&it)) {
         Err(error) => output::usage(&error),
         Ok(Arguments { command }) => {
             crate::simd::requested().map_err(Failure::new).and_then(|_| match command {
@@ -96,5 +98,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<Python>
             })
         }
     };
-    result.unwrap_or_else(Failure::report) as u8
+    let status = result.unwrap_or_else(Failure::report);
+    // After SIGHUP, printing fails too, and that is not why the command ended.
+    interrupt::received().map_or(status, Status::Signalled).code()
 }

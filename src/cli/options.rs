@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use super::Failure;
+use super::output::note;
+use super::{Failure, Status};
 use crate::agents::AgentKind;
 use crate::game::Rules;
 use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS, Replay};
@@ -63,7 +64,7 @@ pub struct ThreadsOption {
     threads: Option<u16>,
     /// Spread the work over a Ray cluster: HOST:PORT, "auto" to find one, or "local" to start one.
     /// It needs the "ray" extra
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "threads")]
     pub ray: Option<String>,
 }
 
@@ -78,12 +79,20 @@ impl ThreadsOption {
     }
 }
 
-pub fn load_agent(name_or_path: &str) -> Result<AgentKind, Failure> {
+pub fn load_agent(name_or_path: &Path) -> Result<AgentKind, Failure> {
     AgentKind::load(name_or_path).map_err(Failure::new)
 }
 
 pub fn load_replay(path: &Path) -> Result<Replay, Failure> {
     Replay::load(path).map_err(|error| Failure::at(path, error))
+}
+
+/// Says so if `replay` does not verify. What a broken replay does show is still worth having, but
+/// must not pass for the game.
+pub fn report_if_failing(path: &Path, replay: &Replay) -> Status {
+    let Err(error) = replay.verify() else { return Status::Good };
+    note(format_args!("asteroids: {} fails: {error}", path.display()));
+    Status::Failed
 }
 
 /// The files, and the replays in the folders.

@@ -7,21 +7,35 @@ use std::path::Path;
 use clap::error::{ContextKind, ErrorKind};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::interrupt::SIGINT;
 use crate::text::printable;
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     /// All is well.
-    Good = 0,
+    Good,
     /// A replay failed or differed.
-    Failed = 1,
+    Failed,
     /// Bad usage, or a file that cannot be read or written.
-    Unusable = 2,
-    /// Ctrl-C, as shells report it.
-    Interrupted = 130,
-    /// The reader of the output has gone, as shells report it.
-    ClosedPipe = 141,
+    Unusable,
+    /// The signal with this number stopped it.
+    Signalled(u8),
+    /// The reader of the output has gone.
+    ClosedPipe,
+}
+
+impl Status {
+    /// Its number. Those for signals are as shells report them.
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Good => 0,
+            Self::Failed => 1,
+            Self::Unusable => 2,
+            Self::Signalled(signal) => 128 + signal,
+            Self::ClosedPipe => 141,
+        }
+    }
 }
 
 /// Why a command stopped, in one line.
@@ -42,9 +56,13 @@ impl Failure {
         Self::new(format_args!("{}: {cause}", path.display()))
     }
 
-    /// The user pressed Ctrl-C.
-    pub fn interrupted() -> Self {
-        Self { status: Status::Interrupted, message: "interrupted".into() }
+    /// The signal with this number stopped the command.
+    pub fn signalled(signal: u8) -> Self {
+        let message = match signal {
+            SIGINT => "interrupted".into(),
+            _ => format!("interrupted by signal {signal}"),
+        };
+        Self { status: Status::Signalled(signal), message }
     }
 
     pub(super) fn report(self) -> Status {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::load_replay;
+use super::options::{load_replay, report_if_failing};
 use super::{Failure, Status};
 use crate::replay::trace;
 
@@ -41,6 +41,6 @@ impl Trace {
             out.write_all(b"\n")?;
         }
         out.flush()?;
-        Ok(Status::Good)
+        Ok(report_if_failing(&self.file, &replay))
     }
 }

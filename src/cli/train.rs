@@ -1,12 +1,15 @@
 //! `asteroids train`. The trainer itself is in the Python package.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use serde::Serialize;
 
 use super::options::RULES_HELP;
+use super::paths::optional_for_python;
 use super::{Failure, Python, Status};
 
-/// Train an agent with PPO; Ctrl-C saves what it has
+/// Train an agent with PPO; Ctrl-C or SIGTERM saves what it has
 #[derive(Args, Serialize)]
 #[command(after_help = "\
 The folder ends up with policy.npz, best.replay, best.gif, curve.png, log.csv and checkpoint.npz.
@@ -30,16 +33,19 @@ pub struct Train {
     #[arg(long, value_name = "ID")]
     env: Option<String>,
     #[arg(long, help = format!("{RULES_HELP} [default: the env id's]"))]
-    rules: Option<String>,
+    #[serde(serialize_with = "optional_for_python")]
+    rules: Option<PathBuf>,
     /// What the agent sees; pixels use a small CNN [default: state]
     #[arg(long, value_name = "TYPE", value_parser = ["state", "pixels"])]
     obs_type: Option<String>,
     /// The folder for the results; it must hold no earlier run [default: a new one in runs/]
     #[arg(short, long, value_name = "DIR")]
-    output: Option<String>,
+    #[serde(serialize_with = "optional_for_python")]
+    output: Option<PathBuf>,
     /// Go on with the run in this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["seed", "env", "rules", "obs_type", "output"])]
-    resume: Option<String>,
+    #[serde(serialize_with = "optional_for_python")]
+    resume: Option<PathBuf>,
     /// Also write TensorBoard logs into the folder; needs the "tensorboard" extra
     #[arg(long)]
     tensorboard: bool,

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::options::{ThreadsOption, find_replays};
 use super::output::{note, progress, say, say_json};
+use super::paths::for_python;
 use super::{Failure, Python, Status};
 use crate::replay::{Replay, Verdict};
 
@@ -44,7 +45,7 @@ impl Verify {
         let verdicts = match &self.threads.ray {
             None => self.verify_here(&paths)?,
             Some(address) => {
-                let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+                let paths: Vec<_> = paths.iter().map(|path| for_python(path)).collect();
                 let verdicts =
                     python("verify_on_ray", json!({"address": address, "paths": paths}))?;
                 serde_json::from_value(verdicts).map_err(Failure::new)?

@@ -23,7 +23,7 @@ pub struct Watch {
     #[arg(conflicts_with_all = ["seed", "rules"])]
     file: Option<PathBuf>,
     #[arg(long, help = AGENT_HELP)]
-    agent: Option<String>,
+    agent: Option<PathBuf>,
     #[command(flatten)]
     seed: SeedOption,
     #[command(flatten)]
@@ -39,32 +39,34 @@ pub struct Watch {
 impl Watch {
     #[cfg(feature = "window")]
     pub fn run(self) -> Result<Status, Failure> {
-        use super::options::{load_agent, load_replay};
-        use super::{interrupt, output::note};
+        use super::interrupt;
+        use super::options::{load_agent, load_replay, report_if_failing};
         use crate::{agents::AgentKind, window};
 
-        let file = self.file.unwrap_or_default();
-        let mut watch = match &self.agent {
+        let (mut watch, mut status) = match &self.agent {
             Some(agent) => {
                 let agent = load_agent(agent)?;
                 let games = play::games(self.rules.load_for(&agent)?, &self.seed)?;
-                window::Watch::agent(agent, games)
+                (window::Watch::agent(agent, games), Status::Good)
             }
-            None => window::Watch::load(&file).map_err(|error| {
-                // Opening a pipe a second time would wait for ever.
-                let is_pipe = file.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
-                if !is_pipe && AgentKind::load(&file).is_ok() {
-                    return Failure::at(&file, "an agent, not a replay: put --agent before it");
-                }
-                Failure::new(error)
-            })?,
+            None => {
+                let file = self.file.unwrap_or_default();
+                let replay = load_replay(&file).map_err(|failure| {
+                    // Opening a pipe a second time would wait for ever.
+                    let is_pipe = file.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+                    if !is_pipe && AgentKind::load(&file).is_ok() {
+                        return Failure::at(&file, "an agent, not a replay: put --agent before it");
+                    }
+                    failure
+                })?;
+                (window::Watch::replay(&file, &replay), report_if_failing(&file, &replay))
+            }
         };
-        if let Some(ghost) = &self.ghost {
-            watch = watch.with_ghost(&load_replay(ghost)?);
+        if let Some(path) = &self.ghost {
+            let ghost = load_replay(path)?;
+            status = status.max(report_if_failing(path, &ghost));
+            watch = watch.with_ghost(&ghost);
         }
-        let departure =
-            watch.departure().inspect(|it| note(format_args!("{}: {it}", file.display())));
-        let status = if departure.is_some() { Status::Failed } else { Status::Good };
         interrupt::catch();
         window::watch(watch, play::archive(self.record), interrupt::requested)
             .map_err(Failure::new)?;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use pyo3::exceptions::{PyBrokenPipeError, PyKeyboardInterrupt, PyValueError};
+use pyo3::exceptions::{PyBrokenPipeError, PyKeyboardInterrupt, PySystemExit, PyValueError};
 use pyo3::prelude::*;
 use serde_json::Value;
 
@@ -18,17 +18,27 @@ pub fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     let call = |name: &str, keywords: Value| {
         let result = || -> PyResult<Value> {
             let run = convert::from_package(py, "_commands", "run")?;
-            Ok(pythonize::depythonize(&run.call1((name, convert::plain(py, &keywords)?))?)?)
+            Ok(pythonize::depythonize(&run.call1((name, keywords.to_string()))?)?)
         };
-        result().map_err(|error| match error.is_instance_of::<PyKeyboardInterrupt>(py) {
-            true => Failure::interrupted(),
-            false if error.is_instance_of::<PyBrokenPipeError>(py) => {
-                std::io::Error::from(std::io::ErrorKind::BrokenPipe).into()
-            }
-            false => Failure::new(error.value(py)),
-        })
+        result().map_err(|error| failure(py, &error))
     };
     cli::run(arguments, Some(&call))
+}
+
+fn failure(py: Python<'_>, error: &PyErr) -> Failure {
+    let status = error.value(py).getattr("code").and_then(|code| code.extract::<u8>());
+    match status {
+        Ok(status @ 129..) if error.is_instance_of::<PySystemExit>(py) => {
+            Failure::signalled(status - 128)
+        }
+        _ if error.is_instance_of::<PyKeyboardInterrupt>(py) => {
+            Failure::signalled(cli::interrupt::SIGINT)
+        }
+        _ if error.is_instance_of::<PyBrokenPipeError>(py) => {
+            std::io::Error::from(std::io::ErrorKind::BrokenPipe).into()
+        }
+        _ => Failure::new(error.value(py)),
+    }
 }
 
 /// The vector instructions in use: "avx512", "avx2", "sse4.2" or "baseline".
@@ -44,9 +54,10 @@ pub fn create_run_folder(stem: &str) -> PyResult<PathBuf> {
     files::create_run_folder(stem).map_err(|error| os_error(Path::new(files::RUNS), &error))
 }
 
-/// Writes a file, whole or not at all.
+/// Writes a file, whole or not at all. It replaces only a file of the same kind.
 #[pyfunction]
 pub fn write_file(path: PathBuf, data: &[u8]) -> PyResult<()> {
+    let path = files::expand_home(path);
     files::write_atomically(&path, |file| file.write_all(data))
         .map_err(|error| os_error(&path, &error))
 }
@@ -55,4 +66,10 @@ pub fn write_file(path: PathBuf, data: &[u8]) -> PyResult<()> {
 #[pyfunction]
 pub fn verdict<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, PyAny>> {
     convert::plain(py, &py.detach(|| Verdict::of(Replay::read(data))))
+}
+
+/// What `asteroids verify` says of the file at `path`.
+#[pyfunction]
+pub fn verdict_of_file(py: Python<'_>, path: PathBuf) -> PyResult<Bound<'_, PyAny>> {
+    convert::plain(py, &py.detach(|| Verdict::of(Replay::load(path))))
 }

@@ -33,6 +33,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(command::simd_level, module)?)?;
     module.add_function(wrap_pyfunction!(command::create_run_folder, module)?)?;
     module.add_function(wrap_pyfunction!(command::verdict, module)?)?;
+    module.add_function(wrap_pyfunction!(command::verdict_of_file, module)?)?;
     module.add_function(wrap_pyfunction!(command::write_file, module)?)?;
     module.add_function(wrap_pyfunction!(window::has_display, module)?)?;
     module.add("ReplayError", module.py().get_type::<errors::ReplayError>())?;

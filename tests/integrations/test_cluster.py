@@ -110,7 +110,12 @@ def test_a_node_killed_in_mid_run_loses_and_repeats_no_episode(head_cpus, tmp_pa
         assert Replay.load(path) == Agent("autopilot").record(seed, max_ticks=3000)
 
 
-def test_a_local_cluster_stays_on_loopback_and_ends_with_ctrl_c(tmp_path):
+@pytest.mark.parametrize(
+    ("send", "number"),
+    [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM), (os.killpg, signal.SIGHUP)],
+    ids=["ctrl-c", "kill", "closed terminal"],
+)
+def test_a_local_cluster_stays_on_loopback_and_ends_with_a_signal(tmp_path, send, number):
     job = ["eval", "--agent=autopilot", "--max-ticks=9000", "--episodes=100000", "--ray=local"]
     with subprocess.Popen(
         [*COMMAND, *job, "-o", tmp_path], stdout=subprocess.PIPE, text=True, start_new_session=True
@@ -124,8 +129,8 @@ def test_a_local_cluster_stays_on_loopback_and_ends_with_ctrl_c(tmp_path):
             hosts = {it.laddr.ip for process in family for it in process.net_connections()}
             scripts = {Path(word).name for process in family for word in process.cmdline()[:3]}
         finally:
-            os.killpg(driver.pid, signal.SIGINT)
-        assert (driver.communicate(timeout=60)[0], driver.returncode) == ("", 130)
+            send(driver.pid, number)
+        assert (driver.communicate(timeout=60)[0], driver.returncode) == ("", 128 + number)
 
     assert hosts and hosts <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert "raylet" in scripts and "dashboard.py" not in scripts

@@ -2,13 +2,14 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 
 import pytest
 from helpers import asteroids, python
 
-from asteroids_rl import FIRST_EVALUATION_SEED, Agent, Replay, Rules
+from asteroids_rl import FIRST_EVALUATION_SEED, Agent, Policy, Replay, Rules, _commands
 
 
 @pytest.fixture
@@ -70,7 +71,9 @@ def test_record_verify_and_info_agree(tmp_path):
         ("watch planner", 2, "put --agent before it"),
         ("watch foreign.replay", 2, "not an asteroids-rl replay"),
         ("rules foreign.replay", 2, "foreign.replay: line 1"),
-        ("diff good.replay cut.replay", 1, "tick 1201: length"),
+        ("verify good.replay --ray local --threads 2", 2, "cannot be used with"),
+        ("golden --agent random cut.replay", 1, "--accept"),
+        ("record -o .", 2, "directory"),
         ("trace good.replay --from 999999", 2, "after the last tick"),
         ("train --env Classic-v9", 2, "Classic-v0"),
         ("train --resume .", 2, "checkpoint.npz: No such file"),
@@ -95,7 +98,7 @@ def test_command_starts_without_gymnasium_or_numpy(folder):
 
 @pytest.mark.parametrize(
     ("missing", "command", "hint"),
-    [("jax", "train", '"optax>='), ("ray", "verify good.replay --ray local", '"ray>=')],
+    [("jax", "train", "'optax>="), ("ray", "verify good.replay --ray local", "'ray>=")],
 )
 def test_missing_extra_is_installed_by_naming_its_packages(folder, missing, command, hint):
     script = f"import sys; sys.modules[{missing!r}] = None; import _asteroids_rl.command as it"
@@ -132,10 +135,90 @@ def test_diff_names_the_tick_and_field_against_a_saved_trace(folder):
         result = asteroids("diff", "good.replay", "trace", cwd=folder)
         return result.returncode, result.stdout
 
-    assert diff() == (0, "no difference\n")
+    assert diff() == (0, f"no difference in ticks 50 to {replay.ticks}\n")
     x = lines[70]["rocks"][2]["x"]
     lines[70]["rocks"][2]["x"] = -1
     assert diff() == (1, f"first difference at tick 70: rocks[2].x: {x} against -1\n")
+
+
+@pytest.mark.parametrize(
+    "command", ["info", "info --json", "trace", "trace --to 5", "diff cut.replay"]
+)
+def test_a_cut_file_is_shown_but_does_not_pass(folder, command):
+    result = asteroids(*command.split(), "cut.replay", cwd=folder)
+    assert result.returncode == 1 and result.stdout
+    assert "cut.replay fails: incomplete" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("files", "status", "message"),
+    [
+        ("good.replay 600-605", 0, "no difference in ticks 600 to 605"),
+        ("600-605 good.replay --json", 0, "no difference in ticks 600 to 605"),
+        ("600-605 603-1300", 0, "no difference in ticks 603 to 605"),
+        ("600-605 0-5", 2, "no tick in common"),
+        ("good.replay empty", 2, "empty: the file is empty"),
+        ("short.replay 600-605", 1, "tick 603: length"),
+        ("603-1300 short.replay", 1, "tick 603: length"),
+        ("good.replay cut.replay", 1, "tick 1201: length"),
+    ],
+)
+def test_diff_compares_the_ticks_that_a_trace_covers(folder, files, status, message):
+    Agent("random").record(2**64 - 1, max_ticks=602).save(folder / "short.replay")
+    (folder / "empty").touch()
+    for name in (it for it in files.split() if it[0].isdigit()):
+        first, last = name.split("-")
+        trace = asteroids("trace", "good.replay", "--from", first, "--to", last, cwd=folder)
+        (folder / name).write_text(trace.stdout)
+    result = asteroids("diff", *files.split(), cwd=folder)
+    assert result.returncode == status and message in result.stdout + result.stderr
+
+
+def test_tilde_is_the_home_folder_in_every_path(tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / "mine.toml").write_text("ships = 1")
+    Policy.load("pretrained").save(home / "policy.npz")
+    playing = "--agent=~/policy.npz --rules=~/mine.toml --max-ticks=8"
+    for command in [
+        f"record {playing} --output=~/a.replay",
+        f"eval {playing} --episodes=1 --output=~/scores",
+        "export ~/a.replay --output=~/a.png",
+        "golden --agent=~/policy.npz ~/scores",
+        "diff ~/a.replay ~/a.replay",
+        "verify ~",
+        "rules ~/mine.toml",
+    ]:
+        environment = {**os.environ, "HOME": str(home), "USERPROFILE": str(home)}
+        result = asteroids(*command.split(), cwd=tmp_path, env=environment)
+        assert result.returncode == 0, result.stderr
+    assert list(tmp_path.iterdir()) == [home]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_agents_and_training_folders_need_not_be_named_in_utf_8(tmp_path):
+    folder = tmp_path / os.fsdecode(b"caf\xe9")
+    folder.mkdir()
+    Policy.load("pretrained").save(folder / "policy.npz")
+    assert asteroids("record", "--agent", folder, "--max-ticks=8", "-o", folder / "a").stderr == ""
+    # The trainer finds this file only if the name reaches it intact.
+    assert "already holds policy.npz" in asteroids("train", "-o", folder).stderr
+
+
+def test_macos_attribute_files_are_passed_over(tmp_path):
+    Agent("spin").record(1, max_ticks=8).save(tmp_path / "x.replay")
+    (tmp_path / "._x.replay").write_bytes(b"\0\5\26\7")
+    assert Replay.find(tmp_path) == [tmp_path / "x.replay"]
+
+
+def test_install_hint_is_quoted_for_the_systems_shell(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/my $HOME/it's/python")
+    monkeypatch.setattr(sys, "platform", "linux")
+    assert sys.executable in shlex.split(_commands.installer("bench"))
+    monkeypatch.setattr(sys, "executable", r"C:\Program Files\R&D\python.exe")
+    monkeypatch.setattr(sys, "platform", "win32")
+    line = _commands.installer("bench")
+    assert r'C:\"Program Files"\"R&D"\python.exe ' in line and ' "ale-py>=' in line
 
 
 def test_metadata_and_file_names_cannot_drive_the_terminal(tmp_path):

@@ -72,7 +72,8 @@ class Desktop:
         ).split()
 
     def info(self, path):
-        return json.loads(self.run("asteroids", "info", "--json", path))
+        """It may be of a recording that is still incomplete."""
+        return json.loads(self.run("asteroids", "info", "--json", path, check=False))
 
     def inputs(self, path):
         """The input of each tick, from a recording that must verify."""

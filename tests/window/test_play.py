@@ -72,12 +72,13 @@ def test_game_outlasts_a_storm_of_resizes(desktop, vulkan, safe_rules):
     assert window.exit_status() == 0
 
 
-def test_ctrl_c_finishes_the_recording(desktop, safe_rules):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_finishes_the_recording(desktop, safe_rules, name):
     window = desktop.open("play", "--record", "mine.replay", *safe_rules)
     path = window.record("space")
     window.play_on(path)
-    window.process.send_signal(signal.SIGINT)
-    assert window.exit_status() == 130
+    window.process.send_signal(signal.Signals[name])
+    assert window.exit_status() == 128 + signal.Signals[name]
     assert path.name == "mine.replay"
     assert len(desktop.inputs(path)) >= 60
 

@@ -47,3 +47,12 @@ def test_live_agent_can_be_taken_over(desktop):
     desktop.xdotool("key q")
     assert window.exit_status() == 0
     assert desktop.inputs(path) == recorded[:2]
+
+
+def test_a_cut_replay_or_ghost_is_shown_but_does_not_pass(desktop):
+    record(desktop, "run.replay", 1)
+    (desktop.folder / "cut.replay").write_bytes((desktop.folder / "run.replay").read_bytes()[:-5])
+    for arguments in (["cut.replay"], ["run.replay", "--ghost", "cut.replay"]):
+        window = desktop.open("watch", *arguments)
+        desktop.xdotool("key q")
+        assert window.exit_status() == 1
