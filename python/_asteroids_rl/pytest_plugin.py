@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from .text import printable
+
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from pathlib import Path
@@ -21,15 +23,31 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ReplayFile | None:
-    if file_path.suffix.lower() != ".replay":
-        return None
+# pytest loads the plugin in every project, and before version 7 it refuses this hook's arguments.
+if hasattr(pytest, "version_tuple"):
+
+    def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ReplayFile | None:
+        if not _is_test(file_path, parent):
+            return None
+        file = ReplayFile.from_parent(parent, path=file_path)
+        if file.nodeid.isprintable():
+            return file
+        return ReplayFile.from_parent(parent, path=file_path, nodeid=printable(file.nodeid))
+
+else:
+
+    def pytest_report_header() -> str:
+        return "asteroids-rl: .replay files are not checked, because that needs pytest 7 or later"
+
+
+def _is_test(file: Path, parent: pytest.Collector) -> bool:
+    # macOS keeps the attributes of `x` in `._x`.
+    if file.suffix.lower() != ".replay" or file.name.startswith("._"):
+        return False
     # `train` and `eval` leave their replays there.
     runs = parent.config.invocation_params.dir / "runs"
-    in_runs = [path for path in (file_path, *file_path.parents) if path.is_relative_to(runs)]
-    if in_runs and not any(map(parent.session.isinitpath, in_runs)):
-        return None
-    return ReplayFile.from_parent(parent, path=file_path)
+    in_runs = [path for path in (file, *file.parents) if path.is_relative_to(runs)]
+    return not in_runs or any(map(parent.session.isinitpath, in_runs))
 
 
 class ReplayFile(pytest.File):
@@ -47,11 +65,11 @@ class ReplayTest(pytest.Item):
         from asteroids_rl import ReplayError
 
         if isinstance(excinfo.value, ReplayError | OSError):
-            return str(excinfo.value).removeprefix(f"{self.path}: ")
+            return printable(str(excinfo.value).removeprefix(f"{self.path}: "))
         return super().repr_failure(excinfo, style)
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.path.name
+    def reportinfo(self) -> tuple[str, int, str]:
+        return printable(self.path), 0, printable(self.path.name)
 
 
 _RERECORDED = "rerecorded_golden"
@@ -71,7 +89,7 @@ def check_golden(request: pytest.FixtureRequest) -> Callable[[AgentLike, PathLik
             testing.assert_plays_golden(agent, path)
         elif testing.rerecord_golden(agent, path):
             # A report's properties reach the summary from pytest-xdist's workers too.
-            request.node.user_properties.append((_RERECORDED, str(path)))
+            request.node.user_properties.append((_RERECORDED, printable(path)))
 
     return check
 

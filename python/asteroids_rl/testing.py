@@ -9,6 +9,8 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
+from _asteroids_rl.text import printable
+
 from ._env import AsteroidsEnv
 from ._input import Input
 from ._native import Agent, Policy, Replay, ReplayError, Rules
@@ -34,7 +36,8 @@ def record_golden(
     A function plays through an env with these ``options``. Other agents bring their own, and take
     only ``max_episode_ticks``.
     """
-    if Path(path).exists():
+    path = Path(path).expanduser()
+    if path.exists():
         cause = "already exists; to record it again, use rerecord_golden"
         raise FileExistsError(errno.EEXIST, cause, os.fspath(path))
     if _is_function(agent):
@@ -44,8 +47,10 @@ def record_golden(
         if options:
             raise TypeError(f"only a function takes env options, such as {next(iter(options))}")
         played = _built_in(agent).record(seed, rules, max_ticks=max_ticks)
+    if played.ticks == 0:
+        raise ValueError("this game ends before its first tick, so a golden would check nothing")
     golden = played.golden()
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     golden.save(path)
     return golden
 
@@ -53,38 +58,60 @@ def record_golden(
 def assert_plays_golden(agent: AgentLike, path: PathLike) -> None:
     """Raises AssertionError, naming the first tick that differs, unless it plays the same."""
     __tracebackhide__ = True
-    golden = _load(path)
-    try:
-        golden.verify()
-    except ReplayError as error:
-        raise AssertionError(f"{path}: {error}") from None
+    golden, name = _load_verified(path), printable(path)
+    if golden.ticks == 0:
+        raise AssertionError(f"{name}: it has no ticks, so there is nothing to check")
     then, now = golden.inputs, _play_like(agent, golden, golden.ticks).inputs
     common = min(len(then), len(now))
     for index in np.flatnonzero(then[:common] != now[:common])[:1]:
         raise AssertionError(
-            f"{path}: at tick {index + 1} the agent plays {_buttons(now[index])}, "
+            f"{name}: at tick {index + 1} the agent plays {_buttons(now[index])}, "
             f"but the golden has {_buttons(then[index])}"
+        )
+    if len(now) < len(then):
+        raise AssertionError(
+            f"{name}: the agent's game ends at tick {len(now)}, but the golden has {len(then)}"
         )
 
 
 def rerecord_golden(agent: AgentLike, path: PathLike) -> bool:
-    """Overwrites a golden with the same game as ``agent`` plays it now. True if that changed it."""
-    old = _load(path)
+    """Overwrites a golden with the same game as ``agent`` plays it now. True if that changed it.
+
+    The golden must verify, and the same kind of agent must have played it. Its metadata is kept.
+    """
+    old = _load_verified(path)
     played = _play_like(agent, old, old.ticks if _was_cut_short(old) else None)
+    if _player_of(played) != _player_of(old):
+        raise ValueError(
+            f"{printable(path)}: it was played by {_player_of(old)}, not by {_player_of(played)}; "
+            "to replace it, delete it and use record_golden"
+        )
     played.metadata.update({**old.metadata, **played.metadata})
     new = played.golden()
     if new == old:
         return False
-    new.save(path)
+    new.save(Path(path).expanduser())
     return True
 
 
-def _load(path: PathLike) -> Replay:
+def _load_verified(path: PathLike) -> Replay:
     __tracebackhide__ = True
-    if not Path(path).exists():
+    file = Path(path).expanduser()
+    if not file.exists():
         cause = "no such golden; make it once with asteroids_rl.testing.record_golden(agent, path)"
-        raise FileNotFoundError(errno.ENOENT, cause, os.fspath(Path(path).absolute()))
-    return Replay.load(path)
+        raise FileNotFoundError(errno.ENOENT, cause, os.fspath(file.absolute()))
+    golden = Replay.load(file)
+    try:
+        golden.verify()
+    except ReplayError as error:
+        raise AssertionError(f"{printable(path)}: {error}") from None
+    return golden
+
+
+def _player_of(replay: Replay) -> str:
+    if "agent" in replay.metadata:
+        return f"the agent {replay.metadata['agent']!r}"
+    return "a function in an env" if "env" in replay.metadata else "a person or a program"
 
 
 def _is_function(agent: AgentLike) -> TypeGuard[Function]:

@@ -1,9 +1,11 @@
 """The pytest plugin, and the golden helpers behind it."""
 
+import sys
+
 import numpy as np
 import pytest
 
-from asteroids_rl import Agent, AsteroidsEnv, Policy, Replay
+from asteroids_rl import Agent, AsteroidsEnv, Game, Policy, Replay
 from asteroids_rl.testing import assert_plays_golden, record_golden, rerecord_golden
 
 pytest_plugins = ["pytester"]
@@ -58,6 +60,20 @@ def test_bad_replays_fail_with_their_cause_and_no_traceback(pytester):
         ["*_ cut.replay _*", "incomplete: *", "*_ text.replay _*", "not an asteroids-rl replay"],
         consecutive=True,
     )
+
+
+def test_macos_attribute_files_are_no_tests(pytester):
+    record_golden("random", pytester.path / "x.replay", max_episode_ticks=8)
+    (pytester.path / "._x.replay").write_bytes(b"\0\5\26\7")
+    pytester.runpytest().assert_outcomes(passed=1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows refuses such names")
+def test_file_names_cannot_drive_the_terminal(pytester):
+    (pytester.path / "\x1b[2J\u202e.replay").write_text("no game")
+    result = pytester.runpytest("-vv", "--color=no")
+    result.assert_outcomes(failed=1)
+    assert not set(result.stdout.str()) & set("\x1b\u202e")
 
 
 def test_only_the_flag_records_a_golden_again(pytester):
@@ -155,3 +171,37 @@ def test_env_options_belong_to_functions_alone(path):
     record_golden("spin", path, max_episode_ticks=10)
     with pytest.raises(ValueError, match="came from no env"):
         assert_plays_golden(reactive, path)
+
+
+def test_a_golden_with_no_ticks_passes_no_agent(tmp_path):
+    Game(seed=1).replay().save(tmp_path / "none.replay")
+    with pytest.raises(AssertionError, match="nothing to check"):
+        assert_plays_golden("spin", tmp_path / "none.replay")
+
+
+def test_an_agent_whose_game_ends_early_does_not_pass(path):
+    golden = record_golden(lambda _: FIRE, path, max_episode_ticks=200)
+    golden.metadata["env"]["max_episode_ticks"] = 100
+    golden.save(path)
+    with pytest.raises(AssertionError, match="ends at tick 100, but the golden has 200"):
+        assert_plays_golden(lambda _: FIRE, path)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("spin", "random"), (reactive, "pretrained"), ("pretrained", reactive)]
+)
+def test_only_the_kind_of_agent_that_played_a_golden_records_it_again(path, first, second):
+    golden = record_golden(first, path, max_episode_ticks=40)
+    with pytest.raises(ValueError, match="it was played by"):
+        rerecord_golden(second, path)
+    assert Replay.load(path) == golden
+
+
+def test_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    record_golden(lambda _: FIRE, "~/a.replay", max_episode_ticks=8)
+    assert rerecord_golden(lambda _: NOOP, "~/a.replay")
+    assert_plays_golden(lambda _: NOOP, "~/a.replay")
+    assert list(tmp_path.rglob("*.replay")) == [tmp_path / "home" / "a.replay"]
