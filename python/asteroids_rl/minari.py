@@ -2,6 +2,7 @@
 
 import dataclasses
 import errno
+import math
 import os
 import tempfile
 import warnings
@@ -51,7 +52,7 @@ def export_dataset(
     target = get_dataset_path(dataset_id)
     if target.exists():
         raise FileExistsError(errno.EEXIST, f"the dataset {dataset_id} already exists", str(target))
-    paths = Replay.find(folder)
+    paths = Replay.find(Path(folder).expanduser())
 
     # Minari does not look into hidden folders.
     with tempfile.TemporaryDirectory(prefix=".", dir=get_dataset_path()) as scratch:
@@ -143,4 +144,13 @@ def _spec_json(rules: Rules, options: dict[str, Any]) -> str:
     is_preset = rules.name in presets
     kwargs = {"rules": rules.name if is_preset else rules.to_dict(), **options}
     spec = _ids.spec(presets.get(rules.name, "Classic-v0"))
-    return dataclasses.replace(spec, kwargs=kwargs).to_json()
+    # d3rlpy needs a `max_episode_steps`. This one falls where the env truncates anyway.
+    return dataclasses.replace(
+        spec, kwargs=kwargs, max_episode_steps=_step_limit(options)
+    ).to_json()
+
+
+def _step_limit(options: dict[str, Any]) -> int:
+    in_force = AsteroidsEnv(**options).options
+    by_ticks: int = math.ceil(in_force["max_episode_ticks"] / in_force["frameskip"])
+    return min(by_ticks, in_force.get("max_episode_steps") or by_ticks)

@@ -1,5 +1,6 @@
 """Export to Minari."""
 
+import d3rlpy
 import gymnasium as gym
 import minari
 import numpy as np
@@ -71,6 +72,23 @@ def test_episodes_equal_the_live_ones_and_the_recovered_env_plays_them_again(fol
     for episode, seed, live in zip(dataset, seeds, lives, strict=True):
         assert_same(episode, live)
         assert_same(episode, play(env, seed, episode.actions))
+
+
+@pytest.mark.parametrize("options", [{}, {"max_episode_ticks": 401, "frameskip": 3}])
+def test_d3rlpy_loads_the_dataset_with_an_env_that_plays_as_recorded(folder, options):
+    live = record(folder / "a.replay", **{"max_episode_ticks": 108_000, **options})
+    export_dataset(folder, DATASET)
+    buffer, env = d3rlpy.datasets.get_minari(DATASET)
+    (episode,) = buffer.episodes
+    np.testing.assert_array_equal(episode.observations, live["observations"][:-1])
+    np.testing.assert_array_equal(episode.actions[:, 0], live["actions"])
+    np.testing.assert_equal(play(env, 0, live["actions"]), live)
+
+
+def test_tilde_is_the_home_folder(folder, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder.parent))
+    live = record(folder / "a.replay")
+    assert_same(export_dataset("~/replays", DATASET)[0], live)
 
 
 def test_replays_of_different_observations_export_as_the_one_asked_for(folder):
