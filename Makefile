@@ -9,7 +9,7 @@ NOT_AT_RUN_TIME := _cluster minari ray sb3 _shared.RulesLike
 # The Rust tests use the wheel's build of the dependencies, and build this crate as the dev profile does.
 CHECKED := opt-level=1 codegen-units=16 debug-assertions=true overflow-checks=true
 
-.PHONY: train test lint integrations bench wheel
+.PHONY: train test lint oldest integrations bench wheel
 
 ## Trains an agent for five minutes. ARGS go to `asteroids train`.
 train: .venv/with-train
@@ -29,15 +29,25 @@ lint: .venv/with-dev
 	printf 'asteroids_rl.%s\n' $(NOT_AT_RUN_TIME) | $(BIN)/python -m mypy.stubtest asteroids_rl \
 		--mypy-config-file pyproject.toml --allowlist /dev/stdin --ignore-unused-allowlist
 
-## Stable-Baselines3, TorchRL, RLlib, Ray and Minari, for real: about 5 GB, in a venv of their own.
+## A short part of the tests, on the oldest versions that pyproject.toml allows. Then pytest 6, which
+## loads the plugin too, must still run. The oldest NumPy needs Python 3.12 or earlier.
+oldest: $(BIN)/uv .venv/installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-oldest
+	$(BIN)/uv pip install --quiet --python .venv-oldest --resolution lowest-direct \
+		--requirements pyproject.toml --extra train --extra tensorboard --extra bench 'pytest>=7' $(WHEELS)/*.whl
+	.venv-oldest/bin/pytest replays tests/oldest $(patsubst %,tests/python/test_%.py,env vector pytest_plugin)
+	$(BIN)/uv pip install --quiet --python .venv-oldest 'pytest==6.2.5'
+	.venv-oldest/bin/pytest tests/oldest/test_any_pytest.py
+
+## Stable-Baselines3, TorchRL, RLlib, Ray, Minari and d3rlpy, for real: about 5 GB, in a venv of their own.
 ## RLlib holds Gymnasium at 1.2.2, so the env's tests run there too.
 integrations: .venv-learners/installed
 	.venv-learners/bin/pytest tests/integrations $(patsubst %,tests/python/test_%.py,env vector snapshots recording)
 
-.venv-learners/installed: .venv/installed tests/integrations/requirements.txt
-	$(BIN)/pip install --quiet uv
+.venv-learners/installed: $(BIN)/uv .venv/installed $(wildcard tests/integrations/*.txt)
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-learners
 	echo triton | $(BIN)/uv pip install --quiet --python .venv-learners --excludes /dev/stdin \
+		--overrides tests/integrations/overrides.txt \
 		--requirements tests/integrations/requirements.txt --reinstall-package asteroids-rl $(WHEELS)/*.whl
 	touch $@
 
@@ -46,6 +56,9 @@ bench: .venv/with-bench
 	$(BIN)/asteroids bench $(ARGS)
 
 wheel: .venv/installed
+
+$(BIN)/uv: | $(BIN)/maturin
+	$(BIN)/pip install --quiet uv
 
 $(BIN)/maturin:
 	$(PYTHON) -m venv .venv
