@@ -185,7 +185,7 @@ fn a_replay_that_was_cut_short_is_exported_and_reported() {
 }
 
 #[test]
-fn ctrl_c_stops_an_export_and_leaves_nothing_behind() {
+fn sigterm_stops_an_export_and_leaves_nothing_behind() {
     for name in ["out.gif", "out.mp4"] {
         if name == "out.mp4" && !has_ffmpeg() {
             continue;
@@ -197,8 +197,8 @@ fn ctrl_c_stops_an_export_and_leaves_nothing_behind() {
         while folder.names().len() == 1 && child.try_wait().unwrap().is_none() {
             std::thread::sleep(Duration::from_millis(10));
         }
-        succeed(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]));
-        assert_one_line(child.wait_with_output().unwrap(), 130, "interrupted");
+        succeed(Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]));
+        assert_one_line(child.wait_with_output().unwrap(), 143, "interrupted");
         assert_eq!(folder.names(), ["run.replay"]);
     }
 }

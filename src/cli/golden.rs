@@ -18,7 +18,7 @@ A replay that does not verify is left as it is, unless --accept says that you in
 
 Examples:
   asteroids golden tests/goldens/
-  asteroids golden --agent policy.npz tests/goldens/")]
+  asteroids golden --agent autopilot tests/goldens/")]
 pub struct Golden {
     /// The replay files to overwrite, or folders of them
     #[arg(required = true, value_name = "PATH")]

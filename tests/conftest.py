@@ -1,12 +1,21 @@
-"""Skips the trainer's tests where JAX cannot be installed."""
+"""What all the tests need of the machine."""
 
 import platform
 import re
+import signal
 import sys
 
 import pytest
 
 IS_INTEL_MAC = (sys.platform, platform.machine()) == ("darwin", "x86_64")
+
+
+def pytest_configure():
+    # A background job ignores SIGINT, and one under nohup SIGHUP. The commands that the tests stop
+    # with these would inherit that, but they inherit no handler.
+    for number in signal.Signals:
+        if number.name in ("SIGINT", "SIGHUP") and signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_collection_modifyitems(items):
