@@ -41,7 +41,7 @@ def _without_value(layers: list[Layer]) -> list[Layer]:
 
 
 class StateNetwork:
-    """One small encoder looks at each object alike, and the trunk sees its strongest responses.
+    """One small encoder is shared by all objects, and its outputs are max-pooled over them.
 
     What is learnt about one rock then holds for all of them. For the same time spent, that scores
     several times what a plain network on the whole observation does.
@@ -78,9 +78,9 @@ class StateNetwork:
         objects = observations[:, self.objects] * self.object_scale
         kinds = jnp.broadcast_to(self.kinds, (count, *self.kinds.shape))
         encoded = _dense(layers[:2], jnp.concatenate([objects, kinds], 2).reshape(-1, 8))
-        strongest = encoded.reshape(count, -1, self.ENCODED).max(1)
+        pooled = encoded.reshape(count, -1, self.ENCODED).max(1)
         direct = observations[:, self.direct] * self.direct_scale
-        return _dense(layers[2:], jnp.concatenate([direct, strongest], 1))
+        return _dense(layers[2:], jnp.concatenate([direct, pooled], 1))
 
     def policy(self, layers: list[Layer], rules: Rules, **options: Any) -> Policy:
         """Folds the scales and the choice of inputs into the weights."""

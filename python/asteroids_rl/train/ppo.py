@@ -158,8 +158,8 @@ def learn(
         # reset step that follows cuts the sum off from the next episode.
         running = np.zeros(settings.num_envs, np.float32)
         for t in reversed(range(settings.horizon)):
-            surprise = rewards[t] + settings.discount * goes_on[t] * values[t + 1] - values[t]
-            running = is_real[t] * (surprise + settings.discount * settings.gae_lambda * running)
+            td_error = rewards[t] + settings.discount * goes_on[t] * values[t + 1] - values[t]
+            running = is_real[t] * (td_error + settings.discount * settings.gae_lambda * running)
             advantages[t] = running
         returns = advantages + values[:-1]
         normalised = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
