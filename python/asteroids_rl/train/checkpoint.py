@@ -11,7 +11,9 @@ import jax
 import numpy as np
 
 from .. import _native
+from . import schedule
 from .ppo import Learner
+from .terminal import printable
 
 NAME = "checkpoint.npz"
 _FORMAT = 1
@@ -27,6 +29,8 @@ class Run:
     seed: int
     steps: int = 0
     seconds: float = 0.0
+    rate_scale: float = schedule.FINAL_SCALE
+    """Of the latest update's learning rate. Where a checkpoint lacks it, the lowest is safe."""
 
 
 def save(folder: Path, run: Run, learner: Learner) -> None:
@@ -47,7 +51,8 @@ def load(folder: Path) -> tuple[Run, list[Any]]:
             arrays = [file[f"arr_{index}"] for index in range(len(file.files) - 1)]
             return Run(**settings["run"]), arrays
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
-        raise ValueError(f"{path} is damaged, or is no checkpoint of this version") from error
+        message = f"{printable(path)} is damaged, or is no checkpoint of this version"
+        raise ValueError(message) from error
 
 
 def restored(arrays: list[Any], like: Learner) -> Learner:

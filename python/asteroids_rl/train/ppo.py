@@ -25,7 +25,7 @@ class Hyperparameters:
     """Steps that each env takes between two updates."""
     minibatch: int = 2048
     learning_rate: float = 0.01
-    """At the start. It falls in a straight line, to a fiftieth of this at the end."""
+    """At its peak. ``schedule.py`` scales it."""
     discount: float = 0.99
     gae_lambda: float = 0.9
     clip: float = 0.2
@@ -83,7 +83,7 @@ def learn(
     learner: Learner,
     settings: Hyperparameters,
     rng: np.random.Generator,
-    share_done: Callable[[], float],
+    rate_scale: Callable[[], float],
 ) -> Iterator[Update]:
     """Yields after each update, without end. ``envs`` must use next-step autoreset."""
 
@@ -176,7 +176,7 @@ def learn(
             batch, scores, mean_reward = playing.result()
             playing = player.submit(play, learner.layers, rng.random(shape, np.float32))
             order = rng.permutation(steps).astype(np.int32).reshape(-1, settings.minibatch)
-            rate = settings.learning_rate * (1 - 0.98 * min(share_done(), 1))
+            rate = settings.learning_rate * rate_scale()
             learner, figures = improve(learner, batch, order, rate)
             entropy, value_loss = np.asarray(figures).tolist()
             yield Update(learner, steps, scores, mean_reward, entropy, value_loss)

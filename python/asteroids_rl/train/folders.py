@@ -1,0 +1,67 @@
+"""A run's folder, which holds one run and is used by one process at a time."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from .. import _native
+from . import checkpoint, log
+from .terminal import printable
+
+POLICY = "policy.npz"
+BEST_REPLAY = "best.replay"
+BEST_GIF = "best.gif"
+CURVE = "curve.png"
+
+
+def named(option: str, path: str | os.PathLike[str]) -> Path:
+    if not os.fspath(path):
+        raise ValueError(f"{option} is empty: name a folder")
+    # Path.expanduser raises on "~old", which is a fair name for a folder.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+@contextlib.contextmanager
+def new(output: str | os.PathLike[str] | None) -> Iterator[Path]:
+    """A locked folder with nothing of another run in it."""
+    folder = _native.create_run_folder("train") if output is None else named("output", output)
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        if (folder / checkpoint.NAME).exists():
+            raise FileExistsError(
+                f"{printable(folder)} already holds a run: name another folder, or use --resume"
+            )
+        for pattern in (POLICY, BEST_REPLAY, BEST_GIF, CURVE, log.NAME, "events.out.tfevents.*"):
+            for path in folder.glob(pattern):
+                raise FileExistsError(
+                    f"{printable(folder)} already holds {printable(path.name)}: "
+                    "name another folder, or move that away"
+                )
+        yield folder
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[Path]:
+    """The system drops this lock when the process ends, so a killed run leaves none behind."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "win32":
+            import msvcrt
+
+            descriptor = os.open(folder / ".lock", os.O_CREAT | os.O_RDWR | os.O_TEMPORARY)
+            lock = partial(msvcrt.locking, descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            descriptor = os.open(folder, os.O_RDONLY)
+            lock = partial(fcntl.flock, descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        stack.callback(os.close, descriptor)
+        try:
+            lock()
+        except (BlockingIOError, PermissionError):
+            raise BlockingIOError(f"another run is training in {printable(folder)}") from None
+        except OSError:
+            pass  # Some network file systems have no locks, which is no reason not to train.
+        yield folder

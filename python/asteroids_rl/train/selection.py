@@ -1,0 +1,69 @@
+"""Keeps the best policy so far in a run's folder."""
+
+import os
+import statistics
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import Agent, Policy, Replay, Rules
+from .folders import BEST_GIF, BEST_REPLAY, POLICY
+
+FIRST_VALIDATION_SEED = 2**60
+"""Training never draws these, and choosing on the evaluation seeds would flatter the report."""
+VALIDATION_GAMES = 32
+
+
+class Merit(NamedTuple):
+    """Means over some games. Among equal scores a quick win is best, and otherwise a long life."""
+
+    score: float
+    wins: float
+    signed_ticks: float
+
+    @classmethod
+    def of(cls, games: list[Replay]) -> "Merit":
+        each = [
+            (game.score, 1, -game.ticks)
+            if game.end_reason == "won"
+            else (game.score, 0, game.ticks)
+            for game in games
+        ]
+        return cls(*map(statistics.fmean, zip(*each, strict=True)))
+
+
+def play(agent: Agent, rules: Rules, first_seed: int, count: int) -> list[Replay]:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(lambda k: agent.record(first_seed + k, rules), range(count)))
+
+
+class BestPolicy:
+    """The folder's policy.npz."""
+
+    def __init__(self, folder: Path, rules: Rules) -> None:
+        self._folder, self._rules = folder, rules
+        self._policy = Policy.load(folder / POLICY) if (folder / POLICY).exists() else None
+        self._merit: Merit | None = None
+        self.validation_steps = 0
+        """What the latest validation cost."""
+
+    def offer(self, candidate: Policy) -> bool:
+        """Saves the candidate unless it plays worse, and says whether it did so."""
+        merit = None
+        if self._policy is not None:
+            self._merit = self._merit or self._validate(self._policy)
+            merit = self._validate(candidate)
+            if merit < self._merit:
+                return False
+        candidate.save(self._folder / POLICY)
+        self._policy, self._merit = candidate, merit
+        # They show the replaced policy, and this run may be killed before it makes new ones.
+        for name in (BEST_REPLAY, BEST_GIF):
+            (self._folder / name).unlink(missing_ok=True)
+        return True
+
+    def _validate(self, policy: Policy) -> Merit:
+        # Whole games: in shorter ones, a policy that runs out of ships would look as good.
+        games = play(Agent(policy), self._rules, FIRST_VALIDATION_SEED, VALIDATION_GAMES)
+        self.validation_steps = sum(game.ticks for game in games) // policy.options["frameskip"]
+        return Merit.of(games)
