@@ -23,6 +23,7 @@ test: .venv/with-dev
 lint: .venv/with-dev
 	cargo fmt --check
 	PYO3_PYTHON="$(CURDIR)/$(BIN)/python" cargo clippy --locked --all-targets --all-features -- -D warnings
+	.ci/bare/check
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -42,7 +43,7 @@ oldest: $(BIN)/uv .venv/installed
 ## Stable-Baselines3, TorchRL, RLlib, Ray, Minari and d3rlpy, for real: about 5 GB, in a venv of their own.
 ## RLlib holds Gymnasium at 1.2.2, so the env's tests run there too.
 integrations: .venv-learners/installed
-	.venv-learners/bin/pytest tests/integrations $(patsubst %,tests/python/test_%.py,env vector snapshots recording)
+	.venv-learners/bin/pytest tests/integrations $(patsubst %,tests/python/test_%.py,env vector info tasks snapshots recording)
 
 .venv-learners/installed: $(BIN)/uv .venv/installed $(wildcard tests/integrations/*.txt)
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-learners

@@ -126,6 +126,10 @@ fn main() -> Outcome {
         let mut game = game.clone();
         inputs.iter().for_each(|&input| _ = black_box(&game.step(input)));
     });
+    report("Game::plain_tick", inputs.len(), || {
+        let mut game = game.clone();
+        inputs.iter().for_each(|&input| game.plain_tick(input, &mut ()));
+    });
     let replay = Replay::record(rules.into(), 0, inputs, true)?;
     report("Replay::verify, a tick", replay.ticks() as usize, || {
         replay.verify().expect("it was recorded just now");

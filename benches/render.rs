@@ -23,7 +23,7 @@ fn buttons(game: &Game, slot: usize) -> Input {
 
 /// Pushes and writes a batch of stacks into one array, as the vector environment does.
 fn stacks(name: &str, rules: &Rules, size: u32) {
-    let sprites = Arc::new(Sprites::new(rules.numbers(), size));
+    let sprites = Arc::new(Sprites::new(rules.params(), size));
     let mut games: Vec<_> = (0..STACKS).map(|seed| Game::new(rules, seed as u64)).collect();
     let mut stacks: Vec<_> =
         games.iter().map(|game| FrameStack::new(sprites.clone(), DEPTH, game)).collect();
@@ -92,8 +92,7 @@ fn main() {
     stacks("busy", &busy, 84);
     stacks("classic", &classic, 128);
     for size in [84, 256, 4096] {
-        let drawing =
-            median(50, || time(|| drop(black_box(Sprites::new(classic.numbers(), size)))));
+        let drawing = median(50, || time(|| drop(black_box(Sprites::new(classic.params(), size)))));
         println!("Sprites::new at {size}: {drawing:?}");
     }
     pictures(&busy);

@@ -5,8 +5,9 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::episode::Deaths;
 use crate::game::units::{FINE_BITS, TICKS_PER_SECOND, UNITS_PER_PX};
-use crate::game::{Body, Event, Game, Kind, Outcome, Owner, Ship};
+use crate::game::{Body, Event, Game, Outcome, Owner, Ship};
 
 const PX: f64 = 1.0 / UNITS_PER_PX as f64;
 const PX_PER_SECOND: f64 = PX * TICKS_PER_SECOND as f64;
@@ -112,16 +113,6 @@ pub fn state(game: &Game) -> State {
     }
 }
 
-fn kind_name(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Rock => "rock",
-        Kind::Ship => "ship",
-        Kind::Saucer => "saucer",
-        Kind::Shot(Owner::Ship) => "ship_shot",
-        Kind::Shot(Owner::Saucer) => "saucer_shot",
-    }
-}
-
 /// One event: its `type`, the `object` it happened to, and its own fields.
 pub fn event(event: Event) -> Value {
     match event {
@@ -129,14 +120,14 @@ pub fn event(event: Event) -> Value {
             json!({"type": "shot_fired", "object": Object::owned(body, owner)})
         }
         Event::ShotHit { body, owner, target } => {
-            json!({"type": "shot_hit", "object": Object::owned(body, owner), "target": kind_name(target)})
+            json!({"type": "shot_hit", "object": Object::owned(body, owner), "target": target.name()})
         }
         Event::ShotExpired { body, owner } => {
             json!({"type": "shot_expired", "object": Object::owned(body, owner)})
         }
         Event::RockDestroyed { body, size, by, points } => {
             let object = Object::sized(body, size.name());
-            json!({"type": "rock_destroyed", "object": object, "by": kind_name(by), "points": points})
+            json!({"type": "rock_destroyed", "object": object, "by": by.name(), "points": points})
         }
         Event::SaucerEntered { body, size } => {
             json!({"type": "saucer_entered", "object": Object::sized(body, size.name())})
@@ -146,13 +137,12 @@ pub fn event(event: Event) -> Value {
         }
         Event::SaucerDestroyed { body, size, by, points } => {
             let object = Object::sized(body, size.name());
-            json!({"type": "saucer_destroyed", "object": object, "by": kind_name(by), "points": points})
+            json!({"type": "saucer_destroyed", "object": object, "by": by.name(), "points": points})
         }
         Event::ShipEmerged { body } => json!({"type": "ship_emerged", "object": Object::new(body)}),
         Event::ShipJumped { body } => json!({"type": "ship_jumped", "object": Object::new(body)}),
         Event::ShipLost { body, by } => {
-            let by = by.map_or("hyperspace", kind_name);
-            json!({"type": "ship_lost", "object": Object::new(body), "by": by})
+            json!({"type": "ship_lost", "object": Object::new(body), "by": Deaths::name(by)})
         }
         Event::ExtraShips { count } => json!({"type": "extra_ships", "count": count}),
         Event::WaveStarted { wave } => json!({"type": "wave_started", "wave": wave}),

@@ -20,13 +20,18 @@ pub mod agents;
 #[doc(hidden)]
 pub mod cli;
 pub mod describe;
+mod digest;
 pub mod env;
+pub mod episode;
+pub mod evaluation;
 #[cfg(feature = "export")]
 pub mod export;
+mod fast;
 #[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod files;
 pub mod game;
+mod play;
 #[cfg(feature = "python")]
 mod python;
 pub mod render;
@@ -35,6 +40,7 @@ pub mod rule_files;
 pub mod seeds;
 pub mod simd;
 pub mod sound;
+pub mod tasks;
 #[cfg(test)]
 mod testing;
 #[doc(hidden)]

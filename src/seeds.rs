@@ -40,11 +40,17 @@ impl Stream {
         scramble(self.0.wrapping_add(index.wrapping_add(1).wrapping_mul(GOLDEN_GAMMA)))
     }
 
+    /// This stream without its first `count` words.
+    #[inline]
+    pub fn after(self, count: u64) -> Self {
+        Self(self.0.wrapping_add(count.wrapping_mul(GOLDEN_GAMMA)))
+    }
+
     /// Takes the first word.
     #[inline]
     pub fn take(&mut self) -> u64 {
         let word = self.word(0);
-        self.0 = self.0.wrapping_add(GOLDEN_GAMMA);
+        *self = self.after(1);
         word
     }
 
@@ -55,16 +61,17 @@ impl Stream {
     }
 }
 
-fn into_training_range(word: u64) -> u64 {
+/// A seed in [2⁶², 2⁶³), from a random word.
+pub fn for_training(word: u64) -> u64 {
     (1 << 62) | (word >> 2)
 }
 
 /// The seed of slot `index` in a batch seeded with `seed`. In [2⁶², 2⁶³).
 pub fn mix(seed: u64, index: u64) -> u64 {
-    into_training_range(Stream::new(seed, Purpose::Slots).word(index))
+    for_training(Stream::new(seed, Purpose::Slots).word(index))
 }
 
 /// The seed of the episode after one seeded with `seed`. In [2⁶², 2⁶³).
 pub fn derive(seed: u64) -> u64 {
-    into_training_range(Stream::new(seed, Purpose::NextEpisode).word(0))
+    for_training(Stream::new(seed, Purpose::NextEpisode).word(0))
 }

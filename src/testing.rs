@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::game::rules::scenario::{HEADING, Motion, PLACE, PlacedRock, PlacedShip};
-use crate::game::rules::{NONE, RULES, Range, Scenario};
+use crate::game::rules::{NONE, Range, RuleSpec, Scenario};
 use crate::game::{Event, Game, Input, Owner, RockSize, Rules};
 use crate::seeds::{Purpose, Stream};
 
@@ -58,14 +58,15 @@ pub fn any_rules() -> impl Strategy<Value = Rules> {
         for _ in 0..[0, 5, 30, 400][random.below(4)] {
             let (mut values, mut scenario): (_, Scenario) =
                 (rules.values().clone(), rules.scenario().clone());
-            match values.iter_mut().nth(random.below(RULES.len() + 8)) {
-                Some((rule, value)) => *value = any_value(rule.range, random),
+            match RuleSpec::ALL.get(random.below(RuleSpec::ALL.len() + 8)) {
+                Some(rule) => values.set(rule, any_value(rule.range, random)).unwrap(),
                 None if random.below(4) == 0 => {
                     scenario.ship = Some(PlacedShip {
                         motion: any_motion(random),
                         heading: any_value(HEADING, random),
                     });
                 }
+                None if scenario.rocks.is_full() => {}
                 None => scenario.rocks.push(PlacedRock {
                     motion: any_motion(random),
                     size: RockSize::ALL[random.below(3)],
@@ -79,18 +80,17 @@ pub fn any_rules() -> impl Strategy<Value = Rules> {
 
 /// What holds for every tick of every game.
 pub fn check_tick(before: &Game, after: &Game, events: &[Event]) {
-    let numbers = after.numbers();
-    assert!(after.rocks().len() <= numbers.max_rocks.into());
+    let params = after.params();
+    assert!(after.rocks().len() <= params.max_rocks.into());
     assert!(after.rocks().is_sorted_by_key(|rock| rock.body.id));
     assert!(after.shots().is_sorted_by_key(|shot| shot.body.id));
-    assert!(after.shots().all(|shot| (1..=numbers.shot_life).contains(&shot.ticks_left)));
-    for (owner, most) in [(Owner::Ship, numbers.ship_shots), (Owner::Saucer, numbers.saucer_shots)]
-    {
+    assert!(after.shots().all(|shot| (1..=params.shot_life).contains(&shot.ticks_left)));
+    for (owner, most) in [(Owner::Ship, params.ship_shots), (Owner::Saucer, params.saucer_shots)] {
         assert!(after.shots().filter(|shot| shot.owner == owner).count() <= most.into());
     }
     if let Some(ship) = after.ship().filter(|_| !after.is_over()) {
         let speed_squared: i64 = ship.axes.iter().map(|axis| i64::from(axis.velocity).pow(2)).sum();
-        assert!(speed_squared <= i64::from(numbers.ship_top_speed).pow(2));
+        assert!(speed_squared <= i64::from(params.ship_top_speed).pow(2));
     }
     let (mut score, mut lives) = (before.score(), u64::from(before.lives()));
     for event in events {

@@ -33,11 +33,11 @@ fuzz_target!(|file: &[u8]| {
 });
 
 fn step_through(replay: &Replay) {
-    let options = replay.metadata.get("env").and_then(|it| Options::from_json(it).ok());
-    if options.is_some_and(|it| it.observation_bytes() > MOST_OBSERVED_BYTES) {
+    let Ok(options) = Options::of(replay) else { return };
+    if options.observation_bytes() > MOST_OBSERVED_BYTES {
         return;
     }
-    let Ok(mut steps) = Transitions::new(replay, &toml::Table::new()) else { return };
+    let Ok(mut steps) = Transitions::new(replay, options) else { return };
     assert!(steps.by_ref().all(|step| step.reward.is_finite()));
     steps.observe(&mut vec![0; steps.options().observation_bytes()]);
 }

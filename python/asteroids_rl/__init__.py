@@ -4,8 +4,9 @@ Importing this registers the Gymnasium ids ``AsteroidsRL/Classic-v0``, ``Arcade-
 and ``Clear-v0``. ``help(asteroids_rl.AsteroidsEnv)`` lists their options.
 """
 
-from . import _ids, _native
+from . import _ids, _native, layout
 from ._env import AsteroidsEnv
+from ._evaluation import Difference, Evaluation, evaluate
 from ._input import Input
 from ._native import (
     FIRST_EVALUATION_SEED,
@@ -29,7 +30,9 @@ __all__ = [
     "Agent",
     "AsteroidsEnv",
     "AsteroidsVectorEnv",
+    "Difference",
     "EnvState",
+    "Evaluation",
     "Game",
     "Input",
     "Policy",
@@ -38,6 +41,8 @@ __all__ = [
     "Rollouts",
     "Rules",
     "Transitions",
+    "evaluate",
+    "layout",
     "simd_level",
 ]
 

@@ -14,9 +14,11 @@ import ray
 from ray.exceptions import RayError
 from tqdm import tqdm
 
+from _asteroids_rl.text import printable
+
 from . import _native
+from ._agents import PythonAgent, explain, resolve
 from ._commands import STOP_SIGNALS
-from ._native import Agent, Rules
 from .ray import join, start_local
 
 TASKS_PER_CPU = 2
@@ -30,15 +32,23 @@ RETRIES = 10
 Verdict = dict[str, Any]
 
 
-def evaluate(
-    address: str, agent: str, rules: dict[str, Any], max_ticks: int, games: Sequence[Any]
-) -> None:
-    """Plays each [seed, path] of ``games``, and writes its replay to that path."""
-    job = (Agent(agent), Rules(rules), max_ticks)
+class AgentError(Exception):
+    """Carries an agent's traceback from a worker."""
+
+
+def evaluate(address: str, agent: str, task: Sequence[Any], paths: Sequence[str]) -> list[float]:
+    """Writes each episode's replay to its path, and gives the episodes' returns."""
+    loaded = resolve(agent)
+    if isinstance(loaded, PythonAgent) and loaded.module is not None:
+        # The workers need not have its file.
+        ray.cloudpickle.register_pickle_by_value(loaded.module)
+    returns = [0.0] * len(paths)
     with _cluster(address):
-        seeds = (seed for seed, _ in games)
-        for index, data in _spread(_play, job, enumerate(seeds), len(games), "episodes"):
-            _native.write_file(games[index][1], data)
+        episodes = ((index, index) for index in range(len(paths)))
+        for index, played in _spread(_play, (loaded, *task), episodes, len(paths), "episodes"):
+            data, returns[index] = played
+            _native.write_file(paths[index], data)
+    return returns
 
 
 def verify(address: str, paths: Sequence[str]) -> list[Verdict]:
@@ -59,13 +69,20 @@ def verify(address: str, paths: Sequence[str]) -> list[Verdict]:
     return [verdicts[index] for index in range(len(paths))]
 
 
-def _play(job: tuple[Agent, Rules, int], seed: int) -> bytes:
-    agent, rules, max_ticks = job
-    return agent.record(seed, rules, max_ticks=max_ticks).to_bytes()
+def _play(job: Sequence[Any], indices: list[int]) -> list[tuple[bytes, float]]:
+    evaluation = _native.Evaluation.of_task(*job)
+    try:
+        evaluation.play(indices, None)
+    except Exception as error:
+        raise AgentError(explain(error)) from None
+    returns = [episode["return"] for episode in evaluation.report()["results"]]
+    return [
+        (it.to_bytes(), total) for it, total in zip(evaluation.take_replays(), returns, strict=True)
+    ]
 
 
-def _verify(_job: None, data: bytes) -> Verdict:
-    return _native.verdict(data)
+def _verify(_job: None, files: list[bytes]) -> list[Verdict]:
+    return [_native.verdict(data) for data in files]
 
 
 def _read_if_small(path: Path) -> bytes | None:
@@ -89,6 +106,9 @@ def _cluster(address: str) -> Iterator[None]:
             yield
         except RayError as error:
             cause = str(getattr(error, "cause", error)).strip().splitlines()
+            if isinstance(getattr(error, "cause", None), AgentError):
+                print(*map(printable, cause), sep="\n", file=sys.stderr)
+                raise RuntimeError("the agent failed") from error
             raise RuntimeError(f"the Ray cluster failed: {cause[-1]}") from error
         finally:
             ray.shutdown()
@@ -111,7 +131,8 @@ def _run_task(
 ) -> list[tuple[int, Any]]:
     if version != _native.VERSION:
         raise RuntimeError(f"a worker has asteroids-rl {_native.VERSION}, not {version}")
-    return [(index, work(job, item)) for index, item in items]
+    indices, values = zip(*items, strict=True)
+    return list(zip(indices, work(job, list(values)), strict=True))
 
 
 def _spread(
@@ -121,7 +142,7 @@ def _spread(
     count: int,
     unit: str,
 ) -> Iterator[tuple[int, Any]]:
-    """Yields (index, ``work(job, item)``) once for each item, as they finish.
+    """Yields (index, result) once for each item, as they finish. ``work(job, items)`` gives some.
 
     Ray runs a lost task again under the same reference, and each reference is read once.
     """

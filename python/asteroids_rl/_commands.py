@@ -7,12 +7,13 @@ import io
 import json
 import os
 import re
-import shlex
 import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from _asteroids_rl.text import shell_line
 
 _COMMANDS = {
     "train": ("train", "train", "train"),
@@ -52,6 +53,17 @@ def run(name: str, keywords_json: str) -> Any:
     finally:
         with contextlib.suppress(OSError):
             _flush_output()
+
+
+def load_agent(spec: Path) -> Any:
+    from ._agents import resolve
+
+    # What the agent prints must not end up in the command's JSON.
+    sys.stdout = sys.stderr
+    # The command stops a busy agent by KeyboardInterrupt.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    return resolve(spec)
 
 
 def _with_paths(table: dict[str, Any]) -> Any:
@@ -103,15 +115,5 @@ def installer(extra: str) -> str:
         if re.search(f"""extra == ['"]{extra}['"]""", requirement)
     ]
     if importlib.util.find_spec("pip"):
-        return _shell_line([sys.executable, "-m", "pip", "install", *packages])
-    return _shell_line(["uv", "pip", "install", "--python", sys.executable, *packages])
-
-
-def _shell_line(words: list[str]) -> str:
-    """A line for a POSIX shell, or on Windows for both cmd.exe and PowerShell."""
-    if sys.platform != "win32":
-        return shlex.join(words)
-    # PowerShell takes a line that starts with a quote for a string, so only the parts of a path
-    # that need quotes get them.
-    parts = (re.sub(r"[^\\]*[^\w\\:.-][^\\]*", r'"\g<0>"', word) for word in words)
-    return " ".join(parts)
+        return shell_line([sys.executable, "-m", "pip", "install", *packages])
+    return shell_line(["uv", "pip", "install", "--python", sys.executable, *packages])

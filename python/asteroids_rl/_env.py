@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import gymnasium as gym
 import numpy as np
 
-from ._native import EnvState, Game, Replay, Rules
+from . import _native
+from ._input import Input
+from ._native import EnvState, Game, Replay, step_one
 from ._shared import PICTURE_SIZE, RENDER_MODES, NativeEnv, Rollouts, refuse_unknown_reset_options
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
-
-    from ._shared import RulesLike
 
 
 class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
@@ -23,7 +22,9 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
     ===========================  ===========  ====================================================
     option                       default      meaning
     ===========================  ===========  ====================================================
-    rules                        the id's     a preset's name, a TOML file's path, or a Rules
+    task                         the id       another id, or the path of a task file
+    rules                        the task's   a preset's name, a TOML file's path, a Rules, or a
+                                              dict of changes to the task's
     obs_type                     "state"      "state": float32 (160,), in the ship's frame
                                               "objects": float32 (82, 8), in world coordinates
                                               "pixels": uint8 (frame_stack, size, size)
@@ -38,7 +39,8 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
     reward_clip                  False        clip each reward to [-1, 1]
     terminal_on_life_loss        False        end the episode when any ship is lost
     max_episode_ticks            108,000      truncate after this many ticks
-    record_dir, record_every     None, 1      write finished episodes there as .replay files
+    record_dir, record_every     None, 1      write every episode there as a .replay file
+    info                         None         "full": the same keys at every step and reset
     render_mode                  None         "rgb_array" or "human"
     ===========================  ===========  ====================================================
 
@@ -47,35 +49,15 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
     and DOWN is hyperspace. The buttons are left, right, thrust, fire and hyperspace.
 
     ``info`` holds ``seed``, ``score`` and ``lives``; with sticky actions, ``executed_action``; and
-    at an episode's end, ``ticks``, ``wave``, ``shots`` and ``hits``.
+    at an episode's end, ``ticks``, ``wave``, ``shots``, ``hits`` and ``deaths``.
 
     docs/environments.md gives every observation index.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 15}  # noqa: RUF012
 
-    def __init__(
-        self,
-        *,
-        rules: RulesLike = "classic",
-        render_mode: str | None = None,
-        record_dir: str | os.PathLike[str] | None = None,
-        record_every: int = 1,
-        **options: Any,
-    ) -> None:
-        self._open(
-            {
-                "rules": Rules(rules),
-                "options": options,
-                "render_mode": render_mode,
-                "record_dir": record_dir,
-                "record_every": record_every,
-                "num_envs": None,
-                "autoreset": "Disabled",
-                "num_threads": None,
-                "copy": True,
-            }
-        )
+    def __init__(self, **options: Any) -> None:
+        self._make(options, num_envs=None, autoreset="Disabled", num_threads=None, copy=True)
         self.observation_space, self.action_space = self._spaces()
 
     def reset(
@@ -88,11 +70,8 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
         rules = None
         if options:
             refuse_unknown_reset_options(options, ["rules"])
-            rules = [self._rules_of(options["rules"])]
-        first = seed
-        if seed is None and not self._batch.has_started:
-            first = int(self.np_random.integers(2**62, 2**63, dtype=np.uint64))
-        result = self._batch.reset([first], rules, None)
+            rules = [self._rules_of(options.get("rules"))]
+        result = _native.reset(self._batch, [seed], rules, None, self._entropy())
         if seed is not None:
             super().reset(seed=int(seed))
         if self._is_shown:
@@ -101,7 +80,7 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
         """Plays ``frameskip`` ticks, or fewer if the episode ends."""
-        result = self._batch.step_one(action)
+        result = step_one(self._batch, action)
         if self._is_shown:
             self.render()
         return result
@@ -115,8 +94,32 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
         return None
 
     def close(self) -> None:
-        """Writes the episodes that are waiting for ``record_dir``, and closes the window."""
+        """Writes every episode to ``record_dir``, the one in play too, and closes the window."""
         self._close()
+
+    def get_keys_to_action(self) -> dict[tuple[str, ...], Any]:
+        """For ``gymnasium.utils.play``: A and D turn, W thrusts, Space fires and S jumps."""
+        keys = {Input.LEFT: "a", Input.RIGHT: "d", Input.THRUST: "w", Input.FIRE: " "}
+        keys[Input.HYPERSPACE] = "s"
+        has_buttons = self.options["action_set"] == "buttons"
+        return {
+            tuple(key for button, key in keys.items() if held & button): (
+                np.array([held & button > 0 for button in keys], np.int8) if has_buttons else action
+            )
+            for held, action in enumerate(_native.NEAREST_ALE_ACTIONS)
+            if held
+        }
+
+    @property
+    def ale(self) -> NoReturn:
+        """What the Atari wrappers reach for."""
+        raise AttributeError(
+            "this is no ALE game, so leave the Atari wrappers out: "
+            'obs_type="pixels" gives stacked 84×84 frames by itself'
+        )
+
+    _frameskip = 1
+    """Lets ``AtariPreprocessing`` get as far as ``ale``, and not ask for another frameskip."""
 
     @property
     def game(self) -> Game:
@@ -138,7 +141,8 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
     def rollouts(self, actions: ArrayLike, *, reseed: int | bool | None = None) -> Rollouts:
         """Plays K action sequences, of shape (K, T), from the present state without moving the env.
 
-        With ``reseed``, a seed or True, they all meet a made-up future instead of the true one.
+        They all meet the same made-up future, which depends only on the state. ``reseed`` gives
+        another: that of a seed, a random one if True, or the true future if False.
         """
         return self._rollouts(0, actions, reseed)
 

@@ -2,16 +2,18 @@
 
 import enum
 
+from ._native import BUTTONS
+
 
 class Input(enum.IntFlag):
     """The buttons held during one tick. Combine them with ``|``."""
 
     NONE = 0
-    LEFT = 1
-    RIGHT = 2
-    THRUST = 4
-    FIRE = 8
-    HYPERSPACE = 16
+    LEFT = BUTTONS["LEFT"]
+    RIGHT = BUTTONS["RIGHT"]
+    THRUST = BUTTONS["THRUST"]
+    FIRE = BUTTONS["FIRE"]
+    HYPERSPACE = BUTTONS["HYPERSPACE"]
 
 
 Input.__module__ = "asteroids_rl"

@@ -14,7 +14,7 @@ class Transitions:
     """An episode of T steps, as the env gave it."""
 
     observations: NDArray[Any]
-    """T + 1 of them: the first is the reset's."""
+    """T + 1 of them: the first is the one before the first step."""
     actions: NDArray[Any]
     """What the agent asked for, even where a sticky action overrode it."""
     rewards: NDArray[np.float64]
@@ -22,6 +22,8 @@ class Transitions:
     truncations: NDArray[np.bool_]
     options: dict[str, Any]
     """The env options that give these arrays."""
+    first_tick: int = 0
+    """The tick of the first observation."""
 
 
 Transitions.__module__ = "asteroids_rl"

@@ -2,26 +2,38 @@
 
 from __future__ import annotations
 
-import multiprocessing.util
+import dataclasses
+import enum
 import os
-import secrets
-import weakref
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 
 from . import _native
-from ._native import Batch, Rules
+from ._native import BUTTONS, Batch, Rules
+from ._recording import Recorder, is_recording
 
 if TYPE_CHECKING:
+    from gymnasium.envs.registration import EnvSpec
     from numpy.typing import ArrayLike, NDArray
 
-    RulesLike = Rules | str | os.PathLike[str] | dict[str, Any]
+    RulesLike = Rules | str | os.PathLike[str] | Mapping[str, Any]
 
 RENDER_MODES = ["rgb_array", "human"]
 PICTURE_SIZE = 512
 PICKLE_FORMAT = 1
+_OWN_KEYWORDS: dict[str, Any] = {
+    "task": _native.IDS[0],
+    "rules": None,
+    "info": None,
+    "render_mode": None,
+    "record_dir": None,
+    "record_every": 1,
+}
+"""Those that are no env options, with their defaults."""
+_VECTOR_KEYWORDS = ("num_threads", "autoreset_mode", "copy")
 
 
 class Rollouts(NamedTuple):
@@ -39,38 +51,34 @@ class Rollouts(NamedTuple):
 class NativeEnv:
     """Owns the native batch, and rebuilds it when the env is pickled or copied."""
 
-    _REBUILT: tuple[str, ...] = ("_batch", "_settings", "_is_shown")
+    _REBUILT: tuple[str, ...] = ("_batch", "_settings", "_is_shown", "_recorder")
     """The attributes that a pickle leaves out."""
 
     _batch: Batch
     metadata: dict[str, Any]
     render_mode: str | None
+    np_random: np.random.Generator
+
+    def _make(self, keywords: dict[str, Any], **settings: Any) -> None:
+        """Takes the ``keywords`` that all envs have, and the ``settings`` of a vector env."""
+        own = {key: keywords.pop(key, default) for key, default in _OWN_KEYWORDS.items()}
+        others = [*own, *(() if settings["num_envs"] is None else _VECTOR_KEYWORDS)]
+        _, rules, options = _native.load_task(own.pop("task"), keywords, others)
+        own["rules"] = _changed(rules, own["rules"]) or rules
+        self._open({**settings, **own, "options": options})
 
     def _open(self, settings: dict[str, Any]) -> None:
         """``settings`` holds every argument, and is what a pickle keeps of them."""
         if settings["render_mode"] not in (None, *RENDER_MODES):
             mode = settings["render_mode"]
             raise ValueError(f"render_mode must be one of {RENDER_MODES} or None, not {mode!r}")
-        if settings["options"].get("max_episode_ticks", 1) is None:
-            raise ValueError("max_episode_ticks cannot be None: a replay holds at most 21,600,000")
-        options = {key: value for key, value in settings["options"].items() if value is not None}
+        keys = ("rules", "options", "num_envs", "autoreset", "num_threads", "copy", "info")
+        arguments: dict[str, Any] = {key: settings.get(key) for key in keys}
+        self._batch = Batch(**arguments)
         self._settings = settings
-        self._batch = Batch(
-            settings["rules"],
-            options,
-            settings["num_envs"],
-            settings["autoreset"],
-            settings["num_threads"],
-            settings["copy"],
-        )
+        self._recorder = None
         if settings["record_dir"] is not None:
-            self._batch.record_into(settings["record_dir"], settings["record_every"])
-            # Python does not promise to free objects at exit, but does run finalizers.
-            weakref.finalize(self, _flush, self._batch, os.getpid())
-            # A worker of multiprocessing runs only that module's own.
-            multiprocessing.util.register_after_fork(self, NativeEnv._flush_when_worker_exits)
-            if multiprocessing.parent_process() is not None:
-                self._flush_when_worker_exits(owner=os.getpid())
+            self._recorder = Recorder(self._batch, settings["record_dir"], settings["record_every"])
         elif settings["record_every"] != 1:
             raise ValueError("record_every needs a record_dir")
         self.render_mode = settings["render_mode"]
@@ -82,8 +90,14 @@ class NativeEnv:
             "render_fps": max(1, round(60 / self.options["frameskip"])),
         }
 
-    def _flush_when_worker_exits(self, owner: int | None = None) -> None:
-        multiprocessing.util.Finalize(self, _flush, (self._batch, owner), exitpriority=0)
+    @property
+    def spec(self) -> EnvSpec | None:
+        """What ``gym.make`` was given, as data that ``spec.to_json()`` can write."""
+        return vars(self).get("spec")
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        vars(self)["spec"] = spec and dataclasses.replace(spec, kwargs=_plain(spec.kwargs))
 
     @property
     def options(self) -> dict[str, Any]:
@@ -102,35 +116,39 @@ class NativeEnv:
         else:
             observations = spaces.Box(0, 255, shape, np.uint8)
         if options["action_set"] == "buttons":
-            return observations, spaces.MultiBinary(5)
+            return observations, spaces.MultiBinary(len(BUTTONS))
         return observations, spaces.Discrete(len(_native.ALE_ACTIONS))
 
     def get_action_meanings(self) -> list[str]:
         """The name of each "ale" action, or of each button."""
         if self.options["action_set"] == "buttons":
-            return ["LEFT", "RIGHT", "THRUST", "FIRE", "HYPERSPACE"]
+            return list(BUTTONS)
         return list(_native.ALE_ACTIONS)
 
     def _rules_of(self, rules: RulesLike | None) -> Rules | None:
         """The ``rules`` of a reset. A dict holds changes to those that the env was made with."""
-        if isinstance(rules, dict):
-            return Rules(self._settings["rules"]).replace(**rules)
-        return None if rules is None else Rules(rules)
+        return _changed(self._settings["rules"], rules)
+
+    def _entropy(self) -> int | None:
+        """What the first reset makes its seeds from, where it is given none."""
+        if self._batch.has_started:
+            return None
+        return int(self.np_random.integers(2**64, dtype=np.uint64))
 
     def _rollouts(self, slot: int, actions: ArrayLike, reseed: int | bool | None) -> Rollouts:
-        if isinstance(reseed, bool):
-            reseed = secrets.randbits(64) if reseed else None
-        return Rollouts(*self._batch.rollouts(slot, actions, reseed))
+        return Rollouts(*_native.rollouts(self._batch, slot, actions, reseed))
 
     def _close(self) -> None:
-        self._batch.close_window()
-        self._batch.flush()
+        if self._recorder:
+            self._recorder.retire()
+        self._batch.close()
 
     def __getstate__(self) -> dict[str, Any]:
         """These keys, and those of the settings, are a stored format."""
         return {
             "format": PICKLE_FORMAT,
             "settings": self._settings,
+            "recorder": self._recorder and self._recorder.token,
             "state": self._batch.clone_state(None) if self._batch.has_started else None,
             "attributes": {key: it for key, it in vars(self).items() if key not in self._REBUILT},
         }
@@ -138,23 +156,44 @@ class NativeEnv:
     def __setstate__(self, stored: dict[str, Any]) -> None:
         if stored["format"] != PICKLE_FORMAT:
             raise ValueError("this env was pickled by a later version of asteroids-rl")
-        self._open(stored["settings"])
+        settings = stored["settings"]
+        # Beside the env that it was copied from, it is a look-ahead, and its episodes are made up.
+        if stored["state"] is not None and is_recording(stored.get("recorder")):
+            settings = settings | {"record_dir": None, "record_every": 1}
+        self._open(settings)
         vars(self).update(stored["attributes"])
         if stored["state"] is not None:
             self._batch.restore_state(stored["state"], None)
 
 
-def _flush(batch: Batch, owner: int | None) -> None:
-    try:
-        batch.flush()
-    except RuntimeError:
-        # Forked during another thread's call, the copy was never usable and has nothing to write.
-        if owner == os.getpid():
-            raise
+def _changed(usual: Rules, rules: RulesLike | None) -> Rules | None:
+    if isinstance(rules, Mapping):
+        return usual.replace(**rules)
+    return None if rules is None else Rules(rules)
 
 
-def refuse_unknown_reset_options(options: dict[str, Any], known: list[str]) -> None:
-    for key in options:
+def is_sequence(value: object) -> bool:
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
+
+
+def _plain(value: Any) -> Any:
+    """A copy of a keyword's value, made of JSON's types where it can be."""
+    if isinstance(value, Rules):
+        return value.to_dict() if value.name == "custom" else value.name
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if is_sequence(value):
+        return [_plain(item) for item in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, enum.Enum):
+        return value.value
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def refuse_unknown_reset_options(options: Mapping[str, Any], known: list[str]) -> None:
+    # Minari's collector passes its own option on.
+    for key in options.keys() - {"minari_autoseed"}:
         if key not in known:
             hint = ""
             if key in Rules().to_dict():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,14 +10,20 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.lib.stride_tricks import as_strided
 
-from ._native import EnvState, Game, Replay, Rules
-from ._shared import PICTURE_SIZE, RENDER_MODES, NativeEnv, Rollouts, refuse_unknown_reset_options
+from . import _native
+from ._native import EnvState, Game, Replay, step_many
+from ._shared import (
+    PICTURE_SIZE,
+    RENDER_MODES,
+    NativeEnv,
+    Rollouts,
+    is_sequence,
+    refuse_unknown_reset_options,
+)
 
 if TYPE_CHECKING:
     from gymnasium import spaces
     from numpy.typing import ArrayLike, NDArray
-
-    from ._shared import RulesLike
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
@@ -28,6 +33,13 @@ def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
             return known
     names = [known.value for known in AutoresetMode]
     raise ValueError(f"autoreset_mode must be an AutoresetMode or one of {names}, not {mode!r}")
+
+
+def plain_seeds(seed: Any) -> Any:
+    """None, one seed, or a list."""
+    if isinstance(seed, np.ndarray):
+        return seed.tolist()
+    return list(seed) if is_sequence(seed) else seed
 
 
 def _batch_box(one: spaces.Box, count: int) -> spaces.Box:
@@ -50,7 +62,7 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
     =================  ====================  =====================================================
     num_threads        the cores available   the most threads to use; never changes a result
     autoreset_mode     next step             any of Gymnasium's three modes
-    copy               True                  False reuses the array of observations
+    copy               True                  False gives the same array of observations each time
     max_episode_steps  None                  truncate after this many steps
     =================  ====================  =====================================================
     """
@@ -68,28 +80,15 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         self,
         num_envs: int = 1,
         *,
-        rules: RulesLike = "classic",
-        render_mode: str | None = None,
-        record_dir: str | os.PathLike[str] | None = None,
-        record_every: int = 1,
         num_threads: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         copy: bool = True,
         **options: Any,
     ) -> None:
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
-        self._open(
-            {
-                "rules": Rules(rules),
-                "options": options,
-                "render_mode": render_mode,
-                "record_dir": record_dir,
-                "record_every": record_every,
-                "num_envs": num_envs,
-                "autoreset": self.autoreset_mode.value,
-                "num_threads": num_threads,
-                "copy": copy,
-            }
+        autoreset = self.autoreset_mode.value
+        self._make(
+            options, num_envs=num_envs, autoreset=autoreset, num_threads=num_threads, copy=copy
         )
         self.metadata["autoreset_mode"] = self.autoreset_mode
         self.num_envs = int(num_envs)
@@ -111,8 +110,9 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         """
         options = options or {}
         refuse_unknown_reset_options(options, ["rules", "reset_mask"])
-        rules, mask = options.get("rules"), options.get("reset_mask")
-        if isinstance(rules, list | tuple):
+        rules: Any = options.get("rules")
+        mask = options.get("reset_mask")
+        if is_sequence(rules):
             rules = [self._rules_of(one) for one in rules]
         elif rules is not None:
             rules = [self._rules_of(rules)] * self.num_envs
@@ -124,16 +124,9 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
                 )
             mask = mask.tolist()
 
-        seeds: Any = seed.tolist() if isinstance(seed, np.ndarray) else seed
-        is_list = isinstance(seeds, list | tuple | range)
-        if not self._batch.has_started and (seeds is None or is_list):
-            fresh = self.np_random.integers(2**62, 2**63, dtype=np.uint64).item()
-            if is_list:
-                seeds = [fresh ^ index if one is None else one for index, one in enumerate(seeds)]
-            else:
-                seeds = fresh
-        result = self._batch.reset(list(seeds) if is_list else seeds, rules, mask)
-        if seed is not None and not is_list:
+        seeds = plain_seeds(seed)
+        result = _native.reset(self._batch, seeds, rules, mask, self._entropy())
+        if seeds is not None and not isinstance(seeds, list):
             super().reset(seed=int(seeds))
         if self._is_shown:
             self.render()
@@ -145,7 +138,7 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         NDArray[Any], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]
     ]:
         """Steps every env, with the GIL released. If it raises, no env has moved."""
-        result = self._batch.step(actions)
+        result = step_many(self._batch, actions)
         if self._is_shown:
             self.render()
         return result
@@ -159,7 +152,7 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         return None
 
     def close_extras(self, **kwargs: Any) -> None:
-        """Writes the episodes that are waiting for ``record_dir``, and closes the window."""
+        """Writes every episode to ``record_dir``, those in play too, and closes the window."""
         if hasattr(self, "_batch"):
             self._close()
 

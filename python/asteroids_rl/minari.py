@@ -10,15 +10,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
+import gymnasium as gym
 import minari
+import numpy as np
 from minari.data_collector import EpisodeBuffer
 from minari.dataset.minari_dataset import parse_dataset_id
 from minari.dataset.minari_storage import MinariStorage
 from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage import get_dataset_path
 
-from . import _ids
+from _asteroids_rl.text import printable
+
+from . import _native
 from ._env import AsteroidsEnv
+from ._evaluation import evaluate
 from ._native import Replay, ReplayError, Rules
 from ._replays import Transitions
 
@@ -26,6 +31,8 @@ __all__ = ["export_dataset"]
 
 _TIME_LIMITS = ("max_episode_ticks", "max_episode_steps")
 """Episodes may differ in these, because each keeps its own truncation flags."""
+_REFERENCE_AGENTS = {"ref_min_score": "random", "ref_max_score": "autopilot"}
+_REFERENCE_EPISODES = 20
 
 
 def export_dataset(
@@ -38,10 +45,11 @@ def export_dataset(
 ) -> minari.MinariDataset:
     """Writes the replays in and below ``folder`` as a new, lossless dataset, whole or not at all.
 
-    ``options``, such as ``obs_type``, are those of ``Replay.transitions``. All the episodes must
-    then have the same options and rules. ``incomplete`` says what to do with a file that was cut
-    short. ``metadata`` is stored with the dataset: Minari shows ``description``,
-    ``algorithm_name``, ``author``, ``author_email`` and ``code_permalink``.
+    ``options``, such as ``obs_type``, are those of ``Replay.transitions``, so a game that was taken
+    over gives only the part after the takeover. All the episodes must then have the same options
+    and rules. ``incomplete`` says what to do with a file that was cut short. ``metadata`` is stored
+    with the dataset: Minari shows ``description``, ``algorithm_name``, ``author``, ``author_email``
+    and ``code_permalink``. It may give ``ref_min_score`` and ``ref_max_score`` too.
     """
     if incomplete not in ("refuse", "skip", "keep"):
         raise ValueError(f'incomplete must be "refuse", "skip" or "keep", not {incomplete!r}')
@@ -104,6 +112,7 @@ def _write(
     env = AsteroidsEnv(rules=rules, **options)
     storage = MinariStorage.new(data, env.observation_space, env.action_space, jpeg_encoding=False)
     storage.update_metadata(metadata)
+    labels = [_label(*first)]
     storage.update_episodes([_buffer(*first[1:])])
     del first  # An episode of pictures can take gigabytes.
 
@@ -114,10 +123,38 @@ def _write(
             for key in _TIME_LIMITS:
                 if steps.options.get(key) != options.get(key):
                     options.pop(key, None)
+            labels.append(_label(path, replay, steps))
             yield _buffer(replay, steps)
 
     storage.update_episodes(others())
-    storage.update_metadata({"env_spec": _spec_json(rules, options)})
+    storage.update_episode_metadata(labels)
+    references = _references(rules, options, _REFERENCE_AGENTS.keys() - metadata.keys())
+    storage.update_metadata({"env_spec": _spec_json(rules, options), **references})
+
+
+def _label(path: Path, replay: Replay, steps: Transitions) -> dict[str, Any]:
+    """Where an episode came from. ``score`` counts only the points of the steps that it has."""
+    # HDF5 takes no NUL or lone surrogate in a text.
+    texts = {"source": replay.source, "file": path.name}
+    texts |= {key: replay.metadata[key] for key in replay.metadata.keys() & {"agent_sha256"}}
+    return {key: printable(str(text)) for key, text in texts.items()} | {
+        "score": replay.score - replay.game_at(steps.first_tick).score,
+        "first_tick": steps.first_tick,
+    }
+
+
+def _references(rules: Rules, options: dict[str, Any], keys: set[str]) -> dict[str, Any]:
+    """Built-in agents' mean returns in the dataset's env, for Minari's normalised scores."""
+    # They see the game itself, so pictures would only slow them. A keyboard game has no time limit.
+    blind = {key: it for key, it in options.items() if key not in ("screen_size", "frame_stack")}
+    usual_limit = AsteroidsEnv().options["max_episode_ticks"]
+    limit = min(options.get("max_episode_ticks", usual_limit), usual_limit)
+    blind |= {"obs_type": "state", "max_episode_ticks": limit, "rules": rules}
+    references: dict[str, Any] = {}
+    for key in keys:
+        played = evaluate(_REFERENCE_AGENTS[key], None, _REFERENCE_EPISODES, **blind)
+        references |= {key: float(played.returns.mean()), f"{key}_agent": _REFERENCE_AGENTS[key]}
+    return references | ({"num_episodes_average_score": _REFERENCE_EPISODES} if keys else {})
 
 
 def _require_same(
@@ -133,17 +170,20 @@ def _require_same(
 
 def _buffer(replay: Replay, steps: Transitions) -> EpisodeBuffer:
     # Minari's own collector, too, marks an unfinished episode as truncated.
-    steps.truncations[-1] |= not steps.terminations[-1]
-    arrays: dict[str, Any] = {key: value for key, value in vars(steps).items() if key != "options"}
+    # d3rlpy refuses one that has both flags.
+    steps.truncations[-1] = not steps.terminations[-1]
+    arrays: dict[str, Any] = {
+        key: value for key, value in vars(steps).items() if isinstance(value, np.ndarray)
+    }
     return EpisodeBuffer(seed=replay.seed, infos={}, **arrays)
 
 
 def _spec_json(rules: Rules, options: dict[str, Any]) -> str:
     """A spec from which Minari makes the env again."""
-    presets = {task["rules"]: name for name, task in _ids.TASKS.items()}
-    is_preset = rules.name in presets
-    kwargs = {"rules": rules.name if is_preset else rules.to_dict(), **options}
-    spec = _ids.spec(presets.get(rules.name, "Classic-v0"))
+    ids = (name for name in _native.IDS if _native.load_task(name)[1] == rules)
+    name = next(ids, _native.IDS[0])
+    spec = gym.spec(_native.NAMESPACE + name)
+    kwargs = {"rules": rules.to_dict() if rules.name == "custom" else rules.name, **options}
     # d3rlpy needs a `max_episode_steps`. This one falls where the env truncates anyway.
     return dataclasses.replace(
         spec, kwargs=kwargs, max_episode_steps=_step_limit(options)

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
+import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 
-from . import _ids
+from . import _ids, _native
 from ._shared import PICTURE_SIZE, Rollouts, refuse_unknown_reset_options
-from ._vector import AsteroidsVectorEnv
+from ._vector import AsteroidsVectorEnv, plain_seeds
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -25,7 +26,7 @@ Seeds = int | Sequence[int] | None
 
 
 def make_vec_env(id: str, n_envs: int = 1, seed: Seeds = None, **options: Any) -> AsteroidsVecEnv:
-    """``n_envs`` games of an id such as "Classic-v0", stepped by one call into Rust.
+    """``n_envs`` games of a task file or an id such as "Classic-v0", stepped by one call into Rust.
 
     ``options`` are those of ``AsteroidsVectorEnv``, but for ``autoreset_mode`` and ``copy``.
     Wrap the result in ``VecMonitor`` for episode statistics.
@@ -33,13 +34,11 @@ def make_vec_env(id: str, n_envs: int = 1, seed: Seeds = None, **options: Any) -
     fixed: dict[str, Any] = {"autoreset_mode": "SameStep", "copy": True}
     for key in fixed.keys() & options.keys():
         raise TypeError(f"{key} cannot be chosen: Stable-Baselines3 needs {key}={fixed[key]!r}")
-    envs = gym.make_vec(_ids.spec(id).id, n_envs, "vector_entry_point", **fixed, **options)
-    if not isinstance(envs, AsteroidsVectorEnv):
-        envs.close()
-        raise ValueError(f"{id} is not an asteroids-rl environment")
+    id, task = _ids.making(id)
+    envs = gym.make_vec(id, n_envs, "vector_entry_point", **{"task": task, **fixed, **options})
+    assert isinstance(envs, AsteroidsVectorEnv)
     vec_env = AsteroidsVecEnv(envs)
-    if seed is not None:
-        vec_env.seed(seed)
+    vec_env.seed(seed)
     return vec_env
 
 
@@ -58,6 +57,22 @@ class _OneEnv:
         if name in self.SHARED:
             return getattr(self._envs, name)
         raise AttributeError(f"the games of a native VecEnv have no attribute {name!r}")
+
+    @property
+    def unwrapped(self) -> _OneEnv:
+        return self
+
+    def get_wrapper_attr(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def has_wrapper_attr(self, name: str) -> bool:
+        return name in self.SHARED or name in dir(self)
+
+    def set_wrapper_attr(self, name: str, value: Any) -> None:
+        if name in self.SHARED or name in ("rules", *self._envs.options):
+            hint = "use set_options" if name == "rules" else "make a new VecEnv"
+            raise AttributeError(f"{name} cannot be set: {hint}")
+        setattr(self, name, value)
 
     @property
     def game(self) -> Game:
@@ -101,9 +116,10 @@ class AsteroidsVecEnv(VecEnv):
         An int is mixed with each index: with the usual ``seed + index``, runs seeded 0 and 1 would
         share all but one of their games.
         """
-        # A scratch batch checks and mixes seeds as the real one will, without disturbing it.
-        _, info = AsteroidsVectorEnv(self.num_envs, num_threads=1).reset(seed=seed)
-        self._seeds = info["seed"].tolist()
+        if seed is None:
+            # As Stable-Baselines3's own does, so that its `set_random_seed` decides the games.
+            seed = int(np.random.randint(0, np.iinfo(np.uint32).max, dtype=np.uint32))  # noqa: NPY002
+        self._seeds = _native.seeds_of(plain_seeds(seed), self.num_envs)
         return list(self._seeds)
 
     def reset(self) -> NDArray[Any]:
@@ -111,7 +127,7 @@ class AsteroidsVecEnv(VecEnv):
             refuse_unknown_reset_options(options or {}, ["rules"])
         rules = [(options or {}).get("rules") for options in self._options]
         observations, _ = self._envs.reset(seed=self._seeds, options={"rules": rules})
-        self.reset_infos = self._envs._batch.infos()
+        self.reset_infos = _native.reset_infos(self._envs._batch)
         self._reset_seeds()
         self._reset_options()
         return observations
@@ -120,7 +136,8 @@ class AsteroidsVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], list[dict[str, Any]]]:
-        observations, rewards, dones, infos, begun = self._envs._batch.step_for_sb3(self._actions)
+        stepped = _native.step_for_sb3(self._envs._batch, self._actions)
+        observations, rewards, dones, infos, begun = stepped
         for slot, info in begun:
             self.reset_infos[slot] = info
         if self.render_mode == "human":
@@ -140,16 +157,12 @@ class AsteroidsVecEnv(VecEnv):
         return [getattr(game, attr_name) for game in self._chosen(indices)]
 
     def has_attr(self, attr_name: str) -> bool:
-        game = self._games[0]
-        return attr_name in game.SHARED or attr_name in dir(game)
+        return self._games[0].has_wrapper_attr(attr_name)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         """Keeps a value of your own for ``get_attr``. An env's own settings cannot be changed."""
-        if attr_name in _OneEnv.SHARED or attr_name in ("rules", *self._envs.options):
-            hint = "use set_options" if attr_name == "rules" else "make a new VecEnv"
-            raise AttributeError(f"{attr_name} cannot be set: {hint}")
         for game in self._chosen(indices):
-            setattr(game, attr_name, value)
+            game.set_wrapper_attr(attr_name, value)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any

@@ -81,7 +81,7 @@ def rerecord_golden(agent: AgentLike, path: PathLike) -> bool:
     """
     old = _load_verified(path)
     played = _play_like(agent, old, old.ticks if _was_cut_short(old) else None)
-    if _player_of(played) != _player_of(old):
+    if not _could_have_played(agent, old):
         raise ValueError(
             f"{printable(path)}: it was played by {_player_of(old)}, not by {_player_of(played)}; "
             "to replace it, delete it and use record_golden"
@@ -108,10 +108,18 @@ def _load_verified(path: PathLike) -> Replay:
     return golden
 
 
+def _could_have_played(agent: AgentLike, replay: Replay) -> bool:
+    if not _is_function(agent):
+        return _built_in(agent).is_kind_of(replay)
+    # A Python agent's name is module:name.
+    return "env" in replay.metadata and (replay.source == "unknown" or ":" in replay.source)
+
+
 def _player_of(replay: Replay) -> str:
     if "agent" in replay.metadata:
         return f"the agent {replay.metadata['agent']!r}"
-    return "a function in an env" if "env" in replay.metadata else "a person or a program"
+    is_function = "env" in replay.metadata and replay.source == "unknown"
+    return "a function in an env" if is_function else "a person or a program"
 
 
 def _is_function(agent: AgentLike) -> TypeGuard[Function]:

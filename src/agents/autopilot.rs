@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 
 use super::Agent;
 use crate::game::units::{DIRECTION_SCALE, UNITS_PER_PX, lead};
-use crate::game::{Body, Game, Input, MAX_ROCKS, MAX_SHOTS, Numbers, Owner, Ship, Vector};
+use crate::game::{Body, Game, Input, MAX_ROCKS, MAX_SHOTS, Owner, Params, Ship, Vector};
 
 /// It starts to dodge this long before an impact.
 const DODGE_TICKS: i64 = 50;
@@ -17,6 +17,9 @@ const SAFETY_MARGIN: u16 = 4 * UNITS_PER_PX as u16;
 /// The scripted pilot.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Autopilot;
+
+/// The pilot, where each of its inputs is held for this many ticks.
+pub(super) struct Holding(pub i64);
 
 /// Something that can kill the ship.
 struct Hazard {
@@ -54,7 +57,7 @@ fn hazards(game: &Game) -> Hazards {
         if let Some((ticks, index)) = first_hit(&shot.body, lasts, &hazards[..targets]) {
             (hazards[index].lasts, hazards[index].is_target, lasts) = (ticks, false, ticks);
         }
-        if shot.owner == Owner::Saucer || game.numbers().own_shots_kill {
+        if shot.owner == Owner::Saucer || game.params().own_shots_kill {
             hazards.push(Hazard { body: shot.body, lasts, is_target: false, is_saucer: false });
         }
     }
@@ -71,15 +74,15 @@ fn first_hit(body: &Body, ticks: i64, hazards: &[Hazard]) -> Option<(i64, usize)
 }
 
 /// Whether a shot fired now would hit a target.
-fn has_clear_shot(ship: &Ship, numbers: &Numbers, hazards: &[Hazard]) -> bool {
+fn has_clear_shot(ship: &Ship, params: &Params, hazards: &[Hazard]) -> bool {
     let direction = ship.heading.direction();
     let shot = Body {
         id: 0,
-        position: ship.position() + direction.with_length(numbers.muzzle(ship.radius)),
-        velocity: ship.velocity() + direction.with_length(numbers.shot_speed),
+        position: ship.position() + direction.with_length(params.muzzle(ship.radius)),
+        velocity: ship.velocity() + direction.with_length(params.shot_speed),
         radius: 0,
     };
-    first_hit(&shot, numbers.shot_life.into(), hazards)
+    first_hit(&shot, params.shot_life.into(), hazards)
         .is_some_and(|(_, index)| hazards[index].is_target)
 }
 
@@ -92,16 +95,16 @@ fn angle_between(a: Vector, b: Vector) -> i64 {
 }
 
 /// Turns towards the target that is quickest to hit, minding threats and the saucer first.
-fn aim(ship: &Ship, numbers: &Numbers, hazards: &[Hazard]) -> Input {
+fn aim(ship: &Ship, params: &Params, hazards: &[Hazard], hold_ticks: i64) -> Input {
     let (body, heading) = (ship.body(), ship.heading.direction());
     let wary = Body { radius: body.radius + 6 * SAFETY_MARGIN, ..body };
-    let turn_rate = i64::from(numbers.ship_turn_rate).max(1);
+    let turn_rate = i64::from(params.ship_turn_rate).max(1);
     let choices = hazards.iter().filter(|hazard| hazard.is_target).map(|target| {
         let (offset, velocity) =
             (target.body.position - body.position, target.body.velocity - body.velocity);
-        let direction = lead(offset, velocity, numbers.muzzle(ship.radius), numbers.shot_speed);
+        let direction = lead(offset, velocity, params.muzzle(ship.radius), params.shot_speed);
         let distance = offset.length_squared().isqrt().max(1);
-        let closing = direction.with_length(numbers.shot_speed).dot(offset) - velocity.dot(offset);
+        let closing = direction.with_length(params.shot_speed).dot(offset) - velocity.dot(offset);
         let flight = (distance - i64::from(target.body.radius)) / (closing / distance).max(1);
         let threat = ticks_to_touch(&wary, &target.body).map_or(0, |ticks| (200 - ticks).max(0));
         let turn = angle_between(heading, direction);
@@ -112,7 +115,7 @@ fn aim(ship: &Ship, numbers: &Numbers, hazards: &[Hazard]) -> Input {
         )
     });
     match choices.min_by_key(|&(cost, ..)| cost) {
-        Some((_, turn, _)) if turn <= turn_rate / 2 => Input::empty(),
+        Some((_, turn, _)) if turn <= turn_rate * hold_ticks / 2 => Input::empty(),
         Some((_, _, direction)) if heading.cross(direction) > 0 => Input::RIGHT,
         Some(_) => Input::LEFT,
         None => Input::empty(),
@@ -134,10 +137,10 @@ impl Manoeuvre {
     }
 
     /// The ticks it survives, and then the least room it leaves.
-    fn safety(self, mut ship: Ship, numbers: &Numbers, hazards: &[&Hazard]) -> (u64, i64) {
+    fn safety(self, mut ship: Ship, params: &Params, hazards: &[&Hazard]) -> (u64, i64) {
         let mut least = i64::MAX;
         for tick in 1..=MANOEUVRE_TICKS {
-            ship.steer(self.input(tick - 1), numbers);
+            ship.steer(self.input(tick - 1), params);
             ship.advance();
             if tick % 3 != 0 {
                 continue;
@@ -156,7 +159,7 @@ impl Manoeuvre {
 }
 
 /// The first input of the safest manoeuvre.
-fn dodge(ship: &Ship, numbers: &Numbers, hazards: &[Hazard]) -> Input {
+fn dodge(ship: &Ship, params: &Params, hazards: &[Hazard]) -> Input {
     let reach = Body { radius: 100 * UNITS_PER_PX as u16, ..ship.body() };
     let is_near = |hazard: &&Hazard| {
         ticks_to_touch(&reach, &hazard.body).is_some_and(|it| it < MANOEUVRE_TICKS as i64)
@@ -168,15 +171,21 @@ fn dodge(ship: &Ship, numbers: &Numbers, hazards: &[Hazard]) -> Input {
                 .map(|(turn_ticks, thrust_from)| Manoeuvre { turn, turn_ticks, thrust_from })
         });
     let straight = Manoeuvre { turn: Input::empty(), turn_ticks: 0, thrust_from: 0 };
-    let best = turns.chain([straight]).max_by_key(|it| it.safety(*ship, numbers, &near));
+    let best = turns.chain([straight]).max_by_key(|it| it.safety(*ship, params, &near));
     best.unwrap_or(straight).input(0)
 }
 
 impl Agent for Autopilot {
     fn act(&mut self, game: &Game) -> Input {
+        Holding(1).act(game)
+    }
+}
+
+impl Agent for Holding {
+    fn act(&mut self, game: &Game) -> Input {
         let Some(ship) = game.ship() else { return Input::empty() };
-        let (numbers, hazards) = (game.numbers(), hazards(game));
-        if first_hit(&ship.body(), 2, &hazards).is_some()
+        let (params, hazards) = (game.params(), hazards(game));
+        if first_hit(&ship.body(), 1 + self.0, &hazards).is_some()
             && game.timers().hyperspace.is_due(game.tick() + 1)
         {
             return Input::HYPERSPACE;
@@ -188,14 +197,16 @@ impl Agent for Autopilot {
         let impact = first_hit(&wary, DODGE_TICKS, &hazards)
             .filter(|&(_, index)| !is_leaving(&hazards[index]));
         let mut input = if impact.is_some() {
-            dodge(ship, numbers, &hazards)
+            dodge(ship, params, &hazards)
         } else {
-            aim(ship, numbers, &hazards)
+            aim(ship, params, &hazards, self.0)
         };
 
         let mut steered = *ship;
-        steered.steer(input, numbers);
-        input.set(Input::FIRE, has_clear_shot(&steered, numbers, &hazards));
+        // A held FIRE shoots when the gun has cooled, by which time the ship has turned further.
+        let cooling = game.timers().gun.ticks_left(game.tick()).unwrap_or(0);
+        (0..i64::from(cooling).clamp(1, self.0)).for_each(|_| steered.steer(input, params));
+        input.set(Input::FIRE, has_clear_shot(&steered, params, &hazards));
         input
     }
 }

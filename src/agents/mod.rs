@@ -1,8 +1,10 @@
 //! Players that are programs.
 
 mod autopilot;
-mod evaluation;
+mod external;
+mod following;
 mod planner;
+mod playing;
 mod policy;
 mod random;
 
@@ -10,19 +12,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use autopilot::Autopilot;
-pub use evaluation::{Episode, Summary};
+pub use external::{External, ExternalError};
+pub use following::Follower;
 pub use planner::Planner;
+pub use playing::{AnyAgent, PlayError, Playing};
 pub use policy::{MAX_POLICY_BYTES, Policy, PolicyError, Scratch};
 pub use random::RandomAgent;
 
-use crate::env::{OPTIONS_KEY, Options};
 use crate::game::{Game, Input, Rules};
-use crate::replay::{DEFAULT_MAX_TICKS, EndReason, Replay, ReplayError, Session};
+use crate::replay::Replay;
 use crate::text;
 
 /// Something that plays.
 pub trait Agent: Send {
-    /// The input for the next tick. Called once for every tick, in order.
+    /// The input for the next tick. Called at every tick of one game, or at every step, in order.
     fn act(&mut self, game: &Game) -> Input;
 }
 
@@ -67,7 +70,7 @@ impl AgentKind {
             "spin" => return Ok(Self::Spin),
             "autopilot" => return Ok(Self::Autopilot),
             "planner" => return Ok(Self::Planner),
-            "pretrained" => Policy::from_bytes(include_bytes!("pretrained.npz").into()),
+            "pretrained" => Policy::from_bytes(policy::PRETRAINED.into()),
             name if !name.contains(['.', '/', '\\']) && !path.exists() => {
                 return Err(AgentError::Unknown(text::unknown("agent", name, Self::NAMES)));
             }
@@ -91,7 +94,7 @@ impl AgentKind {
         }
     }
 
-    /// Its name in a replay's metadata.
+    /// The name of its kind.
     pub fn name(&self) -> &str {
         match self {
             Self::Random => "random",
@@ -104,10 +107,15 @@ impl AgentKind {
 
     /// An agent for one game. The same seed makes it play the same way.
     pub fn start(&self, seed: u64) -> Box<dyn Agent> {
+        self.start_for(seed, 1)
+    }
+
+    /// As [`AgentKind::start`], where each input is held for `frameskip` ticks.
+    fn start_for(&self, seed: u64, frameskip: u32) -> Box<dyn Agent> {
         match self {
             Self::Random => Box::new(RandomAgent::new(seed)),
             Self::Spin => Box::new(Input::RIGHT | Input::FIRE),
-            Self::Autopilot => Box::new(Autopilot),
+            Self::Autopilot => Box::new(autopilot::Holding(frameskip.into())),
             Self::Planner => Box::new(Planner::new(seed)),
             Self::Policy(it) => Box::new(policy::PolicyAgent::new(it.clone(), seed)),
         }
@@ -119,35 +127,12 @@ impl AgentKind {
         rules: Arc<Rules>,
         seed: u64,
         max_ticks: u64,
-        mut keep_going: impl FnMut(&Game) -> bool,
-    ) -> Result<Replay, ReplayError> {
-        let mut agent = self.start(seed);
-        let mut session = Session::new(rules, seed);
-        while !session.game().is_over()
-            && session.game().tick() < max_ticks
-            && keep_going(session.game())
-        {
-            session.play(&[agent.act(session.game())]);
-        }
-        let mut replay = session.replay(session.game().tick() >= max_ticks)?;
-        replay.metadata.insert("agent".into(), self.name().into());
-        if let Self::Policy(policy) = self {
-            let options = Options { max_episode_ticks: max_ticks, ..policy.options().clone() };
-            replay.metadata.insert(OPTIONS_KEY.into(), serde_json::json!(options));
-        }
-        Ok(replay)
-    }
-
-    /// Plays the game of `replay` afresh: its rules and seed, and its length if it was cut short.
-    pub fn record_like(
-        &self,
-        replay: &Replay,
         keep_going: impl FnMut(&Game) -> bool,
-    ) -> Result<Replay, ReplayError> {
-        let ran_out = replay
-            .end()
-            .is_some_and(|end| matches!(end.reason, EndReason::GameOver | EndReason::Won));
-        let max_ticks = replay.ticks().max(if ran_out { DEFAULT_MAX_TICKS } else { 0 });
-        self.record(replay.rules().clone(), replay.seed(), max_ticks, keep_going)
+    ) -> Result<Replay, PlayError> {
+        let agent = AnyAgent::from(self.clone());
+        let limit = [("max_episode_ticks".into(), max_ticks.into())];
+        let mut task = agent.task(None, &limit.into_iter().collect())?;
+        task.rules = rules;
+        agent.record(&task, seed, keep_going)
     }
 }

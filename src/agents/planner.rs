@@ -24,6 +24,8 @@ type Plan = [Input; PLAN_STEPS];
 #[derive(Clone, Debug)]
 pub struct Planner {
     plan: Plan,
+    /// The step of the game at which the plan starts.
+    step: Option<u64>,
     random: Stream,
 }
 
@@ -53,7 +55,7 @@ fn worth(plan: &Plan, game: &Game) -> i64 {
     let mut judge = Judge { weight: 0, total: 0 };
     for (step, &input) in plan.iter().enumerate() {
         judge.weight = (PLAN_STEPS + PLAN_STEPS / 4 - step) as i64;
-        game.play([input; STEP_TICKS as usize], &mut judge);
+        game.play_slice(&[input; STEP_TICKS as usize], &mut judge);
         if game.ship().is_none() {
             break;
         }
@@ -65,7 +67,11 @@ fn worth(plan: &Plan, game: &Game) -> i64 {
 impl Planner {
     /// A planner with a random stream of its own.
     pub fn new(seed: u64) -> Self {
-        Self { plan: [Input::empty(); PLAN_STEPS], random: Stream::new(seed, Purpose::Agent) }
+        Self {
+            plan: [Input::empty(); PLAN_STEPS],
+            step: None,
+            random: Stream::new(seed, Purpose::Agent),
+        }
     }
 
     /// The best plan with a stretch or two replaced, mostly near its start.
@@ -112,9 +118,12 @@ impl Planner {
 
 impl Agent for Planner {
     fn act(&mut self, game: &Game) -> Input {
-        if game.tick().is_multiple_of(STEP_TICKS) {
-            self.plan.rotate_left(1);
-            self.plan[PLAN_STEPS - 1] = Input::empty();
+        let step = game.tick() / STEP_TICKS;
+        let passed =
+            self.step.replace(step).map_or(1, |last| step.abs_diff(last) as usize).min(PLAN_STEPS);
+        if passed > 0 {
+            self.plan.rotate_left(passed);
+            self.plan[PLAN_STEPS - passed..].fill(Input::empty());
             if game.ship().is_some() {
                 self.improve(game);
             }

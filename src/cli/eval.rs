@@ -1,40 +1,47 @@
 //! `asteroids eval`.
 
-use std::fs;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use clap::Args;
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::options::{
-    AGENT_HELP, MaxTicksOption, RulesOption, ThreadsOption, load_agent, load_replay,
+    AGENT_HELP, MaxTicksOption, TaskOption, ThreadsOption, load_agent, load_replay,
 };
-use super::output::{progress, say, say_json};
+use super::output::{note, progress, say, say_json};
 use super::paths::for_python;
-use super::{Failure, Python, Status, interrupt};
-use crate::agents::{Episode, Summary};
+use super::{Failure, Python, Status, interrupt, summary};
+use crate::agents::AnyAgent;
+use crate::evaluation::{EpisodeResult, Evaluation, MAX_EPISODES, Summary};
 use crate::files;
-use crate::seeds::FIRST_EVALUATION_SEED;
+use crate::replay::find_replays;
+use crate::tasks::Task;
 
 /// Score an agent on fixed seeds that training never draws, with a replay of each episode
 #[derive(Args)]
 #[command(after_help = "\
-Episode k has the seed 2^61 + k, and is played to its end.
+Episode k has the seed 2^61 + k unless there is a salt, and is played to its end.
 
 Examples:
   asteroids eval --agent autopilot
-  asteroids eval --agent runs/train/policy.npz --episodes 200 --json")]
+  asteroids eval --agent runs/train/policy.npz --episodes 200 --json
+  asteroids eval --agent bot.py:agent --env Dodge-v0 --salt our-long-secret")]
 pub struct Eval {
     #[arg(long, help = AGENT_HELP)]
     agent: PathBuf,
     /// Episodes to play
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=MAX_EPISODES))]
     episodes: u64,
     #[command(flatten)]
-    rules: RulesOption,
+    task: TaskOption,
     #[command(flatten)]
     limit: MaxTicksOption,
+    /// Play other seeds, which nobody can know without this text
+    #[arg(long, value_name = "TEXT")]
+    salt: Option<String>,
     /// The folder for the replays; it must hold none yet [default: a new one in runs/]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -47,92 +54,101 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(self, python: Python) -> Result<Status, Failure> {
-        let agent = load_agent(&self.agent)?;
-        let (rules, max_ticks) = (self.rules.load_for(&agent)?, self.limit.max_ticks);
-        let folder = self.folder()?;
-        let games: Vec<_> = (0..self.episodes)
-            .map(|index| {
-                (FIRST_EVALUATION_SEED + index, folder.join(format!("episode-{index:06}.replay")))
-            })
-            .collect();
-
-        if let Some(address) = &self.threads.ray {
-            let games: Vec<_> =
-                games.iter().map(|(seed, path)| json!([seed, for_python(path)])).collect();
-            let job = json!({
-                "address": address, "agent": for_python(&self.agent), "rules": rules.to_table(), "max_ticks": max_ticks, "games": games,
-            });
-            python("eval_on_ray", job)?;
+        let agent = load_agent(&self.agent, python)?;
+        let task = self.task.load_for(&agent, self.limit.max_ticks)?;
+        if matches!(agent, AnyAgent::External(_)) && self.threads.threads.is_some() {
+            return Err(Failure::new("a Python agent plays on one thread, so leave out --threads"));
         }
-        interrupt::catch();
-        let bar = progress(self.episodes, "episodes");
-        let play = |(seed, path): &(u64, PathBuf)| {
-            let replay = if self.threads.ray.is_some() {
-                load_replay(path)?
-            } else {
-                let replay =
-                    agent.record(rules.clone(), *seed, max_ticks, |_| !interrupt::requested());
-                interrupt::check()?;
-                replay
-                    .and_then(|it| it.save(path).map(|()| it))
-                    .map_err(|error| Failure::at(path, error))?
-            };
-            bar.inc(1);
-            Ok(Episode::of(&replay))
+        let evaluation = Evaluation::new(agent, task.clone(), self.episodes, self.salt.clone())
+            .map_err(Failure::new)?;
+        let folder = match &self.output {
+            Some(folder) => Evaluation::prepare(folder).map(|()| folder.clone())?,
+            None => files::create_run_folder("eval")
+                .map_err(|it| Failure::at(Path::new(files::RUNS), it))?,
         };
-        let episodes: Vec<_> = self
-            .threads
-            .pool()?
-            .install(|| games.par_iter().map(play).collect::<Result<_, Failure>>())?;
-        drop(bar);
+        let results = match &self.threads.ray {
+            Some(address) => self.play_on_ray(address, &task, &folder, python),
+            None => self.play_here(&evaluation, &folder),
+        };
+        let results = results.inspect_err(|_| {
+            let kept = find_replays(&folder).map_or(0, |paths| paths.len());
+            if kept > 0 {
+                note(format_args!(
+                    "asteroids: the {kept} episodes that ended are in {}",
+                    folder.display()
+                ));
+            }
+        })?;
 
-        let summary = Summary::of(&episodes);
+        let mut report = evaluation.report(&results);
+        report["agent"] = self.agent.to_string_lossy().into();
+        report["folder"] = folder.to_string_lossy().into();
         if self.json {
-            let mut report = json!(summary);
-            report["agent"] = self.agent.to_string_lossy().into();
-            report["rules"] = rules.name().into();
-            report["folder"] = folder.to_string_lossy().into();
-            report["results"] = json!(episodes);
-            say_json(&report)?;
-        } else {
-            say(format_args!(
-                "{} under {} rules, {} episodes",
-                self.agent.display(),
-                rules.name(),
-                summary.episodes
-            ))?;
-            print(&summary, &folder)?;
+            return say_json(&report).map(|()| Status::Good);
         }
-        Ok(Status::Good)
+        let env = task.name.as_ref().map_or(String::new(), |name| format!(" on {name}"));
+        let (agent, rules) = (self.agent.display(), task.rules.description());
+        say(format_args!("{agent}{env} under {rules} rules, {} episodes", results.len()))?;
+        for (label, key) in [("agent file", "agent_sha256"), ("salt", "salt_sha256")] {
+            if let Some(digest) = report[key].as_str() {
+                say(format_args!("{label:<11} SHA-256 {digest}"))?;
+            }
+        }
+        let unusual = task.options().changes_from_default();
+        if !unusual.is_empty() {
+            say(format_args!("options     {}", json!(unusual)))?;
+        }
+        summary::print(&Summary::of(&results))?;
+        say(format_args!("replays     {}", folder.display())).map(|()| Status::Good)
     }
 
-    /// Replays of two evaluations in one folder would pass for one.
-    fn folder(&self) -> Result<PathBuf, Failure> {
-        let Some(folder) = &self.output else {
-            return files::create_run_folder("eval")
-                .map_err(|it| Failure::at(Path::new(files::RUNS), it));
+    fn play_here(
+        &self,
+        evaluation: &Evaluation,
+        folder: &Path,
+    ) -> Result<Vec<EpisodeResult>, Failure> {
+        interrupt::catch();
+        let (bar, results) = (progress(self.episodes, "episodes"), Mutex::new(BTreeMap::new()));
+        let keep = |index, replay, result| {
+            Evaluation::save(folder, index, &replay)?;
+            results.lock().unwrap_or_else(PoisonError::into_inner).insert(index, result);
+            bar.inc(1);
+            Ok(())
         };
-        fs::create_dir_all(folder).map_err(|error| Failure::at(folder, error))?;
-        match crate::replay::find_replays(folder) {
-            Ok(_) => Err(Failure::at(folder, "it already holds replays; name another folder")),
-            Err(_) => Ok(folder.clone()),
-        }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let (indices, threads) =
+            (Vec::from_iter(0..self.episodes), self.threads.threads.map_or(cores, usize::from));
+        let played = evaluation.run(&indices, threads, &keep, &mut || !interrupt::requested());
+        drop(bar);
+        played?;
+        interrupt::check()?;
+        Ok(results.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().collect())
     }
-}
 
-fn print(summary: &Summary, folder: &Path) -> Result<(), Failure> {
-    let Summary { mean, median, best, waves, survival_seconds, ships_lost, truncated, won, .. } =
-        summary;
-    let interval = summary.ci95.map(|[low, high]| format!(" (95% interval {low:.0} to {high:.0})"));
-    let accuracy =
-        summary.accuracy.map_or("no shots".into(), |share| format!("{:.1}%", 100.0 * share));
-    say(format_args!("mean score  {mean:.0}{}", interval.unwrap_or_default()))?;
-    say(format_args!("median      {median:.0}; best {best}"))?;
-    say(format_args!("accuracy    {accuracy}"))?;
-    say(format_args!("waves       {waves:.1}"))?;
-    say(format_args!(
-        "survival    {survival_seconds:.1} s; {truncated} reached the time limit, {won} won"
-    ))?;
-    say(format_args!("ships lost  {ships_lost:.1}"))?;
-    say(format_args!("replays     {}", folder.display()))
+    /// Python has the replays written, and gives their returns.
+    fn play_on_ray(
+        &self,
+        address: &str,
+        task: &Task,
+        folder: &Path,
+        python: Python,
+    ) -> Result<Vec<EpisodeResult>, Failure> {
+        let paths: Vec<_> =
+            (0..self.episodes).map(|index| Evaluation::path(folder, index)).collect();
+        let job = json!({
+            "address": address,
+            "agent": for_python(&self.agent),
+            "task": [task.name, task.rules.to_table(), **task.options(), self.episodes, self.salt],
+            "paths": Vec::from_iter(paths.iter().map(|path| for_python(path))),
+        });
+        let returns: Vec<f64> =
+            serde_json::from_value(python.call("eval_on_ray", job)?).map_err(Failure::new)?;
+        let result = |(path, total): (&PathBuf, f64)| {
+            let mut result =
+                EpisodeResult::of(&load_replay(path)?).map_err(|it| Failure::at(path, it))?;
+            result.total_reward = Some(total);
+            Ok(result)
+        };
+        paths.par_iter().zip(returns).map(result).collect()
+    }
 }

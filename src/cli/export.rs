@@ -9,8 +9,7 @@ use indicatif::HumanBytes;
 use super::options::{load_replay, report_if_failing};
 use super::output::{progress, say};
 use super::{Failure, Status, interrupt};
-use crate::export::{self, ExportError, Format, Settings};
-use crate::files;
+use crate::export::{self, ExportError, Settings};
 
 const AFTER_HELP: &str = "\
 Formats, by the output's ending:
@@ -71,9 +70,7 @@ impl Export {
         let Self { file, output, from, to, tick, size, fps, speed, fit, obs_type } = self;
         let settings = Settings { from, to, tick, size, fps, speed, fit, obs_type };
         let replay = load_replay(&file)?;
-        let kind = Format::of(&output).map_err(Failure::new)?.kind();
         interrupt::catch();
-        files::check_writable(&output, kind).map_err(|error| Failure::at(&output, error))?;
         let bar = progress(100, "%");
         let saved = export::save(&replay, &output, &settings, &mut |done, total| {
             bar.set_position(100 * done / total);

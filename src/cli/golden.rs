@@ -6,8 +6,8 @@ use clap::Args;
 
 use super::options::{AGENT_HELP, find_replays, load_agent, load_replay};
 use super::output::say;
-use super::{Failure, Status, interrupt};
-use crate::agents::AgentKind;
+use super::{Failure, Python, Status, interrupt};
+use crate::agents::AnyAgent;
 use crate::replay::Replay;
 
 /// Record replays again, in place, as goldens: with hashes for every tick
@@ -31,8 +31,8 @@ pub struct Golden {
 }
 
 impl Golden {
-    pub fn run(self) -> Result<Status, Failure> {
-        let agent = self.agent.as_deref().map(load_agent).transpose()?;
+    pub fn run(self, python: Python) -> Result<Status, Failure> {
+        let agent = self.agent.as_deref().map(|it| load_agent(it, python)).transpose()?;
         let (mut status, mut recorded_any) = (Status::Good, false);
         let paths = find_replays(&self.paths)?;
         // Ending in the middle of a save would leave its temporary file among the goldens.
@@ -40,7 +40,7 @@ impl Golden {
         for path in paths {
             interrupt::check()?;
             let old = load_replay(&path)?;
-            let is_anothers = agent.as_ref().is_some_and(|it| player_of(&old) != Some(it.name()));
+            let is_anothers = agent.as_ref().is_some_and(|it| !it.is_kind_of(&old));
             if (is_anothers || !self.accept)
                 && let Err(error) = old.verify()
             {
@@ -48,7 +48,7 @@ impl Golden {
                 say(format_args!("{}: FAILED, {error}{remedy}", path.display()))?;
                 status = Status::Failed;
             } else if is_anothers {
-                let player = player_of(&old).unwrap_or("a person or an env");
+                let player = old.agent().unwrap_or("a person or an env");
                 say(format_args!("{}: left as it is, played by {player}", path.display()))?;
             } else {
                 record_again(&path, &old, agent.as_ref())?;
@@ -65,19 +65,13 @@ impl Golden {
     }
 }
 
-/// The kind of agent that played `replay`, if one did.
-fn player_of(replay: &Replay) -> Option<&str> {
-    replay.metadata.get("agent")?.as_str()
-}
-
-fn record_again(path: &Path, old: &Replay, agent: Option<&AgentKind>) -> Result<(), Failure> {
+fn record_again(path: &Path, old: &Replay, agent: Option<&AnyAgent>) -> Result<(), Failure> {
     let played = match agent {
-        Some(agent) => agent.record_like(old, |_| !interrupt::requested()),
-        None => Ok(old.clone()),
+        Some(agent) => agent.record_like(old, |_| !interrupt::requested())?,
+        None => old.clone(),
     };
     interrupt::check()?;
-    let mut new =
-        played.and_then(|it| it.rerecord_as_golden()).map_err(|it| Failure::at(path, it))?;
+    let mut new = played.rerecord_as_golden().map_err(|it| Failure::at(path, it))?;
     new.metadata = old.metadata.clone().into_iter().chain(new.metadata).collect();
     interrupt::check()?;
     if new == *old {

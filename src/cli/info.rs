@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::options::{load_replay, report_if_failing};
 use super::output::{say, say_json};
+use super::summary::causes;
 use super::{Failure, Status};
+use crate::episode::{Deaths, Tally};
 use crate::game::Rules;
 use crate::text::clock;
 
@@ -26,6 +28,10 @@ impl Info {
     pub fn run(self) -> Result<Status, Failure> {
         let replay = load_replay(&self.file)?;
         let status = report_if_failing(&self.file, &replay);
+        let mut tally = Tally::default();
+        replay.first_game().play(replay.inputs().iter().copied(), &mut tally);
+        let mut deaths = Deaths::<u64>::default();
+        deaths += tally.deaths;
         let rules = replay.rules();
         let changes = (rules.name() == "custom").then(|| rules.changes_from(&Rules::classic()));
         let summary = json!({
@@ -35,6 +41,7 @@ impl Info {
             "ticks": replay.ticks(),
             "time": clock(replay.ticks()),
             "score": replay.score(),
+            "deaths": deaths,
             "complete": replay.end().is_some(),
             "verified": status == Status::Good,
             "end_reason": replay.end().map(|end| end.reason.name()),
@@ -49,6 +56,7 @@ impl Info {
             let key = key.replace('_', " ");
             match value {
                 Value::Null => {}
+                _ if key == "deaths" => say(format_args!("{key:<11} {}", causes(deaths)))?,
                 Value::String(text) => say(format_args!("{key:<11} {text}"))?,
                 value => say(format_args!("{key:<11} {value}"))?,
             }

@@ -2,6 +2,7 @@
 //! end the others.
 
 use std::ffi::c_int;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use super::Failure;
@@ -12,9 +13,19 @@ pub const SIGINT: u8 = 2;
 /// The first signal that came, or 0.
 static RECEIVED: AtomicU8 = AtomicU8::new(0);
 
+static LISTENER: OnceLock<fn()> = OnceLock::new();
+
+/// Has each caught signal call `listener` too, which must be async-signal-safe.
+pub fn also_call(listener: fn()) {
+    LISTENER.get_or_init(|| listener);
+}
+
 extern "C" fn receive(signal: c_int) {
     // Only the first counts.
     let _ = RECEIVED.compare_exchange(0, signal as u8, Ordering::Relaxed, Ordering::Relaxed);
+    if let Some(listener) = LISTENER.get() {
+        listener();
+    }
 }
 
 /// From now on, these signals set [`requested`] and no longer end the process. One that is being
@@ -23,7 +34,7 @@ extern "C" fn receive(signal: c_int) {
 #[allow(unsafe_code)]
 pub fn catch() {
     for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
-        // SAFETY: all zeros is a valid `sigaction`, and the handler only touches an atomic.
+        // SAFETY: all zeros is a valid `sigaction`, and the handler is async-signal-safe.
         unsafe {
             let mut present: libc::sigaction = std::mem::zeroed();
             libc::sigaction(signal, std::ptr::null(), &mut present);

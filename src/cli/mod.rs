@@ -13,12 +13,16 @@ mod paths;
 mod play;
 mod record;
 mod rules;
+mod stats;
+mod summary;
 mod trace;
 mod train;
 mod verify;
 mod watch;
 
 use std::ffi::OsString;
+use std::fmt::Display;
+use std::path::Path;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde_json::Value;
@@ -26,8 +30,18 @@ use serde_json::Value;
 pub use options::random_seed;
 pub use output::{Failure, Status};
 
-/// Runs the function of this name in the Python package's `_commands`, with these keywords.
-pub type Python<'a> = &'a dyn Fn(&str, Value) -> Result<Value, Failure>;
+use crate::agents::AnyAgent;
+
+/// The Python package, when the command runs within it.
+pub trait Host {
+    /// Runs the function of this name in its `_commands`, with these keywords.
+    fn call(&self, name: &str, keywords: Value) -> Result<Value, Failure>;
+
+    /// The agent `bot.py:name` or `package.module:name`.
+    fn load_agent(&self, spec: &Path) -> Result<AnyAgent, Failure>;
+}
+
+type Python<'a> = &'a dyn Host;
 
 /// A fast Asteroids for reinforcement learning, where every game is an exact replay.
 #[derive(Parser)]
@@ -56,6 +70,7 @@ enum Command {
     Watch(watch::Watch),
     Train(train::Train),
     Eval(eval::Eval),
+    Stats(stats::Stats),
     Record(record::Record),
     Verify(verify::Verify),
     Info(info::Info),
@@ -67,33 +82,45 @@ enum Command {
     Bench(bench::Bench),
 }
 
-fn without_python(command: &str, _: Value) -> Result<Value, Failure> {
-    Err(Failure::new(format!(
-        "{} needs the Python package, which this binary is not part of: see the README's pip install",
-        command.replace("_on_ray", " --ray")
-    )))
+struct NoPython;
+
+fn needs_python(what: impl Display) -> Failure {
+    Failure::new(format_args!(
+        "{what} needs the Python package, which this binary is not part of: see the README's pip install"
+    ))
+}
+
+impl Host for NoPython {
+    fn call(&self, command: &str, _: Value) -> Result<Value, Failure> {
+        Err(needs_python(command.replace("_on_ray", " --ray")))
+    }
+
+    fn load_agent(&self, spec: &Path) -> Result<AnyAgent, Failure> {
+        Err(needs_python(spec.display()))
+    }
 }
 
 /// Runs a command line, whose first word is the program's name, and returns its exit status.
-pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<Python>) -> u8 {
-    let python = python.unwrap_or(&without_python);
+pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<&dyn Host>) -> u8 {
+    let python = python.unwrap_or(&NoPython);
     let matches = paths::expanding_home(Arguments::command()).try_get_matches_from(arguments);
     let result = match matches.and_then(|it| Arguments::from_arg_matches(&it)) {
         Err(error) => output::usage(&error),
         Ok(Arguments { command }) => {
             crate::simd::requested().map_err(Failure::new).and_then(|_| match command {
                 Command::Play(command) => command.run(),
-                Command::Watch(command) => command.run(),
-                Command::Record(command) => command.run(),
+                Command::Watch(command) => command.run(python),
+                Command::Record(command) => command.run(python),
                 Command::Verify(command) => command.run(python),
                 Command::Train(command) => command.run(python),
                 Command::Eval(command) => command.run(python),
                 Command::Bench(command) => command.run(python),
+                Command::Stats(command) => command.run(),
                 Command::Info(command) => command.run(),
                 Command::Trace(command) => command.run(),
                 Command::Diff(command) => command.run(),
                 Command::Export(command) => command.run(),
-                Command::Golden(command) => command.run(),
+                Command::Golden(command) => command.run(python),
                 Command::Rules(command) => command.run(),
             })
         }

@@ -1,46 +1,72 @@
 //! Options that several commands take.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::Args;
 
 use super::output::note;
-use super::{Failure, Status};
-use crate::agents::AgentKind;
+use super::{Failure, Python, Status};
+use crate::agents::{AgentKind, AnyAgent};
 use crate::game::Rules;
-use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS, Replay};
+use crate::replay::{MAX_TICKS, Replay};
+use crate::tasks::Task;
 
 /// The help of every `--agent`.
-pub const AGENT_HELP: &str =
-    "random, spin, autopilot, planner, pretrained, a saved policy, or its training folder";
+pub const AGENT_HELP: &str = "random, spin, autopilot, planner, pretrained, a saved policy, its training folder, or FILE.py:NAME or MODULE:NAME for your own";
 
 /// The help of every option that names rules.
 pub const RULES_HELP: &str = "A preset (classic, arcade, dodge, clear) or the path of a rule file";
 
+/// The help of every `--env`.
+pub const ENV_HELP: &str =
+    "An env id (Classic-v0, Arcade-v0, Dodge-v0, Clear-v0) or the path of a task file";
+
 #[derive(Args)]
-pub struct RulesOption {
-    #[arg(long, help = format!("{RULES_HELP} [default: a policy's own, or classic]"))]
-    pub rules: Option<PathBuf>,
+pub struct TaskOption {
+    #[arg(long, value_name = "ID", help = format!("{ENV_HELP}, whose rules, step and actions are then played"))]
+    env: Option<PathBuf>,
+    #[arg(long, help = format!("{RULES_HELP} [default: the env's, a policy's own, or classic]"))]
+    rules: Option<PathBuf>,
 }
 
-impl RulesOption {
-    pub fn load(&self) -> Result<Arc<Rules>, Failure> {
-        Rules::load(self.rules.as_deref().unwrap_or(Path::new("classic")))
-            .map(Arc::new)
-            .map_err(Failure::new)
+impl TaskOption {
+    pub fn has_env(&self) -> bool {
+        self.env.is_some()
     }
 
-    pub fn load_for(&self, agent: &AgentKind) -> Result<Arc<Rules>, Failure> {
-        if self.rules.is_some() { self.load() } else { Ok(agent.usual_rules()) }
+    fn env(&self) -> Result<Option<Task>, Failure> {
+        self.env.as_ref().map(Task::load).transpose().map_err(Failure::new)
+    }
+
+    fn with_rules(&self, mut task: Task) -> Result<Task, Failure> {
+        if let Some(rules) = &self.rules {
+            task.rules = Rules::load(rules).map_err(Failure::new)?.into();
+        }
+        Ok(task)
+    }
+
+    /// What a person plays.
+    #[cfg(feature = "window")]
+    pub fn load(&self) -> Result<Task, Failure> {
+        self.with_rules(
+            self.env()?.unwrap_or_else(|| Task::every_tick(Rules::classic().into(), MAX_TICKS)),
+        )
+    }
+
+    /// What `agent` plays.
+    pub fn load_for(&self, agent: &AnyAgent, max_ticks: Option<u64>) -> Result<Task, Failure> {
+        let limit = max_ticks.map(|ticks| ("max_episode_ticks".into(), ticks.into()));
+        self.with_rules(
+            agent.task(self.env()?, &limit.into_iter().collect()).map_err(Failure::new)?,
+        )
     }
 }
 
 #[derive(Args)]
 pub struct MaxTicksOption {
-    /// Truncate a game after this many ticks, at 60 a second
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_TICKS, value_parser = clap::value_parser!(u64).range(1..=MAX_TICKS))]
-    pub max_ticks: u64,
+    /// Truncate a game after this many ticks, at 60 a second [default: the env's limit, or 108000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_TICKS))]
+    pub max_ticks: Option<u64>,
 }
 
 #[derive(Args)]
@@ -61,7 +87,7 @@ impl SeedOption {
 pub struct ThreadsOption {
     /// Threads to use on this machine [default: the cores this process may use]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    pub threads: Option<u16>,
     /// Spread the work over a Ray cluster: HOST:PORT, "auto" to find one, or "local" to start one.
     /// It needs the "ray" extra
     #[arg(long, value_name = "ADDRESS", conflicts_with = "threads")]
@@ -79,8 +105,12 @@ impl ThreadsOption {
     }
 }
 
-pub fn load_agent(name_or_path: &Path) -> Result<AgentKind, Failure> {
-    AgentKind::load(name_or_path).map_err(Failure::new)
+pub fn load_agent(given: &Path, python: Python) -> Result<AnyAgent, Failure> {
+    let name = given.file_name().unwrap_or_default().to_string_lossy();
+    if name.ends_with(".py") || (name.contains(':') && !given.exists()) {
+        return python.load_agent(given);
+    }
+    AgentKind::load(given).map(Into::into).map_err(Failure::new)
 }
 
 pub fn load_replay(path: &Path) -> Result<Replay, Failure> {

@@ -8,6 +8,7 @@ use clap::error::{ContextKind, ErrorKind};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::interrupt::SIGINT;
+use crate::agents::PlayError;
 use crate::text::printable;
 
 /// The exit status.
@@ -70,6 +71,21 @@ impl Failure {
             note(format_args!("asteroids: {}", self.message));
         }
         self.status
+    }
+}
+
+impl From<PlayError> for Failure {
+    fn from(error: PlayError) -> Self {
+        let PlayError::Agent(cause) = &error else { return Self::new(error) };
+        if let Some(signal) = super::interrupt::received() {
+            return Self::signalled(signal);
+        }
+        let text = cause.to_string();
+        if !text.contains('\n') {
+            return Self::new(text);
+        }
+        text.lines().for_each(note);
+        Self::new("the agent failed")
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::{RULES_HELP, RulesOption, SeedOption};
+use super::options::{RULES_HELP, SeedOption, TaskOption};
 use super::{Failure, Status};
 #[cfg(feature = "window")]
 use {
@@ -14,7 +14,7 @@ use {
 
 /// Play in a window; every game is recorded, and its path printed
 #[derive(Args)]
-#[command(mut_arg("rules", |it| it.help(format!("{RULES_HELP} [default: classic]"))))]
+#[command(mut_arg("rules", |it| it.help(format!("{RULES_HELP} [default: the env's, or classic]"))))]
 #[command(after_help = "\
 Keys: Left and Right (or A and D) turn, Up (W) thrusts, Down (S) is hyperspace, and Space fires.
 P pauses, R restarts, H shows high scores, V replays the last game, M mutes, F is full screen,
@@ -22,12 +22,13 @@ Esc leaves, and Q quits. A gamepad works too.
 
 Examples:
   asteroids play
-  asteroids play --rules arcade --seed 7 --record mine.replay")]
+  asteroids play --rules arcade --seed 7 --record mine.replay
+  asteroids play --env Classic-v0")]
 pub struct Play {
     #[command(flatten)]
     seed: SeedOption,
     #[command(flatten)]
-    rules: RulesOption,
+    task: TaskOption,
     /// Record to this file; a name that is taken gets a number [default: in your data folder]
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -36,7 +37,7 @@ pub struct Play {
 impl Play {
     #[cfg(feature = "window")]
     pub fn run(self) -> Result<Status, Failure> {
-        let games = games(self.rules.load()?, &self.seed)?;
+        let games = games(self.task.load()?, &self.seed)?;
         interrupt::catch();
         window::play(games, archive(self.record), interrupt::requested).map_err(Failure::new)?;
         interrupt::check().map(|()| Status::Good)
@@ -49,8 +50,8 @@ impl Play {
 }
 
 #[cfg(feature = "window")]
-pub fn games(rules: std::sync::Arc<crate::Rules>, seed: &SeedOption) -> Result<Games, Failure> {
-    Ok(Games { rules, seed: seed.or_random()?, repeat_seed: seed.seed.is_some() })
+pub fn games(task: crate::tasks::Task, seed: &SeedOption) -> Result<Games, Failure> {
+    Ok(Games { task, seed: seed.or_random()?, repeat_seed: seed.seed.is_some() })
 }
 
 #[cfg(feature = "window")]

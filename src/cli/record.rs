@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::{AGENT_HELP, MaxTicksOption, RulesOption, SeedOption, load_agent};
+use super::options::{AGENT_HELP, MaxTicksOption, SeedOption, TaskOption, load_agent};
 use super::output::{progress, say};
-use super::{Failure, Status, interrupt};
+use super::{Failure, Python, Status, interrupt};
 use crate::files::{self, Kind};
-use crate::replay::{EndReason, Replay, ReplayError};
+use crate::replay::ReplayError;
 use crate::text::clock;
 
 /// Let an agent play one game, with no window, and save its replay
@@ -21,7 +21,7 @@ pub struct Record {
     #[command(flatten)]
     seed: SeedOption,
     #[command(flatten)]
-    rules: RulesOption,
+    task: TaskOption,
     #[command(flatten)]
     limit: MaxTicksOption,
     /// Add a hash of each part of the state at every tick, so that a failure names both
@@ -33,34 +33,39 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn run(self) -> Result<Status, Failure> {
-        let agent = load_agent(&self.agent)?;
-        let (rules, seed) = (self.rules.load_for(&agent)?, self.seed.or_random()?);
+    pub fn run(self, python: Python) -> Result<Status, Failure> {
+        let agent = load_agent(&self.agent, python)?;
+        let (task, seed) =
+            (self.task.load_for(&agent, self.limit.max_ticks)?, self.seed.or_random()?);
         interrupt::catch();
         let at_output = |error: ReplayError| Failure::at(&self.output, error);
         files::check_writable(&self.output, Kind::Replay).map_err(|it| at_output(it.into()))?;
-        let bar = progress(self.limit.max_ticks, "ticks");
-        let played = agent.record(rules, seed, self.limit.max_ticks, |game| {
+        let bar = progress(task.options().step_settings().tick_limit.into(), "ticks");
+        let mut playing = agent.start(&task, seed);
+        let played = playing.play_on(|game| {
             if game.tick().is_multiple_of(600) {
                 bar.set_position(game.tick());
             }
             !interrupt::requested()
         });
         drop(bar);
-        let replay = played
+        // What an agent played before it failed is kept, as a stopped game.
+        let played = if playing.slot.game().tick() == 0 { played.map(Ok)? } else { played };
+        let replay = agent
+            .replay_of(&task, &playing.slot)
             .and_then(|it| if self.golden { it.rerecord_as_golden() } else { Ok(it) })
             .map_err(at_output)?;
-        let path = self.destination(&replay).map_err(|it| at_output(it.into()))?;
+        let path = self.destination(!playing.has_ended()).map_err(|it| at_output(it.into()))?;
         replay.save(&path).map_err(|error| Failure::at(&path, error))?;
         let ending = replay.end().map_or("", |end| end.reason.name());
         let (path, score, time) = (path.display(), replay.score(), clock(replay.ticks()));
         say(format_args!("{path}: score {score} in {time}, {ending} (seed {seed})"))?;
+        played?;
         interrupt::check().map(|()| Status::Good)
     }
 
     /// A game that was stopped goes beside an older one, and not in its place.
-    fn destination(&self, replay: &Replay) -> io::Result<PathBuf> {
-        let was_stopped = replay.end().is_some_and(|end| end.reason == EndReason::Stopped);
+    fn destination(&self, was_stopped: bool) -> io::Result<PathBuf> {
         if !was_stopped || !files::holds_data(&self.output) {
             return Ok(self.output.clone());
         }

@@ -9,7 +9,7 @@ use super::options::{load_replay, report_if_failing};
 use super::{Failure, Status};
 use crate::replay::trace;
 
-/// Print a replay's state at every tick, as JSON lines
+/// Print a replay's state and events at every tick, as JSON lines
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  asteroids trace run.replay > run.jsonl\n  asteroids trace run.replay --from 600 --to 605"

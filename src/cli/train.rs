@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
-use super::options::RULES_HELP;
+use super::options::{ENV_HELP, RULES_HELP};
 use super::paths::optional_for_python;
 use super::{Failure, Python, Status};
 
@@ -29,20 +29,20 @@ pub struct Train {
     /// The seed of the network and the games [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The env id: Classic-v0, Arcade-v0, Dodge-v0 or Clear-v0 [default: Classic-v0]
-    #[arg(long, value_name = "ID")]
-    env: Option<String>,
-    #[arg(long, help = format!("{RULES_HELP} [default: the env id's]"))]
+    #[arg(long, value_name = "ID", help = format!("{ENV_HELP} [default: Classic-v0]"))]
+    #[serde(serialize_with = "optional_for_python")]
+    env: Option<PathBuf>,
+    #[arg(long, help = format!("{RULES_HELP} [default: the env's]"))]
     #[serde(serialize_with = "optional_for_python")]
     rules: Option<PathBuf>,
-    /// What the agent sees; pixels use a small CNN [default: state]
+    /// What the agent sees; pixels use a small CNN [default: the env's]
     #[arg(long, value_name = "TYPE", value_parser = ["state", "pixels"])]
     obs_type: Option<String>,
     /// The folder for the results; it must hold no earlier run [default: a new one in runs/]
     #[arg(short, long, value_name = "DIR")]
     #[serde(serialize_with = "optional_for_python")]
     output: Option<PathBuf>,
-    /// Go on with the run in this folder
+    /// Go on with the run in this folder, for as much longer as --minutes or --steps says
     #[arg(long, value_name = "DIR", conflicts_with_all = ["seed", "env", "rules", "obs_type", "output"])]
     #[serde(serialize_with = "optional_for_python")]
     resume: Option<PathBuf>,
@@ -60,6 +60,6 @@ pub fn positive(text: &str) -> Result<f64, String> {
 
 impl Train {
     pub fn run(self, python: Python) -> Result<Status, Failure> {
-        python("train", serde_json::json!(self)).map(|_| Status::Good)
+        python.call("train", serde_json::json!(self)).map(|_| Status::Good)
     }
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
-use super::options::{AGENT_HELP, RulesOption, SeedOption};
-use super::{Failure, Status, play};
+use super::options::{AGENT_HELP, SeedOption, TaskOption};
+use super::{Failure, Python, Status, play};
 
 /// Watch a replay or a live agent; seek, step, and take over
 #[derive(Args)]
@@ -20,14 +20,14 @@ Examples:
   asteroids watch --agent planner --seed 1")]
 pub struct Watch {
     /// A replay file
-    #[arg(conflicts_with_all = ["seed", "rules"])]
+    #[arg(conflicts_with_all = ["seed", "rules", "env"])]
     file: Option<PathBuf>,
     #[arg(long, help = AGENT_HELP)]
     agent: Option<PathBuf>,
     #[command(flatten)]
     seed: SeedOption,
     #[command(flatten)]
-    rules: RulesOption,
+    task: TaskOption,
     /// A second replay, shown faintly at the same tick
     #[arg(long, value_name = "FILE")]
     ghost: Option<PathBuf>,
@@ -38,15 +38,16 @@ pub struct Watch {
 
 impl Watch {
     #[cfg(feature = "window")]
-    pub fn run(self) -> Result<Status, Failure> {
+    pub fn run(self, python: Python) -> Result<Status, Failure> {
         use super::interrupt;
         use super::options::{load_agent, load_replay, report_if_failing};
         use crate::{agents::AgentKind, window};
 
         let (mut watch, mut status) = match &self.agent {
             Some(agent) => {
-                let agent = load_agent(agent)?;
-                let games = play::games(self.rules.load_for(&agent)?, &self.seed)?;
+                let agent = load_agent(agent, python)?;
+                let max_ticks = (!self.task.has_env()).then_some(crate::replay::MAX_TICKS);
+                let games = play::games(self.task.load_for(&agent, max_ticks)?, &self.seed)?;
                 (window::Watch::agent(agent, games), Status::Good)
             }
             None => {
@@ -68,13 +69,17 @@ impl Watch {
             watch = watch.with_ghost(&ghost);
         }
         interrupt::catch();
-        window::watch(watch, play::archive(self.record), interrupt::requested)
-            .map_err(Failure::new)?;
+        window::watch(watch, play::archive(self.record), interrupt::requested).map_err(
+            |error| match error {
+                window::Error::Agent(error) => error.into(),
+                error => Failure::new(error),
+            },
+        )?;
         interrupt::check().map(|()| status)
     }
 
     #[cfg(not(feature = "window"))]
-    pub fn run(self) -> Result<Status, Failure> {
+    pub fn run(self, _: Python) -> Result<Status, Failure> {
         Err(play::no_window())
     }
 }

@@ -1,4 +1,4 @@
-//! The reinforcement-learning environment: actions, observations, rewards, episodes and batches.
+//! Batches of environments: episodes, with their options, input history, pictures and recording.
 //!
 //! ```
 //! use asteroids_rl::env::{Autoreset, Batch, Options, STATE_LEN};
@@ -12,37 +12,37 @@
 //! # Ok::<(), asteroids_rl::env::EnvError>(())
 //! ```
 
-pub mod actions;
 mod batch;
 mod error;
 mod lazy_view;
-mod nearest;
-mod objects;
+mod limits;
 mod observation;
+mod option_changes;
 mod options;
 mod recording;
-mod reward;
 mod rollouts;
-mod sighting;
 mod slot;
 mod snapshot;
-mod state;
 mod stepping;
 mod transitions;
 mod workers;
+mod writer;
 
-pub use batch::{Batch, MAX_ENVS, MAX_THREADS, Restart, require_observations_fit};
+pub use batch::{Batch, Restart};
 pub use error::EnvError;
 pub use lazy_view::LazyView;
-pub use objects::{OBJECT_BOUNDS, OBJECT_ROWS};
+pub use limits::{MAX_ENVS, MAX_THREADS, require_observations_fit};
+pub use observation::Observed;
 pub(crate) use observation::Observer;
 pub use options::{ActionSet, ObsType, Options};
-pub use reward::Reward;
-pub(crate) use reward::Tally;
-pub use rollouts::Rollout;
+pub use rollouts::{Future, Rollout};
 pub(crate) use slot::OPTIONS_KEY;
 pub use slot::{Report, Slot, Statistics};
 pub use snapshot::Snapshot;
-pub use state::STATE_LEN;
 pub use stepping::{Autoreset, Finished};
 pub use transitions::{Transition, Transitions};
+pub(crate) use writer::write_whole;
+
+pub use crate::episode::layout::objects::ROWS as OBJECT_ROWS;
+pub use crate::episode::layout::state::LEN as STATE_LEN;
+pub use crate::episode::{OBJECT_BOUNDS, Reward, actions};

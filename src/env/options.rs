@@ -4,16 +4,17 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use arrayvec::ArrayVec;
-use serde::{Deserialize, Serialize};
-use toml::Table;
+use serde::Serialize;
 
 use super::error::require;
-use super::{EnvError, OBJECT_BOUNDS, OBJECT_ROWS, Reward, STATE_LEN};
+use super::{EnvError, Reward};
+use crate::episode::{StepSettings, layout};
+use crate::game::Input;
+use crate::render;
 use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS};
-use crate::{render, text};
 
 /// What an agent sees. `docs/environments.md` gives each layout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ObsType {
@@ -27,8 +28,13 @@ pub enum ObsType {
     Rgb,
 }
 
+impl ObsType {
+    /// Every type.
+    pub const ALL: [Self; 4] = [Self::State, Self::Objects, Self::Pixels, Self::Rgb];
+}
+
 /// How an agent's action is spelt.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ActionSet {
@@ -38,11 +44,23 @@ pub enum ActionSet {
     Buttons,
 }
 
+impl ActionSet {
+    /// The nearest input that it can spell. An `"ale"` jump neither turns nor thrusts.
+    pub fn nearest(self, input: Input) -> Input {
+        let turns = Input::LEFT | Input::RIGHT;
+        match self {
+            Self::Buttons => input,
+            Self::Ale if input.contains(Input::HYPERSPACE) => input - turns - Input::THRUST,
+            Self::Ale if input.contains(turns) => input - turns,
+            Self::Ale => input,
+        }
+    }
+}
+
 /// Everything besides rules and seed that decides an episode's observations, rewards and end.
 ///
 /// Later versions may add fields, so end a literal with `..Default::default()`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Options {
     /// What the agent sees.
     pub obs_type: ObsType,
@@ -100,58 +118,12 @@ fn require_in<T: PartialOrd + Display>(
 }
 
 impl Options {
-    /// The fields' names.
-    pub const KEYS: [&str; 11] = [
-        "obs_type",
-        "screen_size",
-        "frame_stack",
-        "action_set",
-        "frameskip",
-        "repeat_action_probability",
-        "reward",
-        "reward_clip",
-        "terminal_on_life_loss",
-        "max_episode_ticks",
-        "max_episode_steps",
-    ];
-
-    /// These options with some replaced, checked. A new `obs_type` starts from its own sizes.
-    pub fn changed(&self, changes: &Table) -> Result<Self, EnvError> {
-        if let Some(key) = changes.keys().find(|key| !Self::KEYS.contains(&key.as_str())) {
-            return Err(EnvError::Invalid(text::unknown("option", key, Self::KEYS)));
+    /// These options with another observation type, which starts from its own sizes.
+    pub fn observing(self, obs_type: ObsType) -> Self {
+        if obs_type == self.obs_type {
+            return self;
         }
-        let mut table =
-            Table::try_from(self).map_err(|error| EnvError::Invalid(error.to_string()))?;
-        if changes.get("obs_type").is_some_and(|it| *it != table["obs_type"]) {
-            table.retain(|key, _| key != "screen_size" && key != "frame_stack");
-        }
-        let mut options = self.clone();
-        for (key, given) in changes {
-            // 1e5 is a fair way to write a number of ticks.
-            let whole =
-                given.as_float().filter(|number| number.fract() == 0.0 && number.abs() < 1e15);
-            table.insert(
-                key.clone(),
-                whole.map_or_else(|| given.clone(), |number| (number as i64).into()),
-            );
-            options = table.clone().try_into().map_err(|error: toml::de::Error| {
-                let cause = error.message().rsplit("expected ").next().unwrap_or_default();
-                let wanted =
-                    if matches!(cause, "u32" | "u64") { "a whole number in range" } else { cause };
-                EnvError::Invalid(format!(
-                    "{key} cannot be {given}: expected {}",
-                    wanted.replace("f64", "a number")
-                ))
-            })?;
-        }
-        options.check().map(|()| options)
-    }
-
-    /// Reads options that a replay or a policy stores.
-    pub fn from_json(stored: &serde_json::Value) -> Result<Self, EnvError> {
-        let table = Table::try_from(stored)
-            .map_err(|_| EnvError::Invalid("its env options are malformed".into()))?;
-        Self::default().changed(&table)
+        Self { obs_type, screen_size: None, frame_stack: None, ..self }
     }
 
     /// Refuses values out of range, and options that would have no effect.
@@ -170,10 +142,9 @@ impl Options {
         require_in("repeat_action_probability", self.repeat_action_probability, 0.0..=1.0)?;
         require_in("max_episode_ticks", self.max_episode_ticks, 1..=MAX_TICKS)?;
         require_in("max_episode_steps", self.max_episode_steps.unwrap_or(1), 1..=i64::MAX as u64)?;
-        self.reward
-            .weights()
-            .into_iter()
-            .try_for_each(|it| require_in("a reward weight", it, -1e12..=1e12))
+        let mut reward = self.reward;
+        let mut weights = reward.weights_mut().into_iter();
+        weights.try_for_each(|it| require_in("a reward weight", *it, -1e12..=1e12))
     }
 
     /// The side of the pictures.
@@ -191,8 +162,10 @@ impl Options {
     pub fn observation_shape(&self) -> ArrayVec<usize, 3> {
         let side = self.screen_side() as usize;
         match self.obs_type {
-            ObsType::State => ArrayVec::from_iter([STATE_LEN]),
-            ObsType::Objects => ArrayVec::from_iter([OBJECT_ROWS, OBJECT_BOUNDS.len()]),
+            ObsType::State => ArrayVec::from_iter([layout::state::LEN]),
+            ObsType::Objects => {
+                ArrayVec::from_iter([layout::objects::ROWS, layout::objects::COLUMNS])
+            }
             ObsType::Pixels => [self.stack_depth(), side, side].into(),
             ObsType::Rgb => [side, side, 3].into(),
         }
@@ -233,11 +206,15 @@ impl Options {
         self.repeat_action_probability > 0.0
     }
 
-    /// The tick at which an episode is truncated.
-    #[inline]
-    pub(super) fn tick_limit(&self) -> u64 {
+    /// What an [`Episode`](crate::episode::Episode) needs of them. They must have passed the check.
+    pub fn step_settings(&self) -> StepSettings {
         let by_steps =
             self.max_episode_steps.unwrap_or(u64::MAX).saturating_mul(self.frameskip.into());
-        self.max_episode_ticks.min(by_steps)
+        StepSettings {
+            frameskip: self.frameskip,
+            tick_limit: self.max_episode_ticks.min(by_steps) as u32,
+            stickiness: (self.repeat_action_probability * (1u64 << 32) as f64) as u64,
+            terminal_on_life_loss: self.terminal_on_life_loss,
+        }
     }
 }

@@ -1,213 +1,118 @@
-//! Writes finished episodes to a folder, off the stepping path.
+//! Which of a batch's episodes are recorded, and when.
 
-use std::collections::VecDeque;
-use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
-use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::path::Path;
+use std::time::Duration;
 
 use super::error::require;
-use super::{EnvError, Options, Slot};
-use crate::replay::ReplayError;
+use super::writer::Writer;
+use super::{Batch, EnvError, Slot};
+use crate::replay::{Replay, ReplayError};
 
-/// Stepping waits while this many episodes are unwritten, which bounds memory.
-const MOST_WAITING: usize = 512;
+/// True in the metadata of an episode that a reset or a close ended.
+pub(super) const CUT_SHORT_KEY: &str = "cut_short";
 
-/// The episodes of one batch that are to be written.
 pub(super) struct Recording {
     every: u64,
     episodes: u64,
-    shared: Arc<Shared>,
-    /// The process that `shared` belongs to. A forked child starts afresh.
-    process: u32,
+    /// False while the episodes in play have been recorded as they stand, or are another batch's.
+    has_new_steps: bool,
+    writer: Writer,
 }
 
-struct Shared {
-    folder: PathBuf,
-    /// Starts each file's name, and differs between batches, processes and runs.
-    run: String,
-    options: Arc<Options>,
-    queue: Mutex<Queue>,
-    changed: Condvar,
-    /// Whether the queue is long or has failed, so that a step needs no lock otherwise.
-    needs_attention: AtomicBool,
-}
-
-#[derive(Default)]
-struct Queue {
-    /// Each episode with its number. One leaves only once it is on disk.
-    waiting: VecDeque<(u64, Arc<Slot>)>,
-    has_writer: bool,
-    is_closed: bool,
-    failure: Option<ReplayError>,
-}
-
-impl Shared {
-    fn new(folder: PathBuf, options: Arc<Options>) -> Arc<Self> {
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        let token = RandomState::new().hash_one((now, std::process::id())) >> 16;
-        let run = format!("{}-{token:012x}", now.as_secs());
-        let (queue, changed, needs_attention) = Default::default();
-        Arc::new(Self { folder, run, options, queue, changed, needs_attention })
+pub(super) fn recorded(episode: &Slot) -> Result<Replay, ReplayError> {
+    let mut replay = episode.replay()?;
+    if !episode.has_ended() {
+        replay.metadata.insert(CUT_SHORT_KEY.into(), true.into());
     }
-
-    fn lock(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The file appears under its name only when it is whole. `files::write_atomically` would also
-    /// wait for the disk, which is too slow for thousands of episodes a second.
-    fn write_file(&self, name: &str, bytes: &[u8]) -> std::io::Result<PathBuf> {
-        let (partial, path) = (self.folder.join(format!(".{name}.part")), self.folder.join(name));
-        let written = File::create_new(&partial).and_then(|mut file| file.write_all(bytes));
-        written.and_then(|()| fs::rename(&partial, &path)).map(|()| path).inspect_err(|_| {
-            // The first error is the one to report.
-            let _ = fs::remove_file(&partial);
-        })
-    }
-
-    fn write_episode(&self, number: u64, episode: &Slot) -> Result<(), ReplayError> {
-        let bytes = episode.replay(&self.options)?.to_bytes()?;
-        self.write_file(&format!("{}-{number:09}.replay", self.run), &bytes)?;
-        Ok(())
-    }
-
-    /// Runs until the recording is closed, or a write fails.
-    fn serve(&self) {
-        let mut queue = self.lock();
-        while queue.failure.is_none() {
-            queue = (self
-                .changed
-                .wait_while(queue, |queue| queue.waiting.is_empty() && !queue.is_closed))
-            .unwrap_or_else(PoisonError::into_inner);
-            let Some((number, episode)) = queue.waiting.front().cloned() else { break };
-            drop(queue);
-            let written = self.write_episode(number, &episode);
-            queue = self.lock();
-            match written {
-                Ok(()) => drop(queue.waiting.pop_front()),
-                Err(error) => queue.failure = Some(error),
-            }
-            if queue.failure.is_some()
-                || queue.waiting.is_empty()
-                || queue.waiting.len() == MOST_WAITING / 2
-            {
-                self.changed.notify_all();
-            }
-        }
-        queue.has_writer = false;
-        self.needs_attention.store(true, Ordering::Relaxed);
-    }
-
-    fn start_writer(self: &Arc<Self>, queue: &mut Queue) {
-        if !queue.has_writer && queue.failure.is_none() {
-            let shared = self.clone();
-            match std::thread::Builder::new()
-                .name("asteroids-record".into())
-                .spawn(move || shared.serve())
-            {
-                Ok(_) => queue.has_writer = true,
-                Err(error) => queue.failure = Some(error.into()),
-            }
-        }
-    }
+    Ok(replay)
 }
 
 impl Recording {
-    pub fn new(folder: &Path, every: u64, options: Arc<Options>) -> Result<Self, EnvError> {
-        require(every > 0, || "record_every must be at least 1".into())?;
-        let failed = |error: std::io::Error| EnvError::Recording {
-            folder: folder.into(),
-            source: error.into(),
-        };
-        let shared = Shared::new(std::path::absolute(folder).map_err(failed)?, options);
-        // An unwritable folder should fail now, not after the first episode.
-        fs::create_dir_all(folder).map_err(failed)?;
-        shared
-            .write_file(&format!(".{}.probe", shared.run), b"")
-            .and_then(fs::remove_file)
-            .map_err(failed)?;
-        Ok(Self { every, episodes: 0, shared, process: std::process::id() })
-    }
-
-    fn shared(&mut self) -> &Arc<Shared> {
-        if self.process != std::process::id() {
-            // The parent writes what was waiting, and its lock may be held for ever here.
-            let fresh = Shared::new(self.shared.folder.clone(), self.shared.options.clone());
-            std::mem::forget(std::mem::replace(&mut self.shared, fresh));
-            self.process = std::process::id();
-        }
-        &self.shared
-    }
-
     /// Counts an episode, and queues it if its turn has come.
-    pub fn offer(&mut self, episode: impl FnOnce() -> Box<Slot>) {
-        let number = self.episodes;
+    fn offer(&mut self, episode: impl FnOnce() -> Box<Slot>) {
+        if self.episodes.is_multiple_of(self.every) {
+            self.writer.push(self.episodes, episode());
+        }
         self.episodes += 1;
-        if !number.is_multiple_of(self.every) {
-            return;
-        }
-        let shared = self.shared();
-        let mut queue = shared.lock();
-        queue.waiting.push_back((number, episode().into()));
-        shared.start_writer(&mut queue);
-        if queue.waiting.len() >= MOST_WAITING || queue.failure.is_some() {
-            shared.needs_attention.store(true, Ordering::Relaxed);
-        }
-        if queue.waiting.len() == 1 {
-            shared.changed.notify_all();
-        }
     }
 
     /// Call before a step: waits if the writer is far behind, and fails if it cannot write.
     #[inline]
     pub fn check(&mut self) -> Result<(), EnvError> {
-        if self.is_behind() { self.wait(false, Duration::MAX).map(drop) } else { Ok(()) }
-    }
-
-    #[inline]
-    pub fn is_behind(&self) -> bool {
-        self.shared.needs_attention.load(Ordering::Relaxed)
-    }
-
-    pub fn flush(&mut self) -> Result<(), EnvError> {
-        self.wait(true, Duration::MAX).map(drop)
-    }
-
-    /// Waits for every episode, or for room to go on stepping. False if `limit` passes first.
-    #[cold]
-    pub fn wait(&mut self, for_all: bool, limit: Duration) -> Result<bool, EnvError> {
-        let mut most_waiting = if for_all { 0 } else { MOST_WAITING / 2 };
-        let shared = self.shared();
-        let mut queue = shared.lock();
-        if !queue.has_writer && !queue.waiting.is_empty() {
-            // A failure was reported before. Nothing goes on until its episodes are written.
-            most_waiting = 0;
-            shared.start_writer(&mut queue);
+        if self.writer.is_behind() {
+            self.writer.wait(false, Duration::MAX).map(drop)
+        } else {
+            Ok(())
         }
-        let is_busy = |queue: &mut Queue| queue.has_writer && queue.waiting.len() > most_waiting;
-        let (mut queue, waited) = (shared.changed.wait_timeout_while(queue, limit, is_busy))
-            .unwrap_or_else(PoisonError::into_inner);
-        if waited.timed_out() {
-            return Ok(false);
+    }
+
+    /// Call after a step, with the episodes that it ended.
+    pub fn stepped(&mut self, ended: impl Iterator<Item = Box<Slot>>) {
+        self.has_new_steps = true;
+        ended.for_each(|episode| self.offer(|| episode));
+    }
+
+    /// Records those of `slots` that are in play. Leaving them out would favour short episodes.
+    pub fn cut_short<'a>(&mut self, slots: impl Iterator<Item = &'a Slot>) {
+        if self.has_new_steps {
+            for slot in slots.filter(|slot| !slot.has_ended() && slot.game().tick() > 0) {
+                self.offer(|| Box::new(slot.clone()));
+            }
         }
-        shared.needs_attention.store(queue.failure.is_some(), Ordering::Relaxed);
-        queue.failure.take().map_or(Ok(true), |source| {
-            Err(EnvError::Recording { folder: shared.folder.clone(), source })
-        })
     }
 }
 
-impl Drop for Recording {
-    fn drop(&mut self) {
-        if let Err(error) = self.flush() {
-            let lost = self.shared.lock().waiting.len();
-            let _ = writeln!(std::io::stderr(), "asteroids-rl: {error}; {lost} episodes are lost");
+impl Batch {
+    /// Writes the first of every `every` episodes into `folder`, on a thread of its own.
+    pub fn record_into(&mut self, folder: &Path, every: u64) -> Result<(), EnvError> {
+        require(every > 0, || "record_every must be at least 1".into())?;
+        self.flush()?;
+        let writer = Writer::new(folder)?;
+        self.recording = Some(Recording { every, episodes: 0, has_new_steps: false, writer });
+        Ok(())
+    }
+
+    /// Records the episodes that are still in play, as stopped. Dropping the batch does so too.
+    pub fn record_unfinished(&mut self) {
+        if let Some(recording) = &mut self.recording {
+            recording.cut_short(self.slots.iter());
         }
-        self.shared.lock().is_closed = true;
-        self.shared.changed.notify_all();
+        self.disown_unfinished();
+    }
+
+    /// Leaves the episodes in play unrecorded, unless there is another step. For a forked child.
+    pub(crate) fn disown_unfinished(&mut self) {
+        if let Some(recording) = &mut self.recording {
+            recording.has_new_steps = false;
+        }
+    }
+
+    /// Waits until every recorded episode is written.
+    pub fn flush(&mut self) -> Result<(), EnvError> {
+        self.wait_for_writer(true, Duration::MAX).map(drop)
+    }
+
+    /// Whether the next step or reset would wait for episodes to be written.
+    #[cfg(feature = "python")]
+    #[inline]
+    pub(crate) fn is_writer_behind(&self) -> bool {
+        self.recording.as_ref().is_some_and(|it| it.writer.is_behind())
+    }
+
+    /// Waits as a flush does, or as a step does. False if `limit` passes first.
+    pub(crate) fn wait_for_writer(
+        &mut self,
+        for_all: bool,
+        limit: Duration,
+    ) -> Result<bool, EnvError> {
+        self.recording.as_mut().map_or(Ok(true), |it| it.writer.wait(for_all, limit))
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        if self.recording.as_ref().is_some_and(|it| !it.writer.is_inherited()) {
+            self.record_unfinished();
+        }
     }
 }

@@ -1,9 +1,7 @@
 //! Trying action sequences without moving the environment.
 
-use bytemuck::Pod;
-
 use super::error::require;
-use super::{Batch, EnvError};
+use super::{Batch, EnvError, Observed};
 use crate::game::Input;
 
 /// How one action sequence turned out.
@@ -19,14 +17,26 @@ pub struct Rollout {
     pub truncated: bool,
 }
 
+/// The random events that rollouts meet. All the sequences of a call meet the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Future {
+    /// Made-up ones, which are the same whenever the state is.
+    #[default]
+    Hidden,
+    /// Made-up ones, from this seed.
+    Seeded(u64),
+    /// Those that the environment itself will meet.
+    True,
+}
+
 impl Batch {
     /// Plays one sequence for each of `results`, on copies of slot `index`. `actions` holds the
-    /// sequences one after another. With `reseed`, all of them meet the same made-up future.
-    pub fn rollouts<T: Pod>(
+    /// sequences one after another.
+    pub fn rollouts<T: Observed>(
         &mut self,
         index: usize,
         actions: &[Input],
-        reseed: Option<u64>,
+        future: Future,
         results: &mut [Rollout],
         last_observations: &mut [T],
     ) -> Result<(), EnvError> {
@@ -36,12 +46,13 @@ impl Batch {
             format!("{} actions do not make {count} equal sequences", actions.len())
         })?;
         let mut start = self.slot(index)?.clone();
-        if let Some(seed) = reseed {
-            start.reseed(seed);
+        match future {
+            Future::Hidden => start.reseed(start.game().hash()),
+            Future::Seeded(seed) => start.reseed(seed),
+            Future::True => {}
         }
-        let (length, bytes, options) =
-            (actions.len() / count, self.observation_bytes, &*self.options);
-        let (threads, size) = self.division(count, length);
+        let (length, bytes) = (actions.len() / count, self.observation_bytes);
+        let (threads, size) = self.split_work(count, length);
         let mut pieces: Vec<_> = results
             .chunks_mut(size)
             .zip(observations.chunks_mut(size * bytes))
@@ -56,7 +67,7 @@ impl Batch {
                     if slot.has_ended() {
                         break;
                     }
-                    total_reward += slot.step(options, action);
+                    total_reward += slot.step(action);
                     steps += 1;
                 }
                 slot.observe(out);

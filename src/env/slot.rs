@@ -1,15 +1,14 @@
-//! One environment: a game, and the episode that is being made of it.
+//! One environment: an episode, with its input history and its pictures.
 
 use std::sync::Arc;
 
-use super::actions::sticky_ticks;
 use super::observation::Observer;
-use super::reward::Tally;
-use super::{LazyView, Options, state};
+use super::{LazyView, Options};
+use crate::episode::{Episode, Executed, Tally, state};
 use crate::game::{Game, Input, Rules};
 use crate::render::View;
-use crate::replay::{History, Replay, ReplayError, Session};
-use crate::seeds::{Purpose, Stream};
+use crate::replay::{History, InputLog, Replay, ReplayError, Session};
+use crate::simd;
 
 /// The key under which a replay's metadata holds the options of its environment.
 pub(crate) const OPTIONS_KEY: &str = "env";
@@ -44,136 +43,100 @@ pub struct Statistics {
     pub ticks: u64,
     /// The wave reached.
     pub wave: u32,
-    /// Shots that the ship fired.
-    pub shots: u32,
-    /// Those of them that hit a rock or the saucer.
-    pub hits: u32,
+    /// Its shots, hits and deaths, and its last step's reward terms.
+    pub tally: Tally,
 }
 
-#[derive(Clone, Debug)]
-struct Sticky {
-    stream: Stream,
-    requested: History,
-}
-
-impl Sticky {
-    fn new(seed: u64) -> Self {
-        Self { stream: Stream::new(seed, Purpose::StickyActions), requested: History::default() }
+impl Statistics {
+    /// The figures of `game`, whose events `tally` has heard.
+    pub fn of(game: &Game, tally: Tally) -> Self {
+        Self { ticks: game.tick(), wave: game.wave(), tally }
     }
 }
 
-/// One environment. Every call must be given the options that it was made with.
+impl Default for Statistics {
+    fn default() -> Self {
+        Self { ticks: 0, wave: 1, tally: Tally::default() }
+    }
+}
+
+/// One environment.
+// In C order, so that what every step reads is at its start.
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Slot {
-    shots: u32,
-    hits: u32,
-    terminated: bool,
-    truncated: bool,
-    executed: Option<Input>,
+    options: Arc<Options>,
     observer: Observer,
-    sticky: Option<Box<Sticky>>,
+    /// With sticky actions, what was asked for at each tick.
+    requested: Option<Box<History>>,
     view: LazyView,
-    session: Session,
+    log: InputLog,
+    episode: Episode,
 }
 
 impl Slot {
     /// Starts an episode. `options` must have passed [`Options::check`].
-    pub fn new(rules: Arc<Rules>, options: &Options, seed: u64) -> Self {
-        let session = Session::new(rules, seed);
+    pub fn new(rules: Arc<Rules>, options: Arc<Options>, seed: u64) -> Self {
+        let episode = Episode::new(&rules, options.step_settings(), seed);
         Self {
-            shots: 0,
-            hits: 0,
-            terminated: false,
-            truncated: false,
-            executed: None,
-            observer: Observer::new(options, session.game()),
-            sticky: options.is_sticky().then(|| Box::new(Sticky::new(seed))),
+            observer: Observer::new(&options, episode.game()),
+            requested: options.is_sticky().then(Box::default),
             view: LazyView::default(),
-            session,
+            log: InputLog::new(rules, seed),
+            episode,
+            options,
         }
     }
 
     /// Starts another episode under the same rules.
     #[inline(never)]
     pub fn restart(&mut self, seed: u64) {
-        self.session.restart(seed);
-        self.observer.restart(self.session.game());
+        self.log.restart(seed);
+        self.episode = Episode::new(&self.log.rules, self.episode.settings(), seed);
+        self.observer.restart(self.episode.game());
         self.view = LazyView::default();
-        (self.shots, self.hits, self.executed) = (0, 0, None);
-        (self.terminated, self.truncated) = (false, false);
-        if let Some(sticky) = &mut self.sticky {
-            **sticky = Sticky::new(seed);
+        if let Some(requested) = &mut self.requested {
+            **requested = History::default();
         }
     }
 
     /// Hides the true future of the game and of sticky actions. There is no replay from here on.
     pub fn reseed(&mut self, seed: u64) {
-        self.session.reseed(seed);
-        self.view = LazyView::starting_at(&self.session);
-        if let Some(sticky) = &mut self.sticky {
-            sticky.stream = Sticky::new(seed).stream;
-        }
+        self.episode.reseed(seed);
+        self.view = LazyView::starting_at(self.game());
     }
 
     /// Plays one step of an episode that has not ended, and returns its reward.
-    #[inline(never)]
-    pub fn step(&mut self, options: &Options, action: Input) -> f64 {
-        let (start, limit) = (self.game().tick(), options.tick_limit());
-        let end = limit.min(start + u64::from(options.frameskip));
-        let stuck = self.sticky.as_ref().map_or(0, |sticky| {
-            sticky_ticks(
-                sticky.stream,
-                options.repeat_action_probability,
-                start,
-                (end - start) as u32,
-            )
-        });
-
-        let mut tally = Tally::default();
-        let ships_to_lose = if options.terminal_on_life_loss { 1 } else { u32::MAX };
-        let is_terminal =
-            |game: &Game, tally: &Tally| game.is_over() | (tally.ships_lost >= ships_to_lose);
-        let (mut input, mut until) = match stuck {
-            0 => (action, end),
-            _ => (self.executed.unwrap_or_default(), start + u64::from(stuck)),
-        };
-        loop {
-            let ticks = (until - self.game().tick()) as u32;
-            tally.ticks_alive += self.session.hold(input, ticks, &mut tally, is_terminal);
-            self.terminated = is_terminal(self.game(), &tally);
-            if self.terminated || until == end {
-                break;
-            }
-            (input, until) = (action, end);
+    #[inline(always)]
+    pub fn step(&mut self, action: Input) -> f64 {
+        let Executed { stuck, action_ticks } = self.episode.step(simd::level(), action);
+        if let Some(requested) = &mut self.requested {
+            requested.push(action, stuck.1 + action_ticks);
+            self.log.history.push(stuck.0, stuck.1);
         }
-
-        let now = self.game().tick();
-        if let Some(sticky) = &mut self.sticky {
-            sticky.requested.push(action, (now - start) as u32);
-        }
-        self.truncated = now >= limit;
-        self.executed = Some(input);
-        self.shots += tally.shots_fired;
-        self.hits += tally.hits;
-        self.observer.follow(self.session.game());
-        let reward = options.reward.of(&tally);
-        if options.reward_clip { reward.clamp(-1.0, 1.0) } else { reward }
+        self.log.history.push(action, action_ticks);
+        self.observer.follow(self.episode.game());
+        let reward = self.options.reward.of(&self.episode.tally().step);
+        if self.options.reward_clip { reward.clamp(-1.0, 1.0) } else { reward }
     }
 
     /// Overwrites `out`, of [`Options::observation_bytes`], with the observation.
     #[inline]
     pub fn observe(&mut self, out: &mut [u8]) {
-        self.observer.write(&self.session, &mut self.view, out);
+        match self.observer {
+            Observer::Rgb(size) => self.view().rgb(size, out),
+            _ => self.observer.write_without_effects(self.game(), out),
+        }
     }
 
     /// [`Self::observe`] for each of some slots that have the same options, but faster.
     #[inline]
-    pub(super) fn observe_all(slots: &mut [Self], out: &mut [u8], bytes_each: usize) {
+    pub(crate) fn observe_all(slots: &mut [Self], out: &mut [u8], bytes_each: usize) {
         let mut done = 0;
         if slots.first().is_some_and(|slot| matches!(slot.observer, Observer::State)) {
             for group in slots.as_chunks::<OBSERVED_TOGETHER>().0 {
-                state::write(group.each_ref().map(Self::game), &mut out[done * bytes_each..]);
+                let games = group.each_ref().map(Self::game);
+                state::write(simd::level(), games, &mut out[done * bytes_each..]);
                 done += OBSERVED_TOGETHER;
             }
         }
@@ -187,53 +150,64 @@ impl Slot {
     pub fn report(&self, reward: f64) -> Report {
         Report {
             reward,
-            seed: self.session.seed(),
+            seed: self.episode.seed(),
             score: self.game().score(),
             lives: self.game().lives(),
-            terminated: self.terminated,
-            truncated: self.truncated,
-            executed: self.executed,
+            terminated: self.episode.is_terminated(),
+            truncated: self.episode.is_truncated(),
+            executed: self.episode.last_input(),
         }
     }
 
     /// Whether the episode is terminated or truncated.
     #[inline(always)]
     pub fn has_ended(&self) -> bool {
-        self.terminated | self.truncated
+        self.episode.has_ended()
     }
 
     /// The episode so far, in figures.
     pub fn statistics(&self) -> Statistics {
-        Statistics {
-            ticks: self.game().tick(),
-            wave: self.game().wave(),
-            shots: self.shots,
-            hits: self.hits,
-        }
+        Statistics::of(self.game(), *self.episode.tally())
+    }
+
+    /// The episode now.
+    #[inline(always)]
+    pub fn episode(&self) -> &Episode {
+        &self.episode
     }
 
     /// The game now.
     #[inline(always)]
     pub fn game(&self) -> &Game {
-        self.session.game()
+        self.episode.game()
     }
 
-    /// The game with its inputs.
-    pub fn session(&self) -> &Session {
-        &self.session
+    /// Its options.
+    pub fn options(&self) -> &Arc<Options> {
+        &self.options
+    }
+
+    /// The inputs that were executed after tick `tick`.
+    pub fn inputs_since(&self, tick: u64) -> Vec<Input> {
+        self.log.inputs_since(tick, self.game())
+    }
+
+    /// A copy of the game, with its inputs.
+    pub fn session(&self) -> Session {
+        Session::of(self.game().clone(), self.log.clone())
     }
 
     /// The game with its visual effects.
     pub fn view(&mut self) -> &View {
-        self.view.of(&self.session)
+        self.view.following(&self.log, self.episode.game())
     }
 
-    /// The episode so far, with `options` in its metadata.
-    pub fn replay(&self, options: &Options) -> Result<Replay, ReplayError> {
-        let mut replay = self.session.replay(self.truncated)?;
-        replay.metadata.insert(OPTIONS_KEY.into(), serde_json::json!(options));
-        if let Some(sticky) = &self.sticky {
-            replay.set_requested_inputs(sticky.requested.last(replay.ticks()));
+    /// The episode so far, with the options in its metadata.
+    pub fn replay(&self) -> Result<Replay, ReplayError> {
+        let mut replay = self.log.replay(self.game(), self.episode.is_truncated())?;
+        replay.metadata.insert(OPTIONS_KEY.into(), serde_json::json!(*self.options));
+        if let Some(requested) = &self.requested {
+            replay.set_requested_inputs(requested.last(replay.ticks()));
         }
         Ok(replay)
     }

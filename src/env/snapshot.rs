@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use bytemuck::Pod;
-
-use super::batch::room_for_slots;
 use super::error::require;
-use super::{Batch, EnvError, Options, Slot, Transitions};
+use super::limits::room_for_slots;
+use super::{Batch, EnvError, Observed, Options, Slot, Transitions};
 use crate::replay::{Replay, ReplayError};
 
 /// Everything about some environments. Its cost does not grow with their episodes' lengths.
@@ -24,7 +22,7 @@ impl Snapshot {
 
     /// The stored form: a replay for each environment.
     pub fn replays(&self) -> impl Iterator<Item = Result<Replay, ReplayError>> {
-        self.slots.iter().map(|slot| slot.replay(&self.options))
+        self.slots.iter().map(Slot::replay)
     }
 
     /// Rebuilds a snapshot from [`Snapshot::replays`], by playing them again.
@@ -34,12 +32,13 @@ impl Snapshot {
         let (mut options, mut slots) = (None, Vec::new());
         for replay in replays {
             let replay = replay?;
-            let mut steps = Transitions::new(&replay, &toml::Table::new())?;
-            steps.by_ref().for_each(drop);
-            let first = options.get_or_insert_with(|| Arc::new(steps.options().clone()));
-            require(**first == *steps.options(), || {
+            let own = Options::of(&replay)?;
+            let first: &Arc<_> = options.get_or_insert_with(|| Arc::new(own.clone()));
+            require(**first == own, || {
                 "the environments of a state differ in their options".into()
             })?;
+            let mut steps = Transitions::new(&replay, first.clone())?;
+            steps.by_ref().for_each(drop);
             slots.try_reserve(1).map_err(|_| EnvError::OutOfMemory("this state".into()))?;
             slots.push(steps.into_slot()?);
         }
@@ -77,7 +76,7 @@ impl Batch {
     ///
     /// The snapshot holds one environment for all of those slots, one for each in order, or a
     /// whole batch from which the same slots are taken.
-    pub fn restore<T: Pod>(
+    pub fn restore<T: Observed>(
         &mut self,
         snapshot: &Snapshot,
         indices: Option<&[usize]>,
@@ -87,8 +86,7 @@ impl Batch {
         if !Arc::ptr_eq(&snapshot.options, &self.options) && snapshot.options != self.options {
             let [theirs, ours] =
                 [&snapshot.options, &self.options].map(|it| serde_json::json!(**it));
-            let key =
-                Options::KEYS.into_iter().find(|&key| theirs[key] != ours[key]).unwrap_or_default();
+            let key = Options::keys().find(|&key| theirs[key] != ours[key]).unwrap_or_default();
             let message = format!(
                 "the state was made with {key} = {}, but this env has {}",
                 theirs[key], ours[key]

@@ -1,15 +1,18 @@
-//! One step of some slots, and what follows an episode's end.
+//! A batch's step, and what follows an episode's end.
 
-use super::{Options, Report, Slot, Statistics};
+use super::error::require;
+use super::{Batch, EnvError, Observed, Report, Slot, Statistics};
 use crate::game::Input;
 use crate::{seeds, simd};
 
 /// Slots that are stepped and then observed together, while they are in the fastest cache.
 const SLOTS_IN_CACHE: usize = 16;
+/// About as many slots as a core's own cache holds.
+const MOST_CACHED_SLOTS: usize = 512;
 /// How far ahead a large batch is prefetched.
 const SLOTS_AHEAD: usize = 4;
 /// A step reads about this much of a slot, from its start.
-const BUSY_BYTES: usize = 960;
+const BUSY_BYTES: usize = 1376;
 
 /// What follows the end of an episode. These are Gymnasium's three modes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,30 +40,99 @@ pub struct Finished {
     pub(super) episode: Option<Box<Slot>>,
 }
 
+impl Batch {
+    /// Steps every slot. `observations` is overwritten whole.
+    pub fn step<T: Observed>(
+        &mut self,
+        actions: &[Input],
+        observations: &mut [T],
+    ) -> Result<&[Report], EnvError> {
+        let count = self.slots.len();
+        let observations = self.as_observations(observations, count)?;
+        require(actions.len() == count, || {
+            format!("expected {count} actions, not {}", actions.len())
+        })?;
+        self.require_started()?;
+        if self.autoreset != Autoreset::NextStep && self.may_have_ended {
+            self.refuse_ended_slots()?;
+        }
+        if let Some(recording) = &mut self.recording {
+            recording.check()?;
+        }
+
+        let (threads, size) = self.split_work(count, 1);
+        let (observation_bytes, autoreset) = (self.observation_bytes, self.autoreset);
+        let stepping = Stepping {
+            observation_bytes,
+            autoreset,
+            is_recording: self.recording.is_some(),
+            prefetches: count > MOST_CACHED_SLOTS,
+        };
+        let (slots, reports) = (&mut self.slots[..], &mut self.reports[..]);
+        self.finished.clear();
+        if threads == 1 {
+            let finished = std::mem::take(&mut self.finished);
+            let mut whole = Piece { first: 0, slots, actions, observations, reports, finished };
+            stepping.run(&mut whole);
+            self.finished = whole.finished;
+        } else {
+            let outputs =
+                observations.chunks_mut(size * observation_bytes).zip(reports.chunks_mut(size));
+            let pieces = slots.chunks_mut(size).zip(actions.chunks(size)).zip(outputs).enumerate();
+            let mut pieces: Vec<_> = pieces
+                .map(|(index, ((slots, actions), (observations, reports)))| Piece {
+                    first: index * size,
+                    slots,
+                    actions,
+                    observations,
+                    reports,
+                    finished: Vec::new(),
+                })
+                .collect();
+            self.workers.run(threads, &mut pieces, |piece| stepping.run(piece));
+            self.finished.extend(pieces.into_iter().flat_map(|piece| piece.finished));
+        }
+        self.may_have_ended = autoreset == Autoreset::Disabled && !self.finished.is_empty();
+        if let Some(recording) = &mut self.recording {
+            recording.stepped(self.finished.iter_mut().filter_map(|it| it.episode.take()));
+        }
+        Ok(&self.reports)
+    }
+
+    /// Under same-step autoreset, only a restored state can have left a slot ended.
+    #[cold]
+    fn refuse_ended_slots(&self) -> Result<(), EnvError> {
+        let Some(index) = self.slots.iter().position(Slot::has_ended) else { return Ok(()) };
+        Err(EnvError::ResetNeeded(match self.slots.len() {
+            1 => "the episode has ended: call reset() before step()".into(),
+            _ => format!("the episode of env {index} has ended: reset it before step()"),
+        }))
+    }
+}
+
 /// Some slots' share of a step.
-pub(super) struct Piece<'a> {
-    pub first: usize,
-    pub slots: &'a mut [Slot],
-    pub actions: &'a [Input],
-    pub observations: &'a mut [u8],
-    pub reports: &'a mut [Report],
-    pub finished: Vec<Finished>,
+struct Piece<'a> {
+    first: usize,
+    slots: &'a mut [Slot],
+    actions: &'a [Input],
+    observations: &'a mut [u8],
+    reports: &'a mut [Report],
+    finished: Vec<Finished>,
 }
 
 /// What every piece of a step is stepped with.
 #[derive(Clone, Copy)]
-pub(super) struct Stepping<'a> {
-    pub options: &'a Options,
-    pub observation_bytes: usize,
-    pub autoreset: Autoreset,
-    pub is_recording: bool,
+struct Stepping {
+    observation_bytes: usize,
+    autoreset: Autoreset,
+    is_recording: bool,
     /// Whether the batch is too large for a core's own cache.
-    pub prefetches: bool,
+    prefetches: bool,
 }
 
-impl Stepping<'_> {
+impl Stepping {
     #[inline(never)]
-    pub fn run(self, piece: &mut Piece) {
+    fn run(self, piece: &mut Piece) {
         let bytes = self.observation_bytes;
         for start in (0..piece.slots.len()).step_by(SLOTS_IN_CACHE) {
             let end = piece.slots.len().min(start + SLOTS_IN_CACHE);
@@ -72,10 +144,10 @@ impl Stepping<'_> {
                 }
                 let slot = &mut piece.slots[index];
                 let reward = if slot.has_ended() {
-                    slot.restart(seeds::derive(slot.session().seed()));
+                    slot.restart(seeds::derive(slot.episode().seed()));
                     0.0
                 } else {
-                    slot.step(self.options, piece.actions[index])
+                    slot.step(piece.actions[index])
                 };
                 piece.reports[index] = slot.report(reward);
                 if slot.has_ended() {

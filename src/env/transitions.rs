@@ -1,10 +1,11 @@
 //! An episode's steps, made again from its replay.
 
-use toml::Table;
+use std::sync::Arc;
 
 use super::error::require;
+use super::recording::CUT_SHORT_KEY;
 use super::slot::OPTIONS_KEY;
-use super::{ActionSet, EnvError, Options, Slot, actions};
+use super::{ActionSet, EnvError, ObsType, Options, Slot, actions};
 use crate::game::Input;
 use crate::replay::{EndReason, MAX_TICKS, Replay, ReplayError};
 
@@ -22,42 +23,45 @@ pub struct Transition {
 /// Steps through a replay. [`Transitions::observe`] gives the observation before the next step.
 #[derive(Clone, Debug)]
 pub struct Transitions {
-    options: Options,
     slot: Slot,
     actions: std::vec::IntoIter<Input>,
     last_hash: u64,
+    /// Whether its last step is truncated, although the options do not say so.
+    was_cut_short: bool,
 }
 
-/// The options that `replay` was played with. Without any, every tick is a step of buttons.
-fn recorded_options(replay: &Replay) -> Result<Options, EnvError> {
-    if let Some(stored) = replay.metadata.get(OPTIONS_KEY) {
-        return Options::from_json(stored);
+impl Options {
+    /// The options that `replay` was played with. Without any, every tick is a step of buttons.
+    pub fn of(replay: &Replay) -> Result<Self, EnvError> {
+        if let Some(stored) = replay.metadata.get(OPTIONS_KEY) {
+            return Self::from_json(stored);
+        }
+        let is_truncated = replay.end().is_some_and(|end| end.reason == EndReason::Truncated);
+        Ok(Self::of_every_tick(if is_truncated { replay.ticks().max(1) } else { MAX_TICKS }))
     }
-    let is_truncated = replay.end().is_some_and(|end| end.reason == EndReason::Truncated);
-    let max_episode_ticks = if is_truncated { replay.ticks().max(1) } else { MAX_TICKS };
-    Ok(Options {
-        action_set: ActionSet::Buttons,
-        frameskip: 1,
-        max_episode_ticks,
-        ..Options::default()
-    })
+
+    /// The options of a game that no env has a part in.
+    pub(crate) fn of_every_tick(max_episode_ticks: u64) -> Self {
+        Self { action_set: ActionSet::Buttons, frameskip: 1, max_episode_ticks, ..Self::default() }
+    }
 }
 
 impl Transitions {
-    /// Uses the options that the replay was played with, but for `changes`. The replay is checked
-    /// first; an incomplete one gives the steps that it has.
-    pub fn new(replay: &Replay, changes: &Table) -> Result<Self, EnvError> {
-        let options = recorded_options(replay)?.changed(changes)?;
+    /// The steps under `options`, which are usually [`Options::of`] the replay. The replay is
+    /// checked first; an incomplete one gives the steps that it has.
+    pub fn new(replay: &Replay, options: impl Into<Arc<Options>>) -> Result<Self, EnvError> {
+        let options = options.into();
+        options.check()?;
         if let Some(departure) = replay.first_departure() {
             return Err(ReplayError::Departs(departure).into());
         }
         // A dry run finds the episode's end, and whether these options can play it at all.
-        let blind = Options { obs_type: super::ObsType::Objects, ..options.clone() };
-        let mut slot = Slot::new(replay.rules().clone(), &blind, replay.seed());
+        let blind = Options::clone(&options).observing(ObsType::State);
+        let mut slot = Slot::new(replay.rules().clone(), blind.into(), replay.seed());
         let mut steps = Vec::new();
         for asked in replay.requested_inputs().chunks(options.frameskip as usize) {
             let (before, action) = (slot.game().tick(), asked[0]);
-            slot.step(&blind, action);
+            slot.step(action);
             if slot.game().tick() > replay.ticks() {
                 break;
             }
@@ -82,21 +86,26 @@ impl Transitions {
                 break;
             }
         }
-        let executed = slot.session().inputs_since(0);
+        let executed = slot.inputs_since(0);
         require(executed.iter().zip(replay.inputs()).all(|(ours, theirs)| ours == theirs), || {
             "these options do not give the recorded sticky actions".into()
         })?;
         Ok(Self {
-            slot: Slot::new(replay.rules().clone(), &options, replay.seed()),
+            slot: Slot::new(replay.rules().clone(), options, replay.seed()),
             actions: steps.into_iter(),
             last_hash: replay.end().map_or(0, |end| end.hash),
-            options,
+            was_cut_short: replay.metadata.get(CUT_SHORT_KEY).is_some_and(|it| *it == true),
         })
+    }
+
+    /// Leaves out the steps that begin before `tick`.
+    pub fn skip_to(&mut self, tick: u64) {
+        while self.slot.game().tick() < tick && self.next().is_some() {}
     }
 
     /// The options in force.
     pub fn options(&self) -> &Options {
-        &self.options
+        self.slot.options()
     }
 
     /// Overwrites `out`, of [`Options::observation_bytes`], with the present observation.
@@ -123,13 +132,14 @@ impl Iterator for Transitions {
 
     fn next(&mut self) -> Option<Transition> {
         let action = self.actions.next()?;
-        let reward = self.slot.step(&self.options, action);
+        let reward = self.slot.step(action);
         let report = self.slot.report(reward);
         Some(Transition {
             action,
             reward,
             terminated: report.terminated,
-            truncated: report.truncated,
+            truncated: report.truncated
+                || (self.was_cut_short && self.len() == 0 && !report.terminated),
         })
     }
 

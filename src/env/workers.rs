@@ -6,10 +6,35 @@ use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::{Batch, ObsType};
+
 /// A thread is woken only for at least this much work, since waking it costs a good part of that.
 const LEAST_SHARE: Duration = Duration::from_micros(40);
+/// Work is handed out in pieces of about this long.
+const PIECE: Duration = Duration::from_micros(6);
 /// The caller watches for the last piece this long before it sleeps, which is slow to wake from.
 const LONGEST_WATCH: Duration = Duration::from_micros(100);
+
+impl Batch {
+    /// The threads to use, and the slots in a piece, when each of `count` slots takes `steps` steps.
+    #[inline]
+    pub(super) fn split_work(&self, count: usize, steps: usize) -> (usize, usize) {
+        if count == 1 {
+            return (1, 1);
+        }
+        let observing = match self.options.obs_type {
+            ObsType::State => 30,
+            ObsType::Objects | ObsType::Pixels => self.observation_bytes / 32,
+            ObsType::Rgb => 10_000 + self.observation_bytes / 8,
+        };
+        let nanoseconds =
+            observing as u64 + steps as u64 * (10 + 10 * u64::from(self.options.frameskip));
+        match self.workers.threads_for(Duration::from_nanos(nanoseconds * count as u64)) {
+            1 => (1, count),
+            threads => (threads, ((PIECE.as_nanos() as u64 / nanoseconds) as usize).max(1)),
+        }
+    }
+}
 
 /// The calling thread and up to `threads - 1` helpers, which sleep between calls.
 pub(super) struct Workers {
@@ -25,7 +50,7 @@ impl Workers {
 
     /// The threads that are worth using for about this much work.
     #[inline]
-    pub fn threads_for(&self, work: Duration) -> usize {
+    fn threads_for(&self, work: Duration) -> usize {
         ((work.as_nanos() as u64 / LEAST_SHARE.as_nanos() as u64) as usize).clamp(1, self.threads)
     }
 

@@ -68,6 +68,7 @@ pub fn save(
     progress: Progress,
 ) -> Result<(), ExportError> {
     let format = Format::of(path)?;
+    files::check_writable(path, format.kind())?;
     files::write_atomically(path, |file| write(replay, format, settings, file, progress))
 }
 

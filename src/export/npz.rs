@@ -2,13 +2,12 @@
 
 use std::io::{self, BufWriter, Write};
 
-use toml::Table;
 use zip::write::{SimpleFileOptions, StreamWriter};
 use zip::{CompressionMethod, ZipWriter};
 
 use super::error::require;
 use super::{ExportError, MAX_ARRAY_BYTES, Progress, Settings, report};
-use crate::env::{ActionSet, Transition, Transitions, actions};
+use crate::env::{ActionSet, Options, Transition, Transitions, actions};
 use crate::replay::Replay;
 
 /// Observations are in the machine's own byte order.
@@ -80,16 +79,19 @@ pub(super) fn write(
 /// The episode before the first step that lies wholly within the ticks, and how many steps do.
 fn select(replay: &Replay, settings: &Settings) -> Result<(Transitions, usize), ExportError> {
     let (first, last) = settings.ticks(replay)?;
-    let mut changes = Table::new();
-    changes.extend(settings.obs_type.as_deref().map(|name| ("obs_type".into(), name.into())));
-    changes.extend(settings.size.map(|size| ("screen_size".into(), size.into())));
-    let mut episode = Transitions::new(replay, &changes)?;
+    let first = if settings.from.is_some() { first } else { replay.first_own_tick() };
+    require(first <= last, || {
+        format!("it was taken over at tick {first}; for the part before, give the first tick too")
+    })?;
+    let obs_type = settings.obs_type.as_deref().map(|name| ("obs_type".into(), name.into()));
+    let mut options = Options::of(replay)?.changed(&obs_type.into_iter().collect())?;
+    options.screen_size = settings.size.or(options.screen_size);
+    let mut episode = Transitions::new(replay, options)?;
     let frameskip = u64::from(episode.options().frameskip);
     // The episode's last step may be a short one.
     let end = if last == replay.ticks() { episode.len() } else { (last / frameskip) as usize };
-    let skipped = first.div_ceil(frameskip) as usize;
-    episode.by_ref().take(skipped).for_each(drop);
-    let count = end.saturating_sub(skipped).min(episode.len());
+    episode.skip_to(first);
+    let count = end.saturating_sub(first.div_ceil(frameskip) as usize).min(episode.len());
     Ok((episode, count))
 }
 

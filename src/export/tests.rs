@@ -2,6 +2,7 @@ use std::io::{self, Cursor, ErrorKind, Read};
 
 use super::*;
 use crate::agents::AgentKind;
+use crate::env::Options;
 use crate::env::Transitions;
 use crate::game::{Input, Rules};
 use crate::render::View;
@@ -134,7 +135,8 @@ fn fitting_speeds_up_a_long_replay_and_leaves_a_short_one() {
 
 #[test]
 fn a_preview_is_sped_up_to_fit_its_time_and_its_bytes_and_reaches_the_end() {
-    let busy = Rules::classic().with(|it| (it.ships, it.first_wave_rocks, it.saucer) = (0, 64, 0));
+    let busy =
+        Rules::classic().with(|it| (it.ships, it.first_wave_rocks, it.saucer) = (0, 64, false));
     let busy = Replay::record(busy.unwrap().into(), 1, vec![Input::empty(); 1200], false).unwrap();
     for (replay, most_frames) in [(autopilot(5000), 601), (busy, 400)] {
         let gif = preview(&replay, &mut |_, _| true).unwrap();
@@ -181,9 +183,11 @@ fn an_npz_holds_the_transitions_with_one_more_observation_than_steps() {
             Format::Npz,
             &with(|it| (it.obs_type, it.size) = (Some(obs_type.into()), size)),
         );
-        let mut changes = toml::Table::from_iter([("obs_type".into(), obs_type.into())]);
-        changes.extend(size.map(|size| ("screen_size".into(), size.into())));
-        let mut episode = Transitions::new(&replay, &changes).unwrap();
+        let options = Options::of(&replay)
+            .unwrap()
+            .changed(&[("obs_type".into(), obs_type.into())].into_iter().collect());
+        let options = Options { screen_size: size, ..options.unwrap() };
+        let mut episode = Transitions::new(&replay, options).unwrap();
         let (header, observations) = decode_array(&npz, "observations");
         let mut expected = vec![0; episode.options().observation_bytes()];
         assert!(

@@ -1,7 +1,8 @@
-//! What touching does: the collision table, applied as one transaction.
+//! What touches what, and what that does: the collision table, applied as one transaction.
 
-use super::lanes::indices;
-use super::{Game, Listener, Numbers, Owner};
+use arrayvec::ArrayVec;
+
+use super::{Body, Game, Listener, MAX_SHOTS, Owner, Params};
 
 /// The kinds of object that the collision table tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +20,11 @@ impl Kind {
     const BY_CREDIT: [Self; 5] =
         [Self::Shot(Owner::Ship), Self::Ship, Self::Rock, Self::Saucer, Self::Shot(Owner::Saucer)];
 
-    #[inline(always)]
+    /// Its name in events.
+    pub fn name(self) -> &'static str {
+        ["rock", "ship", "saucer", "ship_shot", "saucer_shot"][self.index()]
+    }
+
     fn index(self) -> usize {
         match self {
             Self::Rock => 0,
@@ -31,8 +36,7 @@ impl Kind {
     }
 
     /// The collision table: whether an object of this kind splits, dies or ends on touching `other`.
-    #[inline(always)]
-    fn is_destroyed_by(self, other: Self, numbers: &Numbers) -> bool {
+    fn is_destroyed_by(self, other: Self, params: &Params) -> bool {
         use Kind::{Rock, Saucer, Ship, Shot};
         match (self, other) {
             (Rock, Rock) | (Ship, Ship) | (Saucer, Saucer) => false,
@@ -40,39 +44,39 @@ impl Kind {
             (Ship, Saucer) | (Saucer, Ship) => true,
             (Ship, Shot(Owner::Saucer)) | (Shot(Owner::Saucer), Ship) => true,
             (Saucer, Shot(Owner::Ship)) | (Shot(Owner::Ship), Saucer) => true,
-            (Ship, Shot(Owner::Ship)) | (Shot(Owner::Ship), Ship) => numbers.own_shots_kill,
-            (Saucer, Shot(Owner::Saucer)) | (Shot(Owner::Saucer), Saucer) => numbers.own_shots_kill,
-            (Shot(one), Shot(another)) => numbers.shots_collide && one != another,
+            (Ship, Shot(Owner::Ship)) | (Shot(Owner::Ship), Ship) => params.own_shots_kill,
+            (Saucer, Shot(Owner::Saucer)) | (Shot(Owner::Saucer), Saucer) => params.own_shots_kill,
+            (Shot(one), Shot(another)) => params.shots_collide && one != another,
         }
     }
 
     /// Whether destroying a rock or saucer with this earns its points.
-    pub(super) fn scores(self, numbers: &Numbers) -> bool {
-        self == Self::Shot(Owner::Ship) || (self == Self::Ship && numbers.ramming_scores)
+    pub(super) fn scores(self, params: &Params) -> bool {
+        self == Self::Shot(Owner::Ship) || (self == Self::Ship && params.ramming_scores)
     }
 }
 
 /// For each pair of kinds, a bit for each object of the first that touches one of the second.
 /// Sets have no order, so the order in which pairs were found cannot matter.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Default)]
 pub(super) struct Contacts([[u64; 5]; 5]);
 
+/// Something on the field, with its index in its own list.
+type Object = (Kind, usize, Body);
+
 impl Contacts {
-    /// Notes that one object touches each of `others`.
-    #[inline(always)]
-    pub fn note(&mut self, kind: Kind, index: usize, other: Kind, others: u64) {
-        if others != 0 && kind != other {
+    fn test(&mut self, (kind, index, body): Object, (other, other_index, other_body): Object) {
+        if body.touches(other_body.position, other_body.radius) {
             self.0[kind.index()][other.index()] |= 1 << index;
-            self.0[other.index()][kind.index()] |= others;
+            self.0[other.index()][kind.index()] |= 1 << other_index;
         }
     }
 
     /// The objects of one kind that the table destroys.
-    #[inline(always)]
-    fn victims(&self, kind: Kind, numbers: &Numbers) -> Victims {
+    fn victims(&self, kind: Kind, params: &Params) -> Victims {
         let mut victims = [0; 5];
         for (victims, other) in victims.iter_mut().zip(Kind::BY_CREDIT) {
-            if kind.is_destroyed_by(other, numbers) {
+            if kind.is_destroyed_by(other, params) {
                 *victims = self.0[kind.index()][other.index()];
             }
         }
@@ -98,19 +102,46 @@ impl Victims {
     }
 
     fn with(self, more: Self) -> Self {
-        Self(std::array::from_fn(|index| self.0[index] | more.0[index]))
+        Self(core::array::from_fn(|index| self.0[index] | more.0[index]))
     }
 }
 
+/// The indices of the set bits, lowest first.
+fn indices(mut bits: u64) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let index = bits.trailing_zeros() as usize;
+        bits &= bits.checked_sub(1)?;
+        Some(index)
+    })
+}
+
 impl Game {
-    /// Step 4 of a tick.
-    #[inline(never)]
+    /// Tests the ship, the saucer and the shots against each other, and against the given `rocks`.
+    pub(super) fn find_contacts(&self, rocks: u64) -> Contacts {
+        let mut others = ArrayVec::<Object, { 2 + MAX_SHOTS }>::new();
+        others.extend(self.ship().map(|ship| (Kind::Ship, 0, ship.body())));
+        others.extend(self.saucer.map(|saucer| (Kind::Saucer, 0, saucer.body)));
+        for (index, shot) in self.shots().enumerate() {
+            others.push((Kind::Shot(shot.owner), index, shot.body));
+        }
+        let mut contacts = Contacts::default();
+        for (place, &object) in others.iter().enumerate() {
+            for &other in &others[..place] {
+                contacts.test(object, other);
+            }
+            for index in indices(rocks).take_while(|&index| index < self.rocks.len()) {
+                contacts.test(object, (Kind::Rock, index, self.rocks.get(index).0));
+            }
+        }
+        contacts
+    }
+
     pub(super) fn resolve(&mut self, contacts: &Contacts, events: &mut dyn Listener) {
-        let rocks = contacts.victims(Kind::Rock, &self.numbers);
-        let saucer = contacts.victims(Kind::Saucer, &self.numbers);
-        let ship = contacts.victims(Kind::Ship, &self.numbers);
-        let shots = (contacts.victims(Kind::Shot(Owner::Ship), &self.numbers))
-            .with(contacts.victims(Kind::Shot(Owner::Saucer), &self.numbers));
+        let rocks = contacts.victims(Kind::Rock, &self.params);
+        let saucer = contacts.victims(Kind::Saucer, &self.params);
+        let ship = contacts.victims(Kind::Ship, &self.params);
+        let shots = (contacts.victims(Kind::Shot(Owner::Ship), &self.params))
+            .with(contacts.victims(Kind::Shot(Owner::Saucer), &self.params));
 
         self.end_shots(shots, events);
         let mut points = self.split_rocks(rocks, events);

@@ -88,9 +88,3 @@ impl Listener for Events {
         self.push(event);
     }
 }
-
-impl Listener for Vec<Event> {
-    fn hear(&mut self, event: Event) {
-        self.push(event);
-    }
-}

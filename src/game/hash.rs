@@ -83,8 +83,8 @@ impl Game {
         match part {
             Part::Counters => {
                 bytes.put(self.tick.to_le_bytes());
-                bytes.put(self.score.to_le_bytes());
-                bytes.put(self.lives.to_le_bytes());
+                bytes.put(self.player.score.to_le_bytes());
+                bytes.put(self.player.lives.to_le_bytes());
                 bytes.put(self.wave.to_le_bytes());
                 bytes.put(self.next_id.to_le_bytes());
                 bytes.put([match self.outcome {
@@ -94,14 +94,14 @@ impl Game {
                 }]);
             }
             Part::Ship => {
-                bytes.put([self.ship.is_some().into()]);
-                if let Some(ship) = &self.ship {
+                bytes.put([self.ship().is_some().into()]);
+                if let Some(ship) = self.ship() {
                     bytes.put(ship.id.to_le_bytes());
                     ship.axes.iter().for_each(|axis| bytes.put(axis.position.to_le_bytes()));
                     ship.axes.iter().for_each(|axis| bytes.put(axis.velocity.to_le_bytes()));
                     bytes.put(ship.heading.0.to_le_bytes());
                 }
-                if let Some(ammo) = self.ammo {
+                if let Some(ammo) = self.ammo() {
                     bytes.put(ammo.to_le_bytes());
                 }
             }
@@ -129,7 +129,7 @@ impl Game {
                 }
             }
             Part::Timers => {
-                for (_, timer) in self.timers.named() {
+                for (_, timer) in self.timers().named() {
                     bytes.put(timer.ticks_left(self.tick).unwrap_or(u16::MAX).to_le_bytes());
                 }
             }

@@ -1,16 +1,16 @@
-//! The game: a fixed-size value that steps by integer arithmetic alone.
+//! The rules of the game, as a fixed-size value that steps by integer arithmetic alone.
 //!
-//! `docs/rules.md` is its specification.
+//! `docs/rules.md` is the specification, and [`Game::plain_tick`] is that page as code. Nothing here
+//! is written for speed: that is the job of `fast`, which no rule needs to know of.
 
 #![deny(clippy::float_arithmetic, clippy::disallowed_types)]
 
+mod bodies;
 mod collisions;
-mod contacts;
 mod events;
 mod hash;
 mod input;
-pub(crate) mod lanes;
-mod quiet;
+mod player;
 mod random;
 mod rocks;
 pub mod rules;
@@ -18,19 +18,20 @@ mod saucer;
 mod score;
 mod ship;
 mod shots;
-pub(crate) mod shuffle;
 #[cfg(test)]
 mod tests;
 mod timer;
 pub mod units;
 mod waves;
 
+pub(crate) use bodies::Bodies;
 pub use collisions::Kind;
 pub use events::{Event, Events, Listener};
 pub use hash::Part;
 pub use input::Input;
+pub use player::Player;
 pub use rocks::{MAX_ROCKS, Rock, RockSize};
-pub use rules::{Numbers, Rules};
+pub use rules::{Params, Rules};
 pub use saucer::{Saucer, SaucerSize};
 pub use score::Outcome;
 pub use ship::{FineAxis, Ship};
@@ -40,103 +41,88 @@ pub use units::{Angle, Body, Position, Vector};
 
 use random::Random;
 use rocks::Rocks;
-use saucer::Flight;
+use saucer::SaucerTimers;
 use shots::Shots;
 
 /// One game of Asteroids. Cloning it is a plain copy, and the copy goes on identically.
-// In C order, so that what every tick reads shares a few cache lines.
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Game {
     tick: u64,
-    score: u64,
-    ship: Option<Ship>,
-    saucer: Option<Flight>,
-    lives: u32,
+    player: Player,
+    saucer: Option<Saucer>,
+    saucer_timers: SaucerTimers,
+    wave_timer: Timer,
     wave: u32,
     next_id: u32,
-    /// Shots left, where the rules limit them.
-    ammo: Option<u16>,
     outcome: Option<Outcome>,
     next_saucer_heads_right: bool,
-    /// A cache, outside the hash: false while nothing can touch. See `contacts`.
-    contact_possible: bool,
-    timers: Timers,
-    numbers: Numbers,
-    pub(crate) shots: Shots,
-    pub(crate) rocks: Rocks,
+    params: Params,
+    shots: Shots,
+    rocks: Rocks,
     random: Random,
 }
 
 impl Game {
     /// Opens a game, with the ship and the first wave in place.
     pub fn new(rules: &Rules, seed: u64) -> Self {
-        let numbers = *rules.numbers();
+        let params = *rules.params();
         let mut game = Self {
             tick: 0,
-            score: 0,
-            ship: None,
+            player: Player::new(&params),
             saucer: None,
-            lives: numbers.ships.into(),
+            saucer_timers: SaucerTimers::default(),
+            wave_timer: Timer::default(),
             wave: 1,
             next_id: 0,
-            ammo: numbers.ammo,
-            outcome: (numbers.ships == 0).then_some(Outcome::Lost),
+            outcome: (params.ships == 0).then_some(Outcome::Lost),
             next_saucer_heads_right: true,
-            contact_possible: true,
-            timers: Timers::default(),
-            numbers,
+            params,
             shots: Shots::default(),
             rocks: Rocks::default(),
             random: Random::new(seed),
         };
         game.place_first_ship(rules.scenario());
         game.place_first_rocks(rules.scenario());
-        game.await_saucer();
+        game.schedule_saucer();
         game
     }
 
-    /// Plays one tick, and tells what happened. Does not allocate.
-    pub fn step(&mut self, input: Input) -> Events {
-        let mut events = Events::default();
-        self.step_into(input, &mut events);
-        events
+    /// Plays one tick by the rule book alone. [`Game::step`] gives the same game, faster.
+    pub fn plain_tick(&mut self, input: Input, events: &mut dyn Listener) {
+        self.tick_with(input, events, &|_| Some(u64::MAX));
     }
 
-    /// Plays a tick for each input. `&mut ()` ignores events.
-    pub fn play(&mut self, inputs: impl IntoIterator<Item = Input>, events: &mut impl Listener) {
-        for input in inputs {
-            self.step_into(input, events);
-        }
-    }
-
-    /// Plays one tick, and tells `events` what happens.
-    #[inline(never)]
-    pub fn step_into(&mut self, input: Input, events: &mut dyn Listener) {
-        self.run_tick(input, events);
-    }
-
-    /// The tick itself, for the one loop that is hot enough to want it inlined.
-    #[inline(always)]
-    pub(crate) fn run_tick(&mut self, input: Input, events: &mut dyn Listener) {
-        self.act_and_move(input, events);
-        if self.anything_may_touch() {
-            self.resolve(&self.find_contacts(), events);
+    /// One tick. `suspects` narrows the search for contacts: it gives a bit for each rock that may
+    /// be touched, or `None` if nothing at all is.
+    pub(crate) fn tick_with(
+        &mut self,
+        input: Input,
+        events: &mut dyn Listener,
+        suspects: &dyn Fn(&Self) -> Option<u64>,
+    ) {
+        self.tick += 1;
+        self.apply_input(input, events);
+        self.move_objects();
+        self.expire_shots(events);
+        if let Some(rocks) = suspects(self) {
+            self.resolve(&self.find_contacts(rocks), events);
         }
         self.end_if_no_ships(events);
         self.run_wave_timer(events);
         self.run_saucer_timers(events);
-        self.run_ship_timer(events);
+        self.run_respawn_timer(events);
     }
 
-    /// Steps 1 and 2 of a tick.
-    #[inline(always)]
-    fn act_and_move(&mut self, input: Input, events: &mut dyn Listener) {
-        // Rocks, shots and the saucer fly straight, so moving the clock moves them.
-        self.tick += 1;
-        self.steer_ship(input, events);
-        self.move_ship();
-        self.age_shots(events);
+    fn move_objects(&mut self) {
+        if let Some(ship) = &mut self.player.ship {
+            ship.advance();
+        }
+        if let Some(Saucer { body, .. }) = &mut self.saucer {
+            body.position = body.position + body.velocity;
+        }
+        self.rocks.advance();
+        self.shots.advance();
     }
 
     /// Replaces the random stream, so that a planner's copy does not know the true future.
@@ -150,20 +136,50 @@ impl Game {
     }
 
     /// The rules, in the engine's units.
-    pub fn numbers(&self) -> &Numbers {
-        &self.numbers
+    pub fn params(&self) -> &Params {
+        &self.params
     }
 
     /// Every wait in progress.
-    pub fn timers(&self) -> &Timers {
-        &self.timers
+    pub fn timers(&self) -> Timers {
+        Timers {
+            gun: self.player.gun,
+            hyperspace: self.player.hyperspace,
+            wave: self.wave_timer,
+            saucer: self.saucer_timers.visit,
+            saucer_course: self.saucer_timers.course,
+            saucer_gun: self.saucer_timers.gun,
+            ship: self.player.respawn,
+            ship_wait: self.player.respawn_limit,
+        }
+    }
+
+    /// All that changes in a tick with no event.
+    pub(crate) fn moving_parts(&mut self) -> MovingParts<'_> {
+        MovingParts {
+            tick: &mut self.tick,
+            ship: self.player.ship.as_mut(),
+            saucer: self.saucer.as_mut(),
+            rocks: &mut self.rocks,
+            shots: &mut self.shots,
+            params: &self.params,
+        }
     }
 
     /// The birth serial of an object that is about to appear.
     fn take_id(&mut self) -> u32 {
-        self.contact_possible = true;
         let id = self.next_id;
         self.next_id = id.wrapping_add(1);
         id
     }
+}
+
+/// See [`Game::moving_parts`].
+pub(crate) struct MovingParts<'a> {
+    pub tick: &'a mut u64,
+    pub ship: Option<&'a mut Ship>,
+    pub saucer: Option<&'a mut Saucer>,
+    pub rocks: &'a mut Rocks,
+    pub shots: &'a mut Shots,
+    pub params: &'a Params,
 }

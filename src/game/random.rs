@@ -37,6 +37,6 @@ impl Random {
     /// The seed and the number of words taken, which are all there is to the stream.
     pub fn logical_state(&self) -> (u64, u64) {
         let key = self.0.get_seed();
-        (u64::from_le_bytes(std::array::from_fn(|index| key[index])), self.0.get_word_pos() as u64)
+        (u64::from_le_bytes(core::array::from_fn(|index| key[index])), self.0.get_word_pos() as u64)
     }
 }

@@ -3,13 +3,12 @@
 use arrayvec::ArrayVec;
 
 use super::collisions::Victims;
-use super::lanes::{LANES, Swarm};
-use super::{Body, Event, Game, Listener, Position, Vector};
+use super::{Bodies, Body, Event, Game, Listener, Position, Vector};
 
 /// The most rocks that any rules allow at once.
 pub const MAX_ROCKS: usize = 64;
 
-pub(crate) type Rocks = Swarm<RockSize, { MAX_ROCKS / LANES }>;
+pub(crate) type Rocks = Bodies<RockSize, MAX_ROCKS>;
 
 /// The three sizes of rock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,26 +45,24 @@ pub struct Rock {
 
 impl Game {
     /// The rocks, oldest first.
-    #[inline]
     pub fn rocks(&self) -> impl ExactSizeIterator<Item = Rock> + Clone {
-        (0..self.rocks.len()).map(|index| self.rock(index))
+        self.rocks.iter().map(|(body, size)| Rock { body, size })
     }
 
-    #[inline]
-    fn rock(&self, index: usize) -> Rock {
-        Rock { body: self.rocks.body(index, self.tick), size: self.rocks.tag(index) }
+    pub(crate) fn rock_columns(&self) -> &Rocks {
+        &self.rocks
     }
 
     pub(super) fn add_rock(&mut self, size: RockSize, position: Position, velocity: Vector) {
-        let radius = self.numbers.rock_radius[size as usize];
+        let radius = self.params.rock_radius[size as usize];
         let body = Body { id: self.take_id(), position, velocity, radius };
-        self.rocks.push(body, size, self.tick);
+        self.rocks.push(body, size);
     }
 
     /// Sends a new rock off from `position` in a random direction, at a random speed.
     pub(super) fn launch_rock(&mut self, size: RockSize, position: Position) {
         let direction = self.random.angle().direction();
-        let [slowest, fastest] = self.numbers.rock_speed[size as usize];
+        let [slowest, fastest] = self.params.rock_speed[size as usize];
         let speed = self.random.between(slowest, fastest);
         self.add_rock(size, position, direction.with_length(speed));
     }
@@ -75,15 +72,15 @@ impl Game {
         let mut total = 0;
         let mut splits = ArrayVec::<_, MAX_ROCKS>::new();
         for (index, by) in victims.each() {
-            let Rock { body, size } = self.rock(index);
-            let points = self.earned(self.numbers.rock_points[size as usize], by);
+            let (body, size) = self.rocks.get(index);
+            let points = self.earned(self.params.rock_points[size as usize], by);
             total += points;
             splits.extend(size.of_fragments().map(|smaller| (smaller, body.position)));
             events.hear(Event::RockDestroyed { body, size, by, points });
         }
         self.rocks.remove(victims.bits());
 
-        let room = usize::from(self.numbers.max_rocks) - self.rocks.len();
+        let room = usize::from(self.params.max_rocks) - self.rocks.len();
         for &(size, position) in splits.iter().flat_map(|split| [split; 2]).take(room) {
             self.launch_rock(size, position);
         }

@@ -14,12 +14,12 @@ pub enum Outcome {
 impl Game {
     /// Points so far. They stand still once the game is over.
     pub fn score(&self) -> u64 {
-        self.score
+        self.player.score
     }
 
     /// The ship in play and those in reserve.
     pub fn lives(&self) -> u32 {
-        self.lives
+        self.player.lives
     }
 
     /// How the game ended, if it has.
@@ -34,34 +34,32 @@ impl Game {
 
     /// What a target worth `points` earns when `by` destroys it.
     pub(super) fn earned(&self, points: u32, by: Kind) -> u32 {
-        if !self.is_over() && by.scores(&self.numbers) { points } else { 0 }
+        if !self.is_over() && by.scores(&self.params) { points } else { 0 }
     }
 
     pub(super) fn add_points(&mut self, points: u32, events: &mut dyn Listener) {
-        let before = self.score;
-        self.score += u64::from(points);
-        let Some(every) = self.numbers.extra_ship_every.map(u64::from) else { return };
-        let count = (self.score / every - before / every) as u32;
+        let before = self.player.score;
+        self.player.score += u64::from(points);
+        let Some(every) = self.params.extra_ship_every.map(u64::from) else { return };
+        let count = (self.player.score / every - before / every) as u32;
         if count > 0 {
-            self.lives = self.lives.saturating_add(count);
+            self.player.lives = self.player.lives.saturating_add(count);
             events.hear(Event::ExtraShips { count });
         }
     }
 
     /// Runs after the tick's points are in, so that an extra ship saves the game.
-    #[inline(always)]
     pub(super) fn end_if_no_ships(&mut self, events: &mut dyn Listener) {
-        if self.lives == 0 {
+        if self.player.lives == 0 {
             self.end(Outcome::Lost, events);
         }
     }
 
-    #[cold]
     pub(super) fn end(&mut self, outcome: Outcome, events: &mut dyn Listener) {
         if !self.is_over() {
             self.outcome = Some(outcome);
-            self.timers.ship.cancel();
-            self.timers.ship_wait.cancel();
+            self.player.respawn.cancel();
+            self.player.respawn_limit.cancel();
             events.hear(Event::GameEnded { outcome });
         }
     }

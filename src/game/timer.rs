@@ -14,65 +14,48 @@ impl Default for Timer {
 
 impl Timer {
     /// Starts the delay, unless the timer is armed already.
-    #[inline]
     pub(super) fn arm(&mut self, now: u64, delay_ticks: u16) {
         if *self == Self::default() {
             self.due_tick = now + u64::from(delay_ticks);
         }
     }
 
-    #[inline]
     pub(super) fn cancel(&mut self) {
         *self = Self::default();
     }
 
     /// Whether it is armed and its delay has run out.
-    #[inline]
     pub fn is_due(self, now: u64) -> bool {
         now >= self.due_tick
     }
 
-    /// This timer, or one that is not armed.
-    #[inline]
-    pub(super) fn only_if(self, condition: bool) -> Self {
-        // Buttons are conditions, and a branch on one cannot be predicted.
-        std::hint::select_unpredictable(condition, self, Self::default())
-    }
-
-    #[inline]
-    pub(super) fn earlier(self, other: Self) -> Self {
-        Self { due_tick: self.due_tick.min(other.due_tick) }
-    }
-
-    #[inline]
+    /// Whether it is due. If so, it is no longer armed.
     pub(super) fn fires(&mut self, now: u64) -> bool {
-        self.fires_if(now, true)
-    }
-
-    #[inline]
-    pub(super) fn fires_if(&mut self, now: u64, condition: bool) -> bool {
-        let fires = self.only_if(condition).is_due(now);
-        if fires {
+        let is_due = self.is_due(now);
+        if is_due {
             self.cancel();
         }
-        fires
+        is_due
+    }
+
+    /// The tick from which it is due; `u64::MAX` if it is not armed.
+    pub(crate) fn due_tick(self) -> u64 {
+        self.due_tick
     }
 
     /// Ticks until the delay runs out: 0 once it has, `None` if the timer is not armed.
-    #[inline]
     pub fn ticks_left(self, now: u64) -> Option<u16> {
         (self != Self::default()).then_some(self.ticks_to_wait(now))
     }
 
     /// Ticks until the delay runs out, or 0.
-    #[inline]
     pub(crate) fn ticks_to_wait(self, now: u64) -> u16 {
         // As a signed number, an unarmed timer's tick is in the past.
         (self.due_tick as i64 - now as i64).max(0) as u16
     }
 }
 
-/// The game's timers.
+/// A copy of all the game's timers.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Timers {

@@ -2,7 +2,9 @@
 //!
 //! x grows to the right and y downwards. The field is 2¹⁶ units wide, so wrapping is overflow.
 
-use std::ops::{Add, Sub};
+use core::ops::{Add, Sub};
+
+use bytemuck::{Pod, Zeroable};
 
 /// The fixed clock.
 pub const TICKS_PER_SECOND: u32 = 60;
@@ -16,16 +18,18 @@ pub const FINE_BITS: u32 = 16;
 pub const DIRECTION_SCALE: i32 = 1 << 14;
 
 /// A place on the field, in 1/64 px.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[allow(missing_docs)]
+#[repr(C)]
 pub struct Position {
     pub x: u16,
     pub y: u16,
 }
 
 /// An offset in 1/64 px, or a velocity in 1/64 px per tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[allow(missing_docs)]
+#[repr(C)]
 pub struct Vector {
     pub x: i16,
     pub y: i16,
@@ -50,7 +54,6 @@ pub struct Body {
 
 impl Body {
     /// Whether it touches a circle, measuring the short way round the field.
-    #[inline]
     pub fn touches(&self, centre: Position, radius: u16) -> bool {
         let reach = i64::from(self.radius) + i64::from(radius);
         (self.position - centre).length_squared() <= reach * reach
@@ -62,22 +65,14 @@ impl Position {
     pub const CENTRE: Self = Self { x: 1 << 15, y: 1 << 15 };
 
     /// Where something here is after `ticks` at `velocity`.
-    #[inline]
     pub fn after(self, velocity: Vector, ticks: u64) -> Self {
         self + velocity.times(ticks as i16)
-    }
-
-    /// Where something here was `ticks` ago at `velocity`.
-    #[inline]
-    pub fn before(self, velocity: Vector, ticks: u64) -> Self {
-        self.after(velocity, ticks.wrapping_neg())
     }
 }
 
 impl Add<Vector> for Position {
     type Output = Self;
 
-    #[inline]
     fn add(self, by: Vector) -> Self {
         Self { x: self.x.wrapping_add_signed(by.x), y: self.y.wrapping_add_signed(by.y) }
     }
@@ -87,7 +82,6 @@ impl Add<Vector> for Position {
 impl Sub for Position {
     type Output = Vector;
 
-    #[inline]
     fn sub(self, from: Self) -> Vector {
         Vector { x: self.x.wrapping_sub(from.x) as i16, y: self.y.wrapping_sub(from.y) as i16 }
     }
@@ -96,7 +90,6 @@ impl Sub for Position {
 impl Add for Vector {
     type Output = Self;
 
-    #[inline]
     fn add(self, other: Self) -> Self {
         Self { x: self.x.wrapping_add(other.x), y: self.y.wrapping_add(other.y) }
     }
@@ -105,45 +98,32 @@ impl Add for Vector {
 impl Sub for Vector {
     type Output = Self;
 
-    #[inline]
     fn sub(self, other: Self) -> Self {
         Self { x: self.x.wrapping_sub(other.x), y: self.y.wrapping_sub(other.y) }
     }
 }
 
 impl Vector {
-    #[inline]
     fn times(self, factor: i16) -> Self {
         Self { x: self.x.wrapping_mul(factor), y: self.y.wrapping_mul(factor) }
     }
 
     /// The dot product.
-    #[inline]
     pub fn dot(self, other: Self) -> i64 {
         i64::from(self.x) * i64::from(other.x) + i64::from(self.y) * i64::from(other.y)
     }
 
     /// Positive when `other` lies clockwise of this.
-    #[inline]
     pub fn cross(self, other: Self) -> i64 {
         i64::from(self.x) * i64::from(other.y) - i64::from(self.y) * i64::from(other.x)
     }
 
     /// The square of its length.
-    #[inline]
     pub fn length_squared(self) -> i64 {
         self.dot(self)
     }
 
-    /// At least its length, and about 12% more at worst.
-    #[inline]
-    pub(crate) fn length_bound(self) -> u16 {
-        let (x, y) = (self.x.unsigned_abs(), self.y.unsigned_abs());
-        x.max(y) + x.min(y).div_ceil(2)
-    }
-
     /// This direction, of length [`DIRECTION_SCALE`], brought to `length`.
-    #[inline]
     pub fn with_length(self, length: u16) -> Self {
         let scale =
             |part: i16| divide_rounded(i64::from(part) * i64::from(length), DIRECTION_SCALE.into());
@@ -163,7 +143,6 @@ impl Angle {
     pub const UP: Self = Self(3 << 14);
 
     /// The nearest of 1,024 directions, as (cos, sin) × [`DIRECTION_SCALE`].
-    #[inline]
     pub fn direction(self) -> Vector {
         DIRECTIONS[usize::from(self.0.wrapping_add(32) >> 6)]
     }
@@ -181,7 +160,7 @@ pub fn lead(offset: Vector, velocity: Vector, muzzle: u16, shot_speed: u16) -> V
     let (closing, c) = if c > 0 && closing > 0 { (closing, c) } else { (1, 0) };
     let x = i64::from(offset.x) * closing + i64::from(velocity.x) * c;
     let y = i64::from(offset.y) * closing + i64::from(velocity.y) * c;
-    let length = (i128::from(x).pow(2) + i128::from(y).pow(2)).isqrt() as i64;
+    let length = length(x, y);
     if length == 0 {
         return Angle::UP.direction();
     }
@@ -189,8 +168,12 @@ pub fn lead(offset: Vector, velocity: Vector, muzzle: u16, shot_speed: u16) -> V
     Vector { x: part(x), y: part(y) }
 }
 
+/// The length of (x, y), rounded down.
+pub(super) fn length(x: i64, y: i64) -> i64 {
+    (i128::from(x).pow(2) + i128::from(y).pow(2)).isqrt() as i64
+}
+
 /// Divides by a positive number, to the nearest, with halves away from zero.
-#[inline]
 pub const fn divide_rounded(value: i64, divisor: i64) -> i64 {
     (value + value.signum() * (divisor / 2)) / divisor
 }

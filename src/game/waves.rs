@@ -27,36 +27,30 @@ impl Game {
         }
     }
 
-    /// The first part of step 5.
-    #[inline(always)]
     pub(super) fn run_wave_timer(&mut self, events: &mut dyn Listener) {
-        if self.rocks.is_empty() {
-            self.await_wave(events);
+        if !self.rocks.is_empty() {
+            return;
         }
-    }
-
-    #[inline(never)]
-    fn await_wave(&mut self, events: &mut dyn Listener) {
-        if self.numbers.last_wave.is_some_and(|last| self.wave >= last.into()) {
+        if self.params.last_wave.is_some_and(|last| self.wave >= last.into()) {
             self.end(Outcome::Won, events);
         }
         if self.outcome == Some(Outcome::Won) {
             return;
         }
-        self.timers.wave.arm(self.tick, self.numbers.wave_delay);
-        if self.timers.wave.fires(self.tick) {
+        self.wave_timer.arm(self.tick, self.params.wave_delay);
+        if self.wave_timer.fires(self.tick) {
             self.wave = self.wave.saturating_add((!self.is_over()).into());
-            self.ammo = self.numbers.ammo;
+            self.player.ammo = self.params.ammo;
             self.bring_rocks();
             events.hear(Event::WaveStarted { wave: self.wave });
         }
     }
 
     fn bring_rocks(&mut self) {
-        for _ in 0..self.numbers.rocks_in_wave(self.wave) {
+        for _ in 0..self.params.rocks_in_wave(self.wave) {
             let edge = if self.random.below(2) == 0 { Edge::Left } else { Edge::Top };
             let position =
-                self.entry_point(edge, self.numbers.rock_radius[RockSize::Large as usize]);
+                self.entry_point(edge, self.params.rock_radius[RockSize::Large as usize]);
             self.launch_rock(RockSize::Large, position);
         }
     }
@@ -69,8 +63,8 @@ impl Game {
             Edge::Top => (Position { x: along, y: 0 }, Vector { x: i16::MIN, y: 0 }),
         };
         let entrant = Body { position, radius, ..Body::default() };
-        match self.ship {
-            Some(ship) if entrant.touches(ship.position(), self.numbers.clear_space) => {
+        match self.ship() {
+            Some(ship) if entrant.touches(ship.position(), self.params.clear_space) => {
                 position + half_field
             }
             _ => position,

@@ -1,19 +1,23 @@
 //! Actions, between Python's forms and [`Input`].
 
-use numpy::{
-    Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods,
-};
+use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyInt;
 
-use super::arrays::collect;
-use super::convert::from_package;
+use super::arrays::{Array, Arrays, Fresh, as_array, read};
+use super::convert::{self, from_package};
 use crate::env::ActionSet;
 use crate::env::actions::{ALE, from_ale, to_ale, to_buttons};
 use crate::game::Input;
 
-const BUTTONS: usize = 5;
+const BUTTONS: usize = Input::all().bits().count_ones() as usize;
+
+/// An `Input`, or its bits.
+pub fn input(value: &Bound<'_, PyAny>) -> PyResult<Input> {
+    convert::whole("input", value, 0..=Input::all().bits().into())
+        .map(|bits| Input::from_bits_truncate(bits as u8))
+}
 
 fn out_of_range(action: i64) -> PyErr {
     PyValueError::new_err(format!("an action must be from 0 to {}, not {action}", ALE.len() - 1))
@@ -27,7 +31,7 @@ pub fn one(set: ActionSet, action: &Bound<'_, PyAny>) -> PyResult<Input> {
         && action.is_instance(&from_package(action.py(), "_input", "Input")?)?
     {
         return match set {
-            ActionSet::Buttons => super::game::input(action),
+            ActionSet::Buttons => input(action),
             ActionSet::Ale => Err(PyTypeError::new_err(
                 r#"an Input is no "ale" action: use action_set="buttons""#,
             )),
@@ -41,16 +45,6 @@ pub fn one(set: ActionSet, action: &Bound<'_, PyAny>) -> PyResult<Input> {
     let mut inputs = Vec::new();
     many(set, action, &[], &mut inputs)?;
     Ok(inputs[0])
-}
-
-/// Anything that numpy can make an array of.
-pub fn as_array<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyUntypedArray>> {
-    match value.cast::<PyUntypedArray>() {
-        Ok(array) => Ok(array.clone()),
-        Err(_) => Ok(numpy::get_array_module(value.py())?
-            .call_method1("asarray", (value,))?
-            .cast_into()?),
-    }
 }
 
 /// Fills `inputs` from actions laid out as `shape`, followed by the action's own axis if it has one.
@@ -85,18 +79,6 @@ pub fn many(
     }
 }
 
-/// Hands over the array's values in C order, converted to `T` if need be.
-pub fn read<T: Element>(
-    array: &Bound<'_, PyUntypedArray>,
-    take: impl FnOnce(&[T]) -> PyResult<()>,
-) -> PyResult<()> {
-    let typed = match array.cast::<PyArrayDyn<T>>() {
-        Ok(typed) if typed.is_c_contiguous() && typed.data().is_aligned() => typed.clone(),
-        _ => array.call_method1("astype", (T::get_dtype(array.py()), "C"))?.cast_into()?,
-    };
-    take(typed.try_readonly()?.as_slice()?)
-}
-
 fn ale<T: Copy + Into<i64>>(actions: &[T], inputs: &mut Vec<Input>) -> PyResult<()> {
     let highest = actions.iter().map(|&action| action.into() as u64).max().unwrap_or(0);
     from_ale(highest as i64).ok_or_else(|| out_of_range(highest as i64))?;
@@ -122,12 +104,14 @@ pub fn to_array<'py>(
     py: Python<'py>,
     set: ActionSet,
     inputs: impl ExactSizeIterator<Item = Input>,
-) -> PyResult<Bound<'py, PyUntypedArray>> {
+) -> PyResult<Array<'py>> {
     match set {
         ActionSet::Ale => {
-            collect(py, &[inputs.len()], inputs.map(|it| i64::from(to_ale(it).unwrap_or(0))))
+            Fresh(py).collect(&[inputs.len()], inputs.map(|it| i64::from(to_ale(it).unwrap_or(0))))
         }
-        ActionSet::Buttons => collect(py, &[inputs.len(), BUTTONS], inputs.flat_map(to_buttons)),
+        ActionSet::Buttons => {
+            Fresh(py).collect(&[inputs.len(), BUTTONS], inputs.flat_map(to_buttons))
+        }
     }
 }
 
@@ -135,6 +119,6 @@ pub fn to_array<'py>(
 pub fn to_action(py: Python<'_>, set: ActionSet, input: Input) -> PyResult<Bound<'_, PyAny>> {
     match set {
         ActionSet::Ale => Ok(to_ale(input).unwrap_or(0).into_pyobject(py)?.into_any()),
-        ActionSet::Buttons => Ok(collect(py, &[BUTTONS], to_buttons(input))?.into_any()),
+        ActionSet::Buttons => Ok(Fresh(py).collect(&[BUTTONS], to_buttons(input))?.into_any()),
     }
 }

@@ -7,22 +7,45 @@ use pyo3::exceptions::{PyBrokenPipeError, PyKeyboardInterrupt, PySystemExit, PyV
 use pyo3::prelude::*;
 use serde_json::Value;
 
-use super::convert;
-use super::errors::os_error;
+use super::errors::{Raised, os_error};
+use super::{convert, external};
+use crate::agents::{AnyAgent, PlayError};
 use crate::cli::{self, Failure};
 use crate::files;
 use crate::replay::{Replay, Verdict};
 
-#[pyfunction]
-pub fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    let call = |name: &str, keywords: Value| {
+struct Package<'py>(Python<'py>);
+
+impl cli::Host for Package<'_> {
+    fn call(&self, name: &str, keywords: Value) -> Result<Value, Failure> {
         let result = || -> PyResult<Value> {
-            let run = convert::from_package(py, "_commands", "run")?;
+            let run = convert::from_package(self.0, "_commands", "run")?;
             Ok(pythonize::depythonize(&run.call1((name, keywords.to_string()))?)?)
         };
-        result().map_err(|error| failure(py, &error))
-    };
-    cli::run(arguments, Some(&call))
+        result().map_err(|error| failure(self.0, &error))
+    }
+
+    fn load_agent(&self, spec: &Path) -> Result<AnyAgent, Failure> {
+        // An agent that is stuck in a loop never looks at the command's own flag.
+        cli::interrupt::also_call(super::termination::interrupt_python);
+        let load = || {
+            external::any_agent(
+                &convert::from_package(self.0, "_commands", "load_agent")?.call1((spec,))?,
+            )
+        };
+        load().map_err(|error| match error.is_instance_of::<PyKeyboardInterrupt>(self.0) {
+            true => failure(self.0, &error),
+            false => PlayError::Agent(Box::new(Raised(error))).into(),
+        })
+    }
+}
+
+#[pyfunction]
+pub fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    let status = cli::run(arguments, Some(&Package(py)));
+    // The status says so already, if an interrupt is still waiting to be raised.
+    drop(py.check_signals());
+    status
 }
 
 fn failure(py: Python<'_>, error: &PyErr) -> Failure {

@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
 
+use super::convert::from_package;
+use crate::agents::{AgentError, PlayError, PolicyError};
 use crate::env::EnvError;
-use crate::game::rules::InvalidRules;
 use crate::replay;
-use crate::rule_files::RulesError;
+use crate::rule_files::{InvalidChange, RulesError};
 
 pyo3::create_exception!(
     asteroids_rl,
@@ -45,8 +46,8 @@ impl From<replay::ReplayError> for PyErr {
     }
 }
 
-impl From<InvalidRules> for PyErr {
-    fn from(error: InvalidRules) -> Self {
+impl From<InvalidChange> for PyErr {
+    fn from(error: InvalidChange) -> Self {
         PyValueError::new_err(error.message)
     }
 }
@@ -56,6 +57,40 @@ impl From<RulesError> for PyErr {
         match error {
             RulesError::Unreadable { path, source } => os_error(&path, &source),
             RulesError::Invalid(message) => PyValueError::new_err(message),
+        }
+    }
+}
+
+impl From<AgentError> for PyErr {
+    fn from(error: AgentError) -> Self {
+        match error {
+            AgentError::Policy { path, source: PolicyError::Io(error) } => os_error(&path, &error),
+            error => PyValueError::new_err(error.to_string()),
+        }
+    }
+}
+
+/// An exception from a Python agent. As text it is the agent's own traceback.
+#[derive(Debug, thiserror::Error)]
+pub struct Raised(pub PyErr);
+
+impl std::fmt::Display for Raised {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let text = Python::attach(|py| {
+            let error = self.0.clone_ref(py).into_value(py);
+            from_package(py, "_agents", "explain")?.call1((error,))?.extract::<String>()
+        });
+        out.write_str(&text.unwrap_or_else(|_| self.0.to_string()))
+    }
+}
+
+impl From<PlayError> for PyErr {
+    fn from(error: PlayError) -> Self {
+        match error {
+            PlayError::Agent(error) => (error.downcast::<Raised>())
+                .map_or_else(|other| PyValueError::new_err(other.to_string()), |raised| raised.0),
+            PlayError::Env(error) => error.into(),
+            PlayError::File { path, source } => replay_error_at(&path, source),
         }
     }
 }

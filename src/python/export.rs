@@ -11,7 +11,7 @@ use super::errors::{Signals, os_error};
 use crate::export::{ExportError, Progress, Settings};
 
 pub fn settings(keywords: Option<&Bound<'_, PyDict>>) -> PyResult<Settings> {
-    let mut table = convert::table(keywords)?;
+    let mut table = convert::table(keywords.map(|it| it.as_mapping()))?;
     table.retain(|_, value| value.as_str() != Some("none"));
     table
         .try_into()

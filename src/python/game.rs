@@ -1,42 +1,18 @@
 //! `Game`.
 
-use numpy::PyUntypedArray;
 use pyo3::prelude::*;
 use pyo3::types::{PyTuple, PyType};
 
-use super::arrays::picture;
-use super::convert;
-use super::replay::PyReplay;
+use super::arrays::{Array, Arrays, Fresh};
+use super::classes::{PyGame, PyReplay};
 use super::rules::{self, PyRules};
+use super::{actions, convert};
 use crate::describe;
 use crate::env::LazyView;
-use crate::game::Input;
 use crate::replay::Session;
 
 /// The side of `render()`'s picture unless another is asked for.
-pub const PICTURE_SIZE: u32 = 512;
-
-/// One game, stepped a tick at a time. It remembers its inputs, so `replay()` is always at hand.
-///
-/// `rules` is a preset's name, the path of a TOML file, or a `Rules`. With no `seed`, a random one
-/// is drawn.
-#[pyclass(name = "Game", module = "asteroids_rl")]
-#[derive(Clone)]
-pub struct PyGame {
-    pub session: Session,
-    view: LazyView,
-}
-
-impl From<Session> for PyGame {
-    fn from(session: Session) -> Self {
-        Self { session, view: LazyView::default() }
-    }
-}
-
-pub fn input(value: &Bound<'_, PyAny>) -> PyResult<Input> {
-    convert::whole("input", value, 0..=Input::all().bits().into())
-        .map(|bits| Input::from_bits_truncate(bits as u8))
-}
+const PICTURE_SIZE: u32 = 512;
 
 #[pymethods]
 impl PyGame {
@@ -53,7 +29,7 @@ impl PyGame {
         this: &Bound<'py, Self>,
         input: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        let (py, input) = (this.py(), input.map(self::input).transpose()?.unwrap_or_default());
+        let (py, input) = (this.py(), input.map(actions::input).transpose()?.unwrap_or_default());
         // Making Python objects can let another thread run, so the game is not borrowed meanwhile.
         let mut game = this.try_borrow_mut()?;
         let events = game.session.step(input);
@@ -118,13 +94,13 @@ impl PyGame {
         convert::plain(this.py(), &state)
     }
 
-    /// A copy that goes on identically. With `reseed`, it meets other chance, and has no replay.
+    /// A copy that goes on identically. With `reseed`, its RNG is reseeded, and it has no replay.
     #[pyo3(signature = (*, reseed=None))]
     fn copy(&self, reseed: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
         let mut copy = self.clone();
         if let Some(seed) = reseed {
             copy.session.reseed(convert::seed(seed)?);
-            copy.view = LazyView::starting_at(&copy.session);
+            copy.view = LazyView::starting_at(copy.session.game());
         }
         Ok(copy)
     }
@@ -135,9 +111,8 @@ impl PyGame {
         &mut self,
         py: Python<'py>,
         size: Option<&Bound<'py, PyAny>>,
-    ) -> PyResult<Bound<'py, PyUntypedArray>> {
-        picture(
-            py,
+    ) -> PyResult<Array<'py>> {
+        Fresh(py).picture(
             self.view.of(&self.session),
             size.map_or(Ok(PICTURE_SIZE), convert::picture_size)?,
         )

@@ -3,29 +3,45 @@
 #![allow(clippy::type_complexity)]
 
 mod actions;
-mod agents;
+mod agent;
 mod arrays;
 mod batch;
+mod classes;
 mod command;
+mod constants;
 mod convert;
 mod errors;
+mod evaluation;
 mod export;
+mod external;
 mod game;
+mod info_columns;
 mod infos;
+mod policy;
+mod pool;
 mod replay;
+mod reset;
+mod rollouts;
 mod rules;
+mod sb3;
+mod single;
 mod state;
+mod tasks;
+mod termination;
+mod vector;
 mod window;
 
 use pyo3::prelude::*;
 
-#[pymodule(name = "_native")]
+/// `pool` and `termination` rely on the GIL.
+#[pymodule(name = "_native", gil_used = true)]
 fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<agents::PyAgent>()?;
-    module.add_class::<agents::PyPolicy>()?;
+    module.add_class::<agent::PyAgent>()?;
     module.add_class::<batch::PyBatch>()?;
-    module.add_class::<game::PyGame>()?;
-    module.add_class::<replay::PyReplay>()?;
+    module.add_class::<classes::PyGame>()?;
+    module.add_class::<classes::PyReplay>()?;
+    module.add_class::<evaluation::PyEvaluation>()?;
+    module.add_class::<policy::PyPolicy>()?;
     module.add_class::<rules::PyRules>()?;
     module.add_class::<state::EnvState>()?;
     module.add_function(wrap_pyfunction!(arrays::load_numpy, module)?)?;
@@ -35,10 +51,17 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(command::verdict, module)?)?;
     module.add_function(wrap_pyfunction!(command::verdict_of_file, module)?)?;
     module.add_function(wrap_pyfunction!(command::write_file, module)?)?;
+    module.add_function(wrap_pyfunction!(evaluation::paired_difference, module)?)?;
+    module.add_function(wrap_pyfunction!(reset::reset, module)?)?;
+    module.add_function(wrap_pyfunction!(reset::seeds_of, module)?)?;
+    module.add_function(wrap_pyfunction!(rollouts::rollouts, module)?)?;
+    module.add_function(wrap_pyfunction!(sb3::reset_infos, module)?)?;
+    module.add_function(wrap_pyfunction!(sb3::step_for_sb3, module)?)?;
+    module.add_function(wrap_pyfunction!(single::step_one, module)?)?;
+    module.add_function(wrap_pyfunction!(tasks::load_task, module)?)?;
+    module.add_function(wrap_pyfunction!(termination::after_fork, module)?)?;
+    module.add_function(wrap_pyfunction!(vector::step_many, module)?)?;
     module.add_function(wrap_pyfunction!(window::has_display, module)?)?;
     module.add("ReplayError", module.py().get_type::<errors::ReplayError>())?;
-    module.add("ALE_ACTIONS", crate::env::actions::ALE.map(|(name, _)| name))?;
-    module.add("OBJECT_BOUNDS", crate::env::OBJECT_BOUNDS)?;
-    module.add("FIRST_EVALUATION_SEED", crate::seeds::FIRST_EVALUATION_SEED)?;
-    module.add("VERSION", env!("CARGO_PKG_VERSION"))
+    constants::add_to(module)
 }

@@ -2,36 +2,22 @@
 
 use std::path::PathBuf;
 
-use numpy::PyUntypedArray;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyDict, PyType};
 
-use super::arrays::{Output, collect};
+use super::arrays::{Array, Arrays, Fresh};
+use super::classes::{PyGame, PyReplay};
 use super::errors::{os_error, replay_error_at};
-use super::game::PyGame;
 use super::rules::PyRules;
 use super::{actions, convert};
-use crate::env::{Transitions, require_observations_fit};
-use crate::export;
+use crate::env::{Options, Transitions, require_observations_fit};
 use crate::replay::{Replay, diff_replays, find_replays};
-
-/// A recorded game: rules, seed and inputs, with checkpoints.
-#[pyclass(name = "Replay", module = "asteroids_rl", frozen)]
-pub struct PyReplay {
-    pub inner: Replay,
-    /// Whatever JSON the maker wants to keep. Changes to this dict are saved with the replay.
-    #[pyo3(get)]
-    metadata: Py<PyAny>,
-}
+use crate::{describe, export};
 
 impl PyReplay {
-    pub fn new(py: Python<'_>, inner: Replay) -> PyResult<Self> {
-        Ok(Self { metadata: convert::plain(py, &inner.metadata)?.unbind(), inner })
-    }
-
     /// The replay with its metadata as Python has it now.
-    fn current(&self, py: Python<'_>) -> PyResult<Replay> {
+    pub(super) fn current(&self, py: Python<'_>) -> PyResult<Replay> {
         let text: String = convert::from_package(py, "_replays", "metadata_json")?
             .call1((&self.metadata,))?
             .extract()?;
@@ -46,7 +32,10 @@ impl PyReplay {
 impl PyReplay {
     /// Reads a file. One that was cut short gives its valid beginning, with `complete` False.
     #[classmethod]
-    fn load(class: &Bound<'_, PyType>, path: PathBuf) -> PyResult<Self> {
+    fn load(
+        class: &Bound<'_, PyType>,
+        #[pyo3(from_py_with = convert::path)] path: PathBuf,
+    ) -> PyResult<Self> {
         Self::new(class.py(), Replay::load(&path).map_err(|error| replay_error_at(&path, error))?)
     }
 
@@ -58,7 +47,7 @@ impl PyReplay {
 
     /// The paths of the .replay files in and below a folder, by name.
     #[staticmethod]
-    fn find(folder: PathBuf) -> PyResult<Vec<PathBuf>> {
+    fn find(#[pyo3(from_py_with = convert::path)] folder: PathBuf) -> PyResult<Vec<PathBuf>> {
         find_replays(&folder).map_err(|error| os_error(&folder, &error))
     }
 
@@ -68,7 +57,11 @@ impl PyReplay {
     }
 
     /// Writes the file, whole or not at all.
-    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+    fn save(
+        &self,
+        py: Python<'_>,
+        #[pyo3(from_py_with = convert::path)] path: PathBuf,
+    ) -> PyResult<()> {
         self.current(py)?.save(&path).map_err(|error| replay_error_at(&path, error))
     }
 
@@ -84,7 +77,7 @@ impl PyReplay {
         self.inner.ticks()
     }
 
-    /// The recorded score, which `verify()` proves.
+    /// The recorded score, which `verify()` checks.
     #[getter]
     fn score(&self) -> u64 {
         self.inner.score()
@@ -98,12 +91,17 @@ impl PyReplay {
 
     /// The input that was executed at each tick, as uint8.
     #[getter]
-    fn inputs<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyUntypedArray>> {
-        collect(
-            py,
+    fn inputs<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        Fresh(py).collect(
             &[self.inner.inputs().len()],
             self.inner.inputs().iter().map(|input| input.bits()),
         )
+    }
+
+    /// Who played it: an agent's name; "play" or "takeover" for the window; or "unknown".
+    #[getter]
+    fn source(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(self.current(py)?.source().into())
     }
 
     /// Whether the file has its end record.
@@ -121,6 +119,17 @@ impl PyReplay {
     /// Plays it again. Raises ReplayError, naming where it went wrong.
     fn verify(&self, py: Python<'_>) -> PyResult<()> {
         Ok(py.detach(|| self.inner.verify().map(drop))?)
+    }
+
+    /// Every event of the game, as `Game.step` gives them, each with its "tick".
+    fn events<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let events = py.detach(|| self.inner.events())?;
+        let described = events.into_iter().map(|(tick, event)| {
+            py.check_signals()?;
+            let event = convert::plain(py, &describe::event(event))?;
+            event.set_item(pyo3::intern!(py, "tick"), tick).map(|()| event)
+        });
+        described.collect()
     }
 
     /// The same inputs recorded afresh, with a hash of each part of the state at every tick.
@@ -141,18 +150,24 @@ impl PyReplay {
 
     /// The episode's steps, under the env options that it was played with, but for these.
     ///
-    /// A game that came from no env has a step for each tick, with "buttons" actions.
-    #[pyo3(signature = (**options))]
+    /// A game that came from no env has a step for each tick, with "buttons" actions. One that
+    /// a person took over starts there, unless `from_tick` says otherwise.
+    #[pyo3(signature = (*, from_tick=None, **options))]
     fn transitions<'py>(
         &self,
         py: Python<'py>,
+        from_tick: Option<&Bound<'py, PyAny>>,
         options: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let mut episode = Transitions::new(&self.current(py)?, &convert::table(options)?)?;
+        let (replay, changes) = (self.current(py)?, convert::options(options, ["from_tick"])?);
+        let mut episode = Transitions::new(&replay, Options::of(&replay)?.changed(&changes)?)?;
+        let from_tick = from_tick.map(|it| convert::whole("from_tick", it, 0..=replay.ticks()));
+        episode.skip_to(from_tick.transpose()?.unwrap_or(replay.first_own_tick()));
+        let first_tick = episode.slot().game().tick();
         let (options, count) = (episode.options().clone(), episode.len());
         let bytes = options.observation_bytes();
         require_observations_fit(count + 1, bytes)?;
-        let mut observations = Output::observations(py, &options, Some(count + 1))?;
+        let mut observations = Fresh(py).observations(&options, Some(count + 1))?;
         let mut steps = Vec::with_capacity(count);
         for part in observations.slice::<u8>().chunks_mut(bytes * ((1 << 24) / bytes).max(1)) {
             py.detach(|| {
@@ -166,10 +181,11 @@ impl PyReplay {
         convert::from_package(py, "_replays", "Transitions")?.call1((
             observations.finish(),
             actions::to_array(py, options.action_set, steps.iter().map(|it| it.action))?,
-            collect(py, &[count], steps.iter().map(|it| it.reward))?,
-            collect(py, &[count], steps.iter().map(|it| it.terminated))?,
-            collect(py, &[count], steps.iter().map(|it| it.truncated))?,
+            Fresh(py).collect(&[count], steps.iter().map(|it| it.reward))?,
+            Fresh(py).collect(&[count], steps.iter().map(|it| it.terminated))?,
+            Fresh(py).collect(&[count], steps.iter().map(|it| it.truncated))?,
             convert::plain(py, &options)?,
+            first_tick,
         ))
     }
 
@@ -178,7 +194,7 @@ impl PyReplay {
     fn export(
         &self,
         py: Python<'_>,
-        path: PathBuf,
+        #[pyo3(from_py_with = convert::path)] path: PathBuf,
         settings: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<()> {
         let (replay, settings) = (self.current(py)?, super::export::settings(settings)?);

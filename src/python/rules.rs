@@ -1,12 +1,11 @@
 //! `Rules`.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::exceptions::{PyAttributeError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyType};
+use pyo3::types::{PyDict, PyMapping, PyType};
 
 use super::convert;
 use crate::game::Rules;
@@ -22,12 +21,16 @@ pub struct PyRules(pub Arc<Rules>);
 
 /// What `rules=` takes anywhere.
 pub fn extract(rules: Option<&Bound<'_, PyAny>>) -> PyResult<Arc<Rules>> {
-    let Some(rules) = rules else { return Ok(Rules::classic().into()) };
+    rules.map_or_else(|| Ok(Rules::classic().into()), |it| in_place_of(&Rules::classic(), it))
+}
+
+/// The rules that are given where `usual` would hold. A mapping holds changes to those.
+pub fn in_place_of(usual: &Rules, rules: &Bound<'_, PyAny>) -> PyResult<Arc<Rules>> {
     if let Ok(rules) = rules.cast::<PyRules>() {
         Ok(rules.get().0.clone())
-    } else if let Ok(changes) = rules.cast::<PyDict>() {
-        Ok(Rules::classic().changed(&convert::table(Some(changes))?)?.into())
-    } else if let Ok(path) = rules.extract::<PathBuf>() {
+    } else if let Ok(changes) = rules.cast::<PyMapping>() {
+        Ok(usual.changed(&convert::table(Some(changes))?)?.into())
+    } else if let Ok(path) = convert::path(rules) {
         Ok(Rules::load(path)?.into())
     } else {
         let message = format!(
@@ -72,9 +75,7 @@ impl PyRules {
     /// These rules with some changed.
     #[pyo3(signature = (**changes))]
     fn replace(&self, changes: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
-        let changed =
-            changes.map(|changes| PyResult::Ok(self.0.changed(&convert::table(Some(changes))?)?));
-        Ok(Self(changed.transpose()?.map_or_else(|| self.0.clone(), Arc::new)))
+        changes.map_or_else(|| Ok(self.0.clone()), |it| in_place_of(&self.0, it)).map(Self)
     }
 
     /// Every rule, and the scenario if there is one. A rule that is turned off is None.
@@ -98,7 +99,7 @@ impl PyRules {
     }
 
     fn __getattr__<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
-        let known = crate::game::rules::RULES.iter().map(|rule| rule.key);
+        let known = crate::game::rules::RuleSpec::ALL.iter().map(|rule| rule.key);
         let value = self.to_dict(py)?.get_item(name)?;
         value.ok_or_else(|| PyAttributeError::new_err(crate::text::unknown("rule", name, known)))
     }

@@ -3,7 +3,7 @@
 use super::objects::Object;
 use super::shapes::{self, Pose};
 use super::{Canvas, Color, Format, PX, Pen, Point, SIZES, Viewport};
-use crate::game::{Angle, Body, Kind, Numbers, Owner, RockSize, SaucerSize};
+use crate::game::{Angle, Body, Kind, Owner, Params, RockSize, SaucerSize};
 
 /// Sprites are stored as strips this wide: one vector register on every processor.
 pub(super) const STRIP_WIDTH: usize = 16;
@@ -77,16 +77,16 @@ pub(super) const fn strip_bytes(rows: usize) -> usize {
 }
 
 /// One object for each sheet.
-fn models(numbers: &Numbers) -> [Object; SHEETS] {
+fn models(params: &Params) -> [Object; SHEETS] {
     std::array::from_fn(|sheet| {
         let (kind, size, radius) = match sheet {
-            ..FIRST_SAUCER_SHEET => (Kind::Rock, sheet, numbers.rock_radius[sheet]),
+            ..FIRST_SAUCER_SHEET => (Kind::Rock, sheet, params.rock_radius[sheet]),
             FIRST_SAUCER_SHEET..SHIP_SHEET => {
                 let size = sheet - FIRST_SAUCER_SHEET;
-                (Kind::Saucer, size, numbers.saucer_radius[size])
+                (Kind::Saucer, size, params.saucer_radius[size])
             }
-            SHIP_SHEET => (Kind::Ship, 0, numbers.ship_radius),
-            _ => (Kind::Shot(OWNERS[sheet - FIRST_SHOT_SHEET]), 0, numbers.shot_radius),
+            SHIP_SHEET => (Kind::Ship, 0, params.ship_radius),
+            _ => (Kind::Shot(OWNERS[sheet - FIRST_SHOT_SHEET]), 0, params.shot_radius),
         };
         Object::new(kind, size as u8, Body { radius, ..Body::default() })
     })
@@ -123,9 +123,9 @@ impl Sprites {
     ///
     /// # Panics
     /// If `size` is not in [`SIZES`].
-    pub fn new(numbers: &Numbers, size: u32) -> Self {
+    pub fn new(params: &Params, size: u32) -> Self {
         assert!(SIZES.contains(&size), "a picture's size must be in {SIZES:?}, not {size}");
-        let models = models(numbers);
+        let models = models(params);
         let mut sprites = Self {
             size,
             radii: models.map(|model| model.radius),
@@ -143,8 +143,8 @@ impl Sprites {
     }
 
     /// Whether games under these rules have the radii that the sprites were drawn for.
-    pub fn suit(&self, numbers: &Numbers) -> bool {
-        self.radii == models(numbers).map(|model| model.radius)
+    pub fn suit(&self, params: &Params) -> bool {
+        self.radii == models(params).map(|model| model.radius)
     }
 
     /// The sprite that shows an object, unless its kind is too large to have any.

@@ -59,7 +59,7 @@ impl FrameStack {
 
     /// Makes every frame show `game`.
     pub fn restart(&mut self, game: &Game) {
-        debug_assert!(self.sprites.suit(game.numbers()), "the sprites are for other radii");
+        debug_assert!(self.sprites.suit(game.params()), "the sprites are for other radii");
         for _ in 0..self.frames.len() {
             self.push(game);
         }

@@ -63,7 +63,13 @@ pub fn diff_traces<E>(
     loop {
         let difference = match (first.next().transpose()?, second.next().transpose()?) {
             (None, None) => return Ok(None),
-            (Some(a), Some(b)) => compare(tick_of(&a), "", &a, &b),
+            (Some(mut a), Some(mut b)) => {
+                // Not every trace has events, and they follow from the states.
+                if a.get("events").is_none() || b.get("events").is_none() {
+                    (a["events"], b["events"]) = (Value::Null, Value::Null);
+                }
+                compare(tick_of(&a), "", &a, &b)
+            }
             (Some(a), None) => {
                 compare(tick_of(&a), "length", &json!("goes on"), &json!("has ended"))
             }
@@ -97,11 +103,7 @@ pub fn diff_replays(first: &Replay, second: &Replay) -> Option<Difference> {
     }
     let mut game = first.first_game();
     game.play(first.inputs[..same].iter().copied(), &mut ());
-    let line = |input: Input| {
-        let mut game = game.clone();
-        game.step_into(input, &mut ());
-        json!(TraceLine::new(input, &game))
-    };
+    let line = |input: Input| json!(TraceLine::after(input, &mut game.clone()));
     match (first.inputs.get(same), second.inputs.get(same)) {
         (Some(&a), Some(&b)) => compare(tick, "", &line(a), &line(b)),
         (None, None) => {

@@ -12,8 +12,8 @@ use super::{
     CHECKPOINT_TICKS, End, MAX_METADATA_BYTES, MAX_TICKS, Metadata, PartHashes, Replay, ReplayError,
 };
 use crate::game::rules::scenario::{Motion, PlacedRock, PlacedShip};
-use crate::game::rules::{RULES, Scenario};
-use crate::game::{Input, RockSize, Rules};
+use crate::game::rules::{InvalidRules, RuleSpec, Scenario};
+use crate::game::{Input, MAX_ROCKS, RockSize, Rules};
 
 /// The most ticks in a record. It bounds what a small file can expand to.
 const MAX_RECORD_TICKS: usize = 10 * CHECKPOINT_TICKS;
@@ -114,8 +114,8 @@ impl Header {
     }
 
     /// What this engine does not know of, if anything.
-    fn novelty(&self) -> Option<String> {
-        let is_known = |tag| RULES.iter().any(|rule| rule.tag == tag);
+    fn unknown_feature(&self) -> Option<String> {
+        let is_known = |tag| RuleSpec::ALL.iter().any(|rule| rule.tag == tag);
         let unknown = self.rules.iter().find(|(tag, _)| !is_known(*tag));
         (unknown.map(|(tag, _)| format!("it uses rule number {tag}")))
             .or_else(|| (self.players > 1).then(|| format!("it has {} players", self.players)))
@@ -123,9 +123,12 @@ impl Header {
 
     fn rules(&self) -> Result<Rules, Fault> {
         let mut values = Rules::classic().values().clone();
-        for (rule, value) in values.iter_mut() {
+        let invalid = |error: InvalidRules| Fault::Damage(error.to_string());
+        for rule in RuleSpec::ALL {
             let mut given = self.rules.iter().filter(|(tag, _)| *tag == rule.tag);
-            *value = given.next().map_or(*value, |&(_, given)| given);
+            if let Some(&(_, stored)) = given.next() {
+                values.set(rule, stored).map_err(invalid)?;
+            }
             if given.next().is_some() {
                 return Err("a rule is given twice".into());
             }
@@ -144,11 +147,15 @@ impl Header {
                 .map(|&(numbers, heading)| PlacedShip { motion: motion(numbers), heading }),
             rocks: rocks.collect::<Option<_>>().ok_or("a rock has an unknown size")?,
         };
-        Rules::new(values, scenario).map_err(|error| Fault::Damage(error.message))
+        Rules::new(values, scenario).map_err(invalid)
     }
 
     fn into_replay(self) -> Result<Replay, Fault> {
-        if self.players != 1 || self.ships.len() > 1 || self.metadata.len() > MAX_METADATA_BYTES {
+        if self.players != 1
+            || self.ships.len() > 1
+            || self.rocks.len() > MAX_ROCKS
+            || self.metadata.len() > MAX_METADATA_BYTES
+        {
             return Err("the header is malformed".into());
         }
         Ok(Replay {
@@ -202,8 +209,8 @@ pub(super) fn read(source: impl Read) -> Result<Replay, ReplayError> {
     };
     let header: Option<Header> = reader.record().map_err(|fault| error(fault, reader.offset, 0))?;
     let header = header.ok_or(ReplayError::NoHeader)?;
-    if let Some(novelty) = header.novelty() {
-        return Err(ReplayError::Newer(novelty));
+    if let Some(feature) = header.unknown_feature() {
+        return Err(ReplayError::Newer(feature));
     }
     let mut replay = header.into_replay().map_err(|fault| error(fault, reader.offset, 0))?;
     loop {

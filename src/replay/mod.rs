@@ -5,9 +5,12 @@
 mod diff;
 mod envelope;
 mod error;
+mod events;
 mod find;
 mod format;
 mod history;
+mod log;
+pub(crate) mod provenance;
 mod recorder;
 mod runs;
 mod session;
@@ -26,6 +29,7 @@ pub use diff::{Difference, diff_replays, diff_traces};
 pub use error::{Departure, ReplayError};
 pub use find::find_replays;
 pub(crate) use history::History;
+pub(crate) use log::InputLog;
 pub use recorder::Recorder;
 pub use session::Session;
 pub use trace::{TraceLine, trace};
@@ -131,11 +135,11 @@ impl Replay {
         let mut game = Game::new(&rules, seed);
         let (seconds, rest) = inputs.as_chunks::<CHECKPOINT_TICKS>();
         let checkpoints = seconds.iter().map(|second| {
-            game.play(second.iter().copied(), &mut ());
+            game.play_slice(second, &mut ());
             game.hash() as u32
         });
         let checkpoints = checkpoints.collect();
-        game.play(rest.iter().copied(), &mut ());
+        game.play_slice(rest, &mut ());
         let end = Some(End::of(&game, truncated));
         let metadata = Metadata::new();
         Ok(Self {
@@ -150,13 +154,13 @@ impl Replay {
         })
     }
 
-    /// The same inputs recorded afresh by this engine, with a hash of each part at every tick.
+    /// The same inputs recorded afresh by the plain tick, with a hash of each part at every tick.
     pub fn rerecord_as_golden(&self) -> Result<Self, ReplayError> {
         let truncated = self.end.is_some_and(|end| end.reason == EndReason::Truncated);
         let fresh = Self::record(self.rules.clone(), self.seed, self.inputs.clone(), truncated)?;
         let mut game = self.first_game();
         let hashes = self.inputs.iter().map(|&input| {
-            game.step_into(input, &mut ());
+            game.plain_tick(input, &mut ());
             part_hashes(&game)
         });
         let (metadata, requested) = (self.metadata.clone(), self.requested.clone());

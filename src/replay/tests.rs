@@ -4,7 +4,7 @@ use serde_json::json;
 use super::envelope::Writer;
 use super::format::{Header, LAST_ORIGINAL_TAG, Play, Record};
 use super::*;
-use crate::game::rules::{RULES, Rule};
+use crate::game::rules::RuleSpec;
 use crate::seeds::{Purpose, Stream};
 use crate::testing::{any_rules, config, restless_inputs};
 
@@ -137,8 +137,8 @@ fn presets_are_stored_with_only_the_tags_that_every_reader_knows() {
 #[test]
 fn no_later_check_refuses_the_fastest_and_smallest_shots() {
     let mut header = Header::of(&recorded(1, 0)).unwrap();
-    let original = RULES.iter().filter(|rule| rule.tag <= LAST_ORIGINAL_TAG);
-    let highest = |rule: &Rule| match rule.key {
+    let original = RuleSpec::ALL.iter().filter(|rule| rule.tag <= LAST_ORIGINAL_TAG);
+    let highest = |rule: &RuleSpec| match rule.key {
         "ship_shots" | "shot_radius" => rule.range.min,
         _ => rule.range.max,
     };
@@ -190,16 +190,17 @@ fn broken_run(
     fault: impl Fn(&mut Game, &mut Input),
 ) -> (Replay, Vec<serde_json::Value>) {
     let (mut game, mut checkpoints, mut hashes) = (golden.first_game(), Vec::new(), Vec::new());
-    let mut lines = vec![json!(TraceLine::new(Input::empty(), &game))];
+    let mut lines = vec![json!(trace(golden, 0).next())];
     for (tick, &input) in (1..).zip(golden.inputs()) {
         let mut played = input;
         if tick == 250 {
             fault(&mut game, &mut played);
         }
-        game.step(played);
+        let mut line = json!(TraceLine::after(played, &mut game));
+        line["input"] = input.bits().into();
         checkpoints.extend((tick % 60 == 0).then(|| game.hash() as u32));
         hashes.push(part_hashes(&game));
-        lines.push(json!(TraceLine::new(input, &game)));
+        lines.push(line);
     }
     (
         Replay {
@@ -220,7 +221,7 @@ fn verify_and_diff_name_the_tick_and_part_at_which_a_broken_game_departs() {
     type Fault = fn(&mut Game, &mut Input);
     let faults: [(Fault, Part, &str); 3] = [
         (|_, input| *input = Input::LEFT, Part::Ship, "ship.heading"),
-        (|game, _| game.rocks.remove(1 << 3), Part::Rocks, "rocks[3]"),
+        (|game, _| game.moving_parts().rocks.remove(1 << 3), Part::Rocks, "rocks[3]"),
         (|game, _| game.reseed(7), Part::RandomStream, "random_draws"),
     ];
     for (fault, part, field) in faults {

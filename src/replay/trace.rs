@@ -1,10 +1,11 @@
 //! A replay's state at every tick.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::Replay;
 use crate::describe::{self, State};
-use crate::game::{Game, Input};
+use crate::game::{Event, Game, Input};
 
 /// One tick of a trace. It serialises to one JSON object.
 #[derive(Debug, Serialize)]
@@ -14,24 +15,34 @@ pub struct TraceLine {
     #[serde(flatten)]
     state: State,
     hash: String,
+    /// What happened in this tick.
+    events: Vec<Value>,
 }
 
 impl TraceLine {
-    pub(super) fn new(input: Input, game: &Game) -> Self {
-        Self { input: input.bits(), state: describe::state(game), hash: game.hash().to_string() }
+    fn new(input: Input, game: &Game, events: &[Event]) -> Self {
+        let events = events.iter().map(|&event| describe::event(event)).collect();
+        Self {
+            input: input.bits(),
+            state: describe::state(game),
+            hash: game.hash().to_string(),
+            events,
+        }
+    }
+
+    /// Plays a tick of `game`.
+    pub(super) fn after(input: Input, game: &mut Game) -> Self {
+        let events = game.step(input);
+        Self::new(input, game, &events)
     }
 }
 
 /// The states of `replay` from tick `first` to its last.
 pub fn trace(replay: &Replay, first: u64) -> impl Iterator<Item = TraceLine> {
-    let (before, after) = replay.inputs.split_at(first.min(replay.ticks()) as usize);
+    let (before, after) =
+        replay.inputs.split_at(first.saturating_sub(1).min(replay.ticks()) as usize);
     let mut game = replay.first_game();
-    game.play(before.iter().copied(), &mut ());
-    let opening = TraceLine::new(before.last().copied().unwrap_or_default(), &game);
-    (first <= replay.ticks()).then_some(opening).into_iter().chain(after.iter().map(
-        move |&input| {
-            game.step_into(input, &mut ());
-            TraceLine::new(input, &game)
-        },
-    ))
+    let opening = (first == 0).then(|| TraceLine::new(Input::empty(), &game, &[]));
+    game.play_slice(before, &mut ());
+    opening.into_iter().chain(after.iter().map(move |&input| TraceLine::after(input, &mut game)))
 }

@@ -38,7 +38,7 @@ impl Verdict {
             Ok(game) => Self::Ok {
                 ticks: game.tick(),
                 score: game.score(),
-                rules: replay.rules.name().into(),
+                rules: replay.rules.description(),
                 end_reason: replay.end.map_or("", |end| end.reason.name()).into(),
                 seed: replay.seed.to_string(),
                 hash: game.hash().to_string(),

@@ -3,7 +3,7 @@
 use super::{
     CHECKPOINT_TICKS, Departure, End, EndReason, PartHashes, Replay, ReplayError, part_hashes,
 };
-use crate::game::{Game, Part};
+use crate::game::{Game, Listener, Part};
 
 /// The departure at `tick`, if two sets of hashes differ.
 pub(super) fn compare_parts(tick: u64, ours: PartHashes, theirs: PartHashes) -> Option<Departure> {
@@ -20,7 +20,12 @@ impl Replay {
     /// Plays the inputs and checks every recorded hash, the score and the ending.
     /// Returns the game after its last tick.
     pub fn verify(&self) -> Result<Game, ReplayError> {
-        let game = self.play_checked().map_err(ReplayError::Departs)?;
+        self.verify_with(&mut ())
+    }
+
+    /// As [`Replay::verify`], telling `events` what happens on the way.
+    pub fn verify_with(&self, events: &mut dyn Listener) -> Result<Game, ReplayError> {
+        let game = self.play_checked(events).map_err(ReplayError::Departs)?;
         let Some(recorded) = self.end else {
             return Err(ReplayError::Incomplete { ticks: game.tick(), score: game.score() });
         };
@@ -38,21 +43,23 @@ impl Replay {
 
     /// Where playing the inputs first disagrees with the recorded hashes, if it does.
     pub fn first_departure(&self) -> Option<Departure> {
-        self.play_checked().err()
+        self.play_checked(&mut ()).err()
     }
 
-    fn play_checked(&self) -> Result<Game, Departure> {
+    fn play_checked(&self, events: &mut dyn Listener) -> Result<Game, Departure> {
         let mut game = self.first_game();
         for (second, inputs) in self.inputs.chunks(CHECKPOINT_TICKS).enumerate() {
             if let Some(recorded) = &self.tick_hashes {
+                // A golden holds the plain tick to each tick, and the fast path to each second.
+                let mut plain = game.clone();
                 for &input in inputs {
-                    let recorded = recorded[game.tick() as usize];
-                    game.step_into(input, &mut ());
-                    compare_parts(game.tick(), part_hashes(&game), recorded).map_or(Ok(()), Err)?;
+                    let recorded = recorded[plain.tick() as usize];
+                    plain.plain_tick(input, &mut ());
+                    compare_parts(plain.tick(), part_hashes(&plain), recorded)
+                        .map_or(Ok(()), Err)?;
                 }
-            } else {
-                game.play(inputs.iter().copied(), &mut ());
             }
+            game.play_slice(inputs, events);
             if self.checkpoints.get(second).is_some_and(|&recorded| recorded != game.hash() as u32)
             {
                 return Err(Departure::by(game.tick()));

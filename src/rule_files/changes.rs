@@ -4,33 +4,50 @@ use toml::{Table, Value};
 
 use super::PRESETS;
 use crate::game::rules::scenario::{HEADING, Motion, PLACE, PlacedRock, PlacedShip, VELOCITY};
-use crate::game::rules::{InvalidRules, NONE, RULES, Range, Unit};
-use crate::game::{RockSize, Rules};
+use crate::game::rules::{InvalidRules, NONE, Range, RuleSpec, Unit};
+use crate::game::{MAX_ROCKS, RockSize, Rules};
 use crate::text;
 
 /// Sets the six speeds of rocks at once.
 const ROCK_SPEED: &str = "rock_speed";
 const OTHER_KEYS: [&str; 4] = ["preset", ROCK_SPEED, "ship", "rocks"];
 
-fn invalid(path: &str, message: String) -> InvalidRules {
-    InvalidRules { keys: vec![path.into()], message }
+/// Why changes to rules were refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct InvalidChange {
+    /// The keys whose values are at fault.
+    pub keys: Vec<String>,
+    /// The cause, naming those keys.
+    pub message: String,
 }
 
-fn wrong(path: &str, wanted: impl std::fmt::Display, value: &Value) -> InvalidRules {
+impl From<InvalidRules> for InvalidChange {
+    fn from(error: InvalidRules) -> Self {
+        let keys = error.keys().into_iter().chain([ROCK_SPEED]).map(Into::into).collect();
+        Self { keys, message: error.to_string() }
+    }
+}
+
+fn invalid(path: &str, message: String) -> InvalidChange {
+    InvalidChange { keys: vec![path.into()], message }
+}
+
+fn wrong(path: &str, wanted: impl std::fmt::Display, value: &Value) -> InvalidChange {
     let shown: String = value.to_string().chars().take(40).collect();
     invalid(path, format!("{path} must be {wanted}, not {shown}"))
 }
 
 impl Rules {
     /// These rules with the changes of a rule file's table. A `preset` in it replaces them first.
-    pub fn changed(&self, changes: &Table) -> Result<Self, InvalidRules> {
+    pub fn changed(&self, changes: &Table) -> Result<Self, InvalidChange> {
         let base = changes.get("preset").map(preset).transpose()?;
         let base = base.as_ref().unwrap_or(self);
         let (mut values, mut scenario) = (base.values().clone(), base.scenario().clone());
 
-        let known = RULES.iter().map(|rule| rule.key).chain(OTHER_KEYS);
+        let known = RuleSpec::ALL.iter().map(|rule| rule.key).chain(OTHER_KEYS);
         refuse_unknown_keys(changes, "", "rule", known)?;
-        for (rule, value) in values.iter_mut() {
+        for rule in RuleSpec::ALL {
             let is_rock_speed = rule.key.contains("_rock_") && rule.key.ends_with("_speed");
             let key = if is_rock_speed && !changes.contains_key(rule.key) {
                 ROCK_SPEED
@@ -38,7 +55,7 @@ impl Rules {
                 rule.key
             };
             if let Some(given) = changes.get(key) {
-                *value = number(key, rule.range, given)?;
+                values.set(rule, number(key, rule.range, given)?)?;
             }
         }
         if let Some(ship) = changes.get("ship") {
@@ -47,16 +64,17 @@ impl Rules {
         if let Some(rocks) = changes.get("rocks") {
             let rocks =
                 rocks.as_array().ok_or_else(|| wrong("rocks", "a list of tables", rocks))?;
+            if rocks.len() > MAX_ROCKS {
+                let message = format!("there are {} rocks; the most is {MAX_ROCKS}", rocks.len());
+                return Err(invalid("rocks", message));
+            }
             scenario.rocks = rocks.iter().enumerate().map(placed_rock).collect::<Result<_, _>>()?;
         }
-        Self::new(values, scenario).map_err(|mut error| {
-            error.keys.push(ROCK_SPEED.into());
-            error
-        })
+        Ok(Self::new(values, scenario)?)
     }
 }
 
-fn preset(name: &Value) -> Result<Rules, InvalidRules> {
+fn preset(name: &Value) -> Result<Rules, InvalidChange> {
     let name = name.as_str().ok_or_else(|| wrong("preset", "a preset's name", name))?;
     Rules::preset(name).ok_or_else(|| invalid("preset", text::unknown("preset", name, PRESETS)))
 }
@@ -66,11 +84,13 @@ fn refuse_unknown_keys<'a>(
     prefix: &str,
     what: &str,
     known: impl Iterator<Item = &'a str> + Clone,
-) -> Result<(), InvalidRules> {
+) -> Result<(), InvalidChange> {
     let Some(key) = table.keys().find(|key| !known.clone().any(|name| name == *key)) else {
         return Ok(());
     };
-    let message = if !prefix.is_empty() && RULES.iter().any(|rule| rule.key == key) {
+    let message = if prefix.is_empty() && (key == "rules" || key == "reward") {
+        format!("{key} is a key of a task file, which goes to --env or task=")
+    } else if !prefix.is_empty() && RuleSpec::ALL.iter().any(|rule| rule.key == key) {
         format!("{key} is a rule, not a {what}: put it above [ship] and [[rocks]]")
     } else {
         text::unknown(what, key, known)
@@ -83,7 +103,7 @@ fn is_none(value: &Value) -> bool {
 }
 
 /// The stored form of a value, rounded to a thousandth of its unit.
-fn number(path: &str, range: Range, given: &Value) -> Result<i64, InvalidRules> {
+fn number(path: &str, range: Range, given: &Value) -> Result<i64, InvalidChange> {
     let number = match (range.unit, given) {
         _ if range.optional && is_none(given) => return Ok(NONE),
         (Unit::Flag, &Value::Boolean(flag)) => return Ok(flag.into()),
@@ -112,14 +132,14 @@ impl<'a> Placement<'a> {
         value: &'a Value,
         what: &str,
         extra_key: &str,
-    ) -> Result<Self, InvalidRules> {
+    ) -> Result<Self, InvalidChange> {
         let table = value.as_table().ok_or_else(|| wrong(&path, "a table", value))?;
         let known = ["x", "y", "vx", "vy", extra_key].into_iter();
         refuse_unknown_keys(table, &format!("{path}."), what, known)?;
         Ok(Self { path, table })
     }
 
-    fn number(&self, key: &str, range: Range, default: Option<i64>) -> Result<i64, InvalidRules> {
+    fn number(&self, key: &str, range: Range, default: Option<i64>) -> Result<i64, InvalidChange> {
         let path = format!("{}.{key}", self.path);
         match self.table.get(key) {
             Some(given) => number(&path, range, given),
@@ -127,7 +147,7 @@ impl<'a> Placement<'a> {
         }
     }
 
-    fn motion(&self, default: Option<Motion>) -> Result<Motion, InvalidRules> {
+    fn motion(&self, default: Option<Motion>) -> Result<Motion, InvalidChange> {
         Ok(Motion {
             x: self.number("x", PLACE, default.map(|it| it.x))?,
             y: self.number("y", PLACE, default.map(|it| it.y))?,
@@ -137,7 +157,7 @@ impl<'a> Placement<'a> {
     }
 }
 
-fn placed_ship(value: &Value) -> Result<PlacedShip, InvalidRules> {
+fn placed_ship(value: &Value) -> Result<PlacedShip, InvalidChange> {
     let usual = PlacedShip::default();
     let ship = Placement::new("ship".into(), value, "key of the ship", "heading")?;
     Ok(PlacedShip {
@@ -146,7 +166,7 @@ fn placed_ship(value: &Value) -> Result<PlacedShip, InvalidRules> {
     })
 }
 
-fn placed_rock((index, value): (usize, &Value)) -> Result<PlacedRock, InvalidRules> {
+fn placed_rock((index, value): (usize, &Value)) -> Result<PlacedRock, InvalidChange> {
     let rock = Placement::new(format!("rocks.{index}"), value, "key of a rock", "size")?;
     let size = match rock.table.get("size") {
         None => RockSize::Large,

@@ -5,20 +5,16 @@ mod print;
 mod syntax;
 #[cfg(test)]
 mod tests;
+pub(crate) mod toml_file;
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use toml::Table;
-use toml::de::{DeTable, DeValue};
+pub use changes::InvalidChange;
 
 use crate::game::Rules;
-use crate::game::rules::InvalidRules;
 use crate::text;
-
-const MAX_FILE_BYTES: u64 = 256 * 1024;
 
 /// The presets' names.
 const PRESETS: [&str; 4] = ["classic", "arcade", "dodge", "clear"];
@@ -68,50 +64,11 @@ impl Rules {
         if !name.contains(['.', '/', '\\']) && !path.is_file() {
             return Err(RulesError::Invalid(text::unknown("preset", &name, PRESETS)));
         }
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|source| RulesError::Unreadable { path: path.into(), source })?;
-        let invalid = |message: String| RulesError::Invalid(format!("{name}: {message}"));
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(invalid(format!("a rule file is at most {MAX_FILE_BYTES} bytes long")));
-        }
-        let text = String::from_utf8(bytes)
-            .map_err(|_| invalid("not UTF-8 text, which TOML must be; save it as UTF-8".into()))?;
-        if text.trim().is_empty() {
-            return Err(invalid("the file is empty".into()));
-        }
-        Self::from_toml(&text).map_err(|error| invalid(error.to_string()))
+        toml_file::load(path, Self::from_toml)
     }
 
     /// Reads a rule file's text: changes to its `preset`, or to `classic` if it names none.
     pub fn from_toml(text: &str) -> Result<Self, RulesError> {
-        let line_index = |offset| text.bytes().take(offset).filter(|&it| it == b'\n').count();
-        let at = |offset: Option<usize>, message: &str| {
-            let line = offset.map(|offset| 1 + line_index(offset));
-            RulesError::Invalid(
-                line.map_or(message.into(), |line| format!("line {line}: {message}")),
-            )
-        };
-        let table: Table = text.parse().map_err(|error: toml::de::Error| {
-            let offset = error.span().map(|span| span.start);
-            let line = offset.and_then(|it| text.lines().nth(line_index(it))).unwrap_or_default();
-            at(offset, &syntax::explain(line, error.message()))
-        })?;
-        Self::classic().changed(&table).map_err(|InvalidRules { keys, message }| {
-            at(keys.iter().find_map(|key| offset_of(text, key)), &message)
-        })
+        toml_file::parse(text, |table| Self::classic().changed(&table))
     }
-}
-
-/// Where in `text` the value at a path such as `rocks.2.x` is, or the nearest thing that holds it.
-fn offset_of(text: &str, path: &str) -> Option<usize> {
-    let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
-    let (mut value, mut offset) = (&root, None);
-    for step in path.split('.') {
-        let index = step.parse::<usize>().ok().and_then(|index| value.get(index));
-        let Some(inner) = index.or_else(|| value.get(step)) else { break };
-        (value, offset) = (inner.get_ref(), Some(inner.span().start));
-    }
-    offset
 }

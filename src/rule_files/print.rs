@@ -2,6 +2,7 @@
 
 use toml::{Table, Value};
 
+use super::PRESETS;
 use crate::game::Rules;
 use crate::game::rules::scenario::{HEADING, Motion};
 use crate::game::rules::{NONE, Range, Unit};
@@ -33,6 +34,20 @@ impl Rules {
     pub fn changes_from(&self, base: &Self) -> Table {
         let base = base.to_table();
         self.to_table().into_iter().filter(|(key, value)| base.get(key) != Some(value)).collect()
+    }
+
+    /// A preset's name, and whatever differs from the nearest one.
+    pub fn description(&self) -> String {
+        if self.name() != "custom" {
+            return self.name().into();
+        }
+        let presets = PRESETS.into_iter().filter_map(|name| Some((name, Self::preset(name)?)));
+        let nearest =
+            presets.map(|(name, it)| (name, self.changes_from(&it))).min_by_key(|it| it.1.len());
+        let (name, changes) = nearest.expect("there are presets");
+        let changes: Vec<_> =
+            changes.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+        format!("{name} with {}", changes.join(", "))
     }
 
     fn scenario_table(&self) -> Table {

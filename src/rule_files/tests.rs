@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::game::rules::Milliseconds;
 use crate::testing::{any_rules, config};
 
 fn error_of(text: &str) -> String {
@@ -32,8 +33,8 @@ fn file_changes_its_preset() {
         "ships = 1\npreset = 'arcade'\nshot_life = 0.5\nextra_ship_every = 'none'",
     )
     .unwrap();
-    let expected =
-        Rules::arcade().with(|it| (it.ships, it.shot_life, it.extra_ship_every) = (1, 500, -1));
+    let expected = Rules::arcade()
+        .with(|it| (it.ships, it.shot_life, it.extra_ship_every) = (1, Milliseconds(500), None));
     assert_eq!(Ok(rules), expected);
 }
 

@@ -112,7 +112,7 @@ fn thump_interval_ticks(game: &Game) -> Option<u32> {
     game.ship().filter(|_| !game.is_over())?;
     let hits_left: u32 = game.rocks().map(|rock| HITS_TO_CLEAR[rock.size as usize]).sum();
     let hits_in_wave =
-        HITS_TO_CLEAR[0] * u32::from(game.numbers().rocks_in_wave(game.wave()).max(1));
+        HITS_TO_CLEAR[0] * u32::from(game.params().rocks_in_wave(game.wave()).max(1));
     let slowing = (SLOWEST_THUMP_TICKS - FASTEST_THUMP_TICKS) * hits_left.checked_sub(1)?;
     Some((FASTEST_THUMP_TICKS + slowing / (hits_in_wave - 1)).min(SLOWEST_THUMP_TICKS))
 }

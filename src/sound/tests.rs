@@ -1,7 +1,7 @@
 use super::*;
 use crate::game::{Body, Kind, RockSize, Rules, SaucerSize};
 
-fn rules(change: impl FnOnce(&mut crate::game::rules::Values)) -> Rules {
+fn rules(change: impl FnOnce(&mut crate::game::rules::RuleValues)) -> Rules {
     Rules::classic().with(change).unwrap()
 }
 
@@ -58,7 +58,7 @@ fn sounds_are_panned_by_where_they_happen() {
 #[test]
 fn thrust_sounds_where_the_ship_is_and_only_while_held() {
     for (turn, side) in [(Input::LEFT, -1), (Input::RIGHT, 1)] {
-        let mut game = Game::new(&rules(|values| values.saucer = 0), 3);
+        let mut game = Game::new(&rules(|values| values.saucer = false), 3);
         game.play([turn; 27].into_iter().chain([Input::THRUST; 100]), &mut ());
         assert!(game.ship().is_some());
         let last_of_four =
@@ -75,7 +75,7 @@ fn thrust_sounds_where_the_ship_is_and_only_while_held() {
 #[test]
 fn siren_follows_the_saucer_and_differs_by_its_size() {
     let sirens = [(3000, SaucerSize::Large), (0, SaucerSize::Small)].map(|(from, size)| {
-        let rules = rules(|values| (values.ships, values.small_saucer_from) = (50, from));
+        let rules = rules(|values| (values.ships, values.small_saucer_from) = (50, Some(from)));
         let (mut game, mut mixer) = (Game::new(&rules, 5), Mixer::new());
         while game.saucer().is_none_or(|saucer| saucer.body.position.x < 640) {
             game.step(Input::empty());
@@ -103,7 +103,7 @@ fn extra_ship_is_heard() {
 
 #[test]
 fn thump_alternates_two_notes_and_quickens_from_30_to_8_ticks() {
-    let mut game = Game::new(&rules(|values| (values.ships, values.saucer) = (99, 0)), 2);
+    let mut game = Game::new(&rules(|values| (values.ships, values.saucer) = (99, false)), 2);
     let mut gaps = Vec::new();
     while game.rocks().len() > 0 {
         if game.ship().is_some()

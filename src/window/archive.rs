@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Error;
+use crate::env::{OPTIONS_KEY, Options, Slot};
 use crate::files::create_new;
+use crate::replay::provenance::{SOURCE_KEY, TAKEOVER_KEY};
 use crate::replay::{Metadata, find_replays};
 use crate::{Game, Input, Recorder, Replay, Rules, Session};
 
@@ -68,20 +70,26 @@ impl Archive {
     }
 
     /// Starts a recording of `session`, which has been taken over unless it is `fresh`.
-    pub(super) fn record(&mut self, session: &Session, fresh: bool) -> Result<Recording, Error> {
+    pub(super) fn record(
+        &mut self,
+        session: &Session,
+        fresh: bool,
+        env: Option<&Options>,
+    ) -> Result<Recording, Error> {
         let started = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let (path, file) = self.create(&started.replace(':', ""))?;
         let mut metadata = Metadata::new();
-        metadata.insert("source".into(), if fresh { "play" } else { "takeover" }.into());
+        metadata.insert(SOURCE_KEY.into(), if fresh { "play" } else { "takeover" }.into());
         metadata.insert("started".into(), started.into());
         if !fresh {
-            metadata.insert("takeover_tick".into(), session.game().tick().into());
+            metadata.insert(TAKEOVER_KEY.into(), session.game().tick().into());
         }
-        let recorder =
-            Recorder::new(file, session, metadata).map_err(|error| Error::at(&path, error))?;
+        metadata.extend(env.map(|options| (OPTIONS_KEY.into(), serde_json::json!(options))));
+        let recorder = Recorder::new(file, session, metadata.clone())
+            .map_err(|error| Error::at(&path, error))?;
         (self.announce)(&path);
         self.elsewhere.extend(self.file.is_some().then(|| path.clone()));
-        Ok(Recording { path, recorder })
+        Ok(Recording { path, recorder, metadata })
     }
 
     /// The best games that were played from their start under `rules`, and that verify.
@@ -93,7 +101,7 @@ impl Archive {
         paths.dedup();
         let claims = paths.into_iter().filter_map(|path| {
             let replay = Replay::load(&path).ok()?;
-            let counts = **replay.rules() == *rules && replay.metadata.get("source")? == "play";
+            let counts = **replay.rules() == *rules && replay.metadata.get(SOURCE_KEY)? == "play";
             let started = replay.metadata.get("started")?.as_str()?.to_owned();
             let score = replay.end().filter(|end| counts && end.score > 0)?.score;
             Some((std::cmp::Reverse(score), started, path))
@@ -118,11 +126,22 @@ impl Archive {
 pub(super) struct Recording {
     pub path: PathBuf,
     recorder: Recorder<File>,
+    metadata: Metadata,
 }
 
 impl Recording {
     pub fn add(&mut self, input: Input, game: &Game) -> Result<(), Error> {
         self.recorder.record(input, game).map_err(|error| Error::at(&self.path, error))
+    }
+
+    /// Replaces the file by `episode`'s own, which knows its sticky actions and its time limit.
+    pub fn finish_as(self, episode: &Slot) -> Result<(), Error> {
+        drop(self.recorder);
+        let saved = episode.replay().and_then(|mut replay| {
+            replay.metadata = self.metadata;
+            replay.save(&self.path)
+        });
+        saved.map_err(|error| Error::at(self.path, error))
     }
 
     pub fn finish(self, game: &Game) -> Result<(), Error> {

@@ -24,6 +24,7 @@ pub use viewer::Viewer;
 pub use watch::Watch;
 
 use crate::ReplayError;
+use crate::agents::PlayError;
 
 /// Why a window could not be opened, or had to close.
 #[derive(Debug, thiserror::Error)]
@@ -40,6 +41,8 @@ pub enum Error {
     NoHome,
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: ReplayError },
+    #[error(transparent)]
+    Agent(PlayError),
 }
 
 impl Error {

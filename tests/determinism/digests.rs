@@ -8,7 +8,9 @@ use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 use asteroids_rl::agents::{AgentKind, Policy, Scratch};
-use asteroids_rl::env::{Autoreset, Batch, Options, Report, Restart, Transitions};
+use asteroids_rl::env::{
+    ActionSet, Autoreset, Batch, ObsType, Options, Report, Restart, Reward, Transitions,
+};
 use asteroids_rl::seeds::{Purpose, Stream};
 use asteroids_rl::{Input, Replay, Rules};
 use twox_hash::XxHash64;
@@ -34,8 +36,12 @@ const THREADS: &[usize] = if cfg!(target_family = "wasm") { &[1] } else { &[1, 2
 
 /// Each observation type, the steps between two looks at a golden, and the slots in a batch that
 /// give seven threads enough to do.
-const OBSERVATIONS: [(&str, usize, usize); 4] =
-    [("state", 1, 10_000), ("objects", 1, 4000), ("pixels", 4, 400), ("rgb", 500, 28)];
+const OBSERVATIONS: [(&str, ObsType, usize, usize); 4] = [
+    ("state", ObsType::State, 1, 10_000),
+    ("objects", ObsType::Objects, 1, 4000),
+    ("pixels", ObsType::Pixels, 4, 400),
+    ("rgb", ObsType::Rgb, 500, 28),
+];
 
 /// A line for each digest. Panics if a golden fails, or if threads change a result.
 pub fn digests() -> String {
@@ -47,20 +53,20 @@ pub fn digests() -> String {
         let end = replay.verify().unwrap_or_else(|error| panic!("{name}: {error}"));
         assert!(replay.to_bytes().unwrap() == *file, "{name} is written back differently");
         add(format!("{name}: last state"), end.hash());
-        for (obs_type, every, _) in OBSERVATIONS {
+        for (kind, obs_type, every, _) in OBSERVATIONS {
             let digest = episode(&replay, obs_type, every, |seen, digest| digest.write(seen));
-            add(format!("{name}: {obs_type}"), digest);
+            add(format!("{name}: {kind}"), digest);
         }
         let mut scratch = Scratch::default();
-        let digest = episode(&replay, "state", 16, |seen, digest| {
+        let digest = episode(&replay, ObsType::State, 16, |seen, digest| {
             digest.write(bytemuck::cast_slice(policy.logits(seen, &mut scratch)));
         });
         add(format!("{name}: logits"), digest);
     }
-    for (obs_type, _, slots) in OBSERVATIONS {
+    for (kind, obs_type, _, slots) in OBSERVATIONS {
         let all: Vec<_> = THREADS.iter().map(|&threads| batch(obs_type, slots, threads)).collect();
-        assert!(all.iter().all(|&it| it == all[0]), "{obs_type}, {THREADS:?} threads: {all:x?}");
-        add(format!("batch: {obs_type}"), all[0]);
+        assert!(all.iter().all(|&it| it == all[0]), "{kind}, {THREADS:?} threads: {all:x?}");
+        add(format!("batch: {kind}"), all[0]);
     }
     let policy = AgentKind::Policy(policy.into());
     for agent in [AgentKind::Random, policy] {
@@ -74,11 +80,12 @@ pub fn digests() -> String {
 /// Every reward and ending, and what `look` makes of one observation in `every`.
 fn episode(
     replay: &Replay,
-    obs_type: &str,
+    obs_type: ObsType,
     every: usize,
     mut look: impl FnMut(&[u8], &mut XxHash64),
 ) -> u64 {
-    let mut steps = Transitions::new(replay, &toml::toml!(obs_type = obs_type)).unwrap();
+    let mut steps =
+        Transitions::new(replay, Options::of(replay).unwrap().observing(obs_type)).unwrap();
     let mut observation = vec![0; steps.options().observation_bytes()];
     let mut digest = XxHash64::default();
     loop {
@@ -93,17 +100,17 @@ fn episode(
 }
 
 /// All that a batch returns, through sticky actions, weighted rewards and automatic resets.
-fn batch(obs_type: &str, slots: usize, threads: usize) -> u64 {
-    let changes = toml::toml! {
-        obs_type = obs_type
-        action_set = "buttons"
-        frameskip = 12
-        repeat_action_probability = 0.25
-        terminal_on_life_loss = true
-        max_episode_ticks = 70
-        reward = { points = 0.01, ships_lost = -0.3, ticks_alive = 0.007 }
+fn batch(obs_type: ObsType, slots: usize, threads: usize) -> u64 {
+    let options = Options {
+        obs_type,
+        action_set: ActionSet::Buttons,
+        frameskip: 12,
+        repeat_action_probability: 0.25,
+        terminal_on_life_loss: true,
+        max_episode_ticks: 70,
+        reward: Reward { points: 0.01, ships_lost: -0.3, ticks_alive: 0.007, ..Reward::default() },
+        ..Options::default()
     };
-    let options = Options::default().changed(&changes).unwrap();
     let mut observations = vec![0u8; slots * options.observation_bytes()];
     let mut batch = Batch::new(Rules::classic(), options, slots, Autoreset::SameStep).unwrap();
     batch.set_threads(threads).unwrap();

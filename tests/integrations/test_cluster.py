@@ -65,6 +65,31 @@ class TestOnOneCluster:
         assert json.loads(there.stdout) == json.loads(here.stdout) | {"folder": "there"}
         assert files(tmp_path / "there") == files(tmp_path / "here")
 
+    def test_eval_of_a_python_agent_gives_the_local_report_or_its_traceback(
+        self, address, tmp_path
+    ):
+        (tmp_path / "bot.py").write_text(
+            "TURN = 9\ndef spin(observation):\n    return TURN\n"
+            "def broken(observation):\n    return 1 // 0\n"
+        )
+        job = [
+            "eval",
+            "--env",
+            "Dodge-v0",
+            "--salt",
+            "pepper",
+            "--episodes",
+            9,
+            "--json",
+            "--agent",
+        ]
+        here = asteroids(*job, "bot.py:spin", "-o", "here", cwd=tmp_path)
+        there = asteroids(*job, "bot.py:spin", "-o", "there", "--ray", address, cwd=tmp_path)
+        assert json.loads(there.stdout) == json.loads(here.stdout) | {"folder": "there"}
+        assert files(tmp_path / "there") == files(tmp_path / "here")
+        failed = asteroids(*job, "bot.py:broken", "--ray", address, cwd=tmp_path)
+        assert failed.returncode == 2 and 'bot.py", line 5, in broken' in failed.stderr
+
     def test_verify_says_what_the_local_command_says_of_every_kind_of_file(self, address, tmp_path):
         for seed in range(70):
             Agent("random").record(seed, max_ticks=1500).save(tmp_path / f"{seed}.replay")

@@ -96,3 +96,11 @@ def test_rllibs_workers_play_different_games_on_the_native_vector_env(tmp_path):
     for worker in (1, 2):
         first_games = AsteroidsVectorEnv(8).reset(seed=worker)[1]["seed"].tolist()
         assert set(first_games) & set(seeds)
+
+
+def test_torch_ppo_trains_a_tanh_network_evaluates_it_and_exports_its_best_game(run):
+    example = run("torch_ppo.py", "--steps", "600000")
+    assert example["gain"].ci95[0] > 0
+    assert len(Replay.find("runs/torch/eval")) == 100
+    assert example["best"].score == example["result"].scores.max()
+    assert Path("runs/torch/best.gif").read_bytes().startswith(b"GIF89a")

@@ -6,7 +6,7 @@ import minari
 import numpy as np
 import pytest
 
-from asteroids_rl import Agent, Game, Input, Replay, ReplayError, Rules
+from asteroids_rl import Agent, Game, Input, Replay, ReplayError, Rules, evaluate
 from asteroids_rl.minari import export_dataset
 
 DATASET = "asteroids/test-v0"
@@ -150,3 +150,35 @@ def test_an_existing_dataset_is_never_replaced(folder):
 def test_a_malformed_id_is_refused(folder, dataset_id):
     with pytest.raises(ValueError, match="a dataset id is like"):
         export_dataset(folder, dataset_id)
+
+
+def test_episodes_say_where_they_came_from_and_the_dataset_has_reference_scores(folder):
+    options = {"max_episode_ticks": 1200}
+    results = {name: evaluate(name, "Arcade-v0", 20, **options) for name in ("random", "autopilot")}
+    played = [
+        results["autopilot"].replays[0],
+        *evaluate("pretrained", "Arcade-v0", 1, **options).replays,
+    ]
+    for index, replay in enumerate(played):
+        replay.save(folder / f"{index}.replay")
+    dataset = export_dataset(folder, DATASET)
+    assert dataset.action_space == gym.spaces.Discrete(14)
+    labels = [(it["source"], it["score"]) for it in dataset.storage.get_episode_metadata([0, 1])]
+    assert labels == [("autopilot", played[0].score), ("pretrained", played[1].score)]
+    means = np.array([result.returns.mean() for result in results.values()])
+    assert minari.get_normalized_score(dataset, means).tolist() == [0, 1]
+
+
+def test_takeover_is_exported_from_the_takeover_on(folder):
+    game = Agent("autopilot").record(1, max_ticks=900).game_at(900)
+    before = game.score
+    for _ in range(192):
+        game.step(Input.FIRE | Input.LEFT)
+    replay = game.replay()
+    replay.metadata.update(source="takeover", takeover_tick=900)
+    replay.save(folder / "a.replay")
+    dataset = export_dataset(folder, DATASET, metadata={"ref_min_score": 0, "ref_max_score": 9})
+    (label,) = dataset.storage.get_episode_metadata([0])
+    assert (label["source"], label["first_tick"], dataset.total_steps) == ("takeover", 900, 192)
+    assert label["score"] == game.score - before == dataset[0].rewards.sum() and before > 0
+    assert dataset.storage.metadata["ref_max_score"] == 9

@@ -186,3 +186,20 @@ def test_misuse_is_refused_by_name():
     envs.set_options({"ships": 2})
     with pytest.raises(ValueError, match="ships"):
         envs.reset()
+
+
+def test_unseeded_envs_draw_from_numpys_generator_as_sb3s_own_do():
+    def seeds(numpy_seed):
+        np.random.seed(numpy_seed)  # noqa: NPY002
+        envs = make_vec_env(ID, 3)
+        envs.reset()
+        return [info["seed"] for info in envs.reset_infos], envs.seed()
+
+    assert seeds(1) == seeds(1) != seeds(2)
+
+
+def test_wrapper_attributes_are_reached_as_on_any_gymnasium_env():
+    envs = make_vec_env(ID, 2, frameskip=3)
+    assert [it["frameskip"] for it in envs.env_method("get_wrapper_attr", "options")] == [3, 3]
+    envs.env_method("set_wrapper_attr", "level", 7, indices=1)
+    assert envs.env_method("has_wrapper_attr", "level") == [False, True]

@@ -85,7 +85,7 @@ NOT_RUN = (
 )
 OPENS_A_WINDOW = re.compile(r"asteroids (play|watch)\b")
 NEEDS_LEARNERS = re.compile(
-    r"--ray |\b(ray|minari|stable_baselines3|torchrl)\b|examples/(sb3|rllib)"
+    r"--ray |\b(ray|minari|stable_baselines3|torch|torchrl)\b|examples/(sb3|rllib|torch)"
 )
 SHORTER = {
     r"asteroids train .*--minutes": {"--minutes": 0.0001},
@@ -94,7 +94,7 @@ SHORTER = {
     r"asteroids record": {"--max-ticks": 1400},
     r"asteroids export .*\.(gif|apng|mp4)": {"--size": 32},
     r"python examples/clone_behaviour": {"--passes": 1},
-    r"python examples/sb3_": {"--steps": 1},
+    r"python examples/(sb3|torch)_": {"--steps": 1},
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from helpers import ID, actions_for
 
-from asteroids_rl import Rules
+from asteroids_rl import Rules, layout
 
 CROWDED = Rules(
     first_wave_rocks=50, large_rock_radius=20, ships=50, ship_shots=9, saucer_shots=6, ammo=90
@@ -117,3 +117,19 @@ def test_picture_at_a_tick_is_the_same_however_it_was_reached():
         if index % 10 == 0:
             assert (observation == game.render(96)).all()
             assert (observation == game.replay().game_at(game.tick).render(96)).all()
+
+
+def test_named_slices_pick_out_what_they_name():
+    env = gym.make(ID, rules={"saucer_away": 0.1, "rock_speed": 0})
+    env.reset(seed=0)
+    for _ in range(10):
+        observation = env.step(1)[0]
+    others, rocks = (
+        observation[it].reshape(layout.FEATURES, -1) for it in (layout.OTHERS, layout.ROCKS)
+    )
+    present, objects = others[2] > 0, env.replay().transitions(obs_type="objects").observations[-1]
+    columns = (layout.SAUCER_COLUMN, layout.SAUCER_SHOT_COLUMNS, layout.SHIP_SHOT_COLUMNS)
+    assert [present[it].sum() for it in columns] == [1, 1, 4]
+    assert (rocks[2] > 0).sum() == 64 * observation[layout.STATUS][14] == 4
+    rows = (layout.SHIP_ROW, layout.SAUCER_ROW, layout.SHOT_ROWS, layout.ROCK_ROWS)
+    assert [set(np.ravel(objects[it, 0])) - {0} for it in rows] == [{1}, {2}, {3, 4}, {5}]

@@ -31,7 +31,8 @@ def convolutional():
 def test_any_float_layout_plays_as_its_float32_twin(tmp_path, dtype, order):
     for policy in (Policy.load("pretrained"), convolutional()):
         twin = rewritten(policy, lambda array: array.astype(dtype, order=order), tmp_path)
-        assert Agent(twin).record(1, max_ticks=300) == Agent(policy).record(1, max_ticks=300)
+        ours, theirs = (Agent(it).record(1, max_ticks=300) for it in (twin, policy))
+    assert ours.diff(theirs) is None
 
 
 @pytest.mark.parametrize(

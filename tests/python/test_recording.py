@@ -1,5 +1,8 @@
 """record_dir, and episodes made again from their replays."""
 
+import copy
+import gc
+import pickle
 import shutil
 import time
 
@@ -17,7 +20,7 @@ def replays_in(folder):
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 @pytest.mark.parametrize("every", [1, 3])
-def test_vector_env_records_its_finished_episodes_in_order(tmp_path, mode, every):
+def test_vector_env_records_its_episodes_in_order_and_then_those_in_play(tmp_path, mode, every):
     envs = gym.make_vec(
         ID, 8, rules=SHORT, autoreset_mode=mode, record_dir=tmp_path / "a b é", record_every=every
     )
@@ -32,6 +35,10 @@ def test_vector_env_records_its_finished_episodes_in_order(tmp_path, mode, every
     envs.close()
     replays = replays_in(tmp_path / "a b é")
     assert len(ended) > 600
+    in_play = [envs.replay(slot) for slot in range(8)]
+    ended += [
+        (it.seed, it.score, it.ticks) for it in in_play if it.ticks and it.end_reason == "stopped"
+    ]
     assert [(replay.seed, replay.score, replay.ticks) for replay in replays] == ended[::every]
     assert replays[0].metadata["env"] == envs.options
     replays[-1].verify()
@@ -49,14 +56,54 @@ for env in envs:
     assert len(replays_in(tmp_path)) == 800
 
 
-def test_episode_that_a_time_limit_wrapper_ends_is_recorded(tmp_path):
+def test_episodes_that_a_time_limit_wrapper_ends_are_recorded_and_end_truncated(tmp_path):
     env = gym.make(ID, max_episode_steps=5, record_dir=tmp_path)
-    env.reset(seed=0)
-    play(env, [0] * 12)
+    for _ in range(3):
+        env.reset()
+        for _ in range(5):
+            env.step(0)
     env.close()
-    assert [(replay.ticks, replay.end_reason) for replay in replays_in(tmp_path)] == [
-        (20, "stopped")
-    ] * 2
+    replays = replays_in(tmp_path)
+    assert [(replay.ticks, replay.end_reason) for replay in replays] == [(20, "stopped")] * 3
+    for replay in replays:
+        assert replay.transitions().truncations.tolist() == [False] * 4 + [True]
+
+
+@pytest.mark.parametrize("end", ["close", "drop"])
+def test_recording_holds_every_step_once(tmp_path, end):
+    envs = gym.make_vec(ID, 20, autoreset_mode="SameStep", record_dir=tmp_path)
+    envs.reset(seed=0)
+    play(envs, actions_for(envs, 700))
+    if end == "close":
+        envs.close(), envs.close_extras(), envs.reset()
+    del envs
+    gc.collect()
+    replays = replays_in(tmp_path)
+    assert sum(len(replay.transitions().actions) for replay in replays) == 20 * 700
+    assert {replay.end_reason for replay in replays} == {"game over", "stopped"}
+
+
+@pytest.mark.parametrize(
+    "copied", [copy.copy, copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))]
+)
+def test_look_ahead_on_a_copy_is_not_recorded(tmp_path, copied):
+    env = gym.make(ID, rules=SHORT, record_dir=tmp_path)
+    env.reset(seed=0), env.step(0)
+    for twin in (copied(env), copied(copied(env))):
+        assert len(play(twin, [9] * 300)) > 300
+        twin.close()
+    env.close()
+    assert [replay.ticks for replay in replays_in(tmp_path)] == [4]
+
+
+def test_copy_of_an_unused_env_and_the_successor_of_a_closed_one_record(tmp_path):
+    first = copy.deepcopy(template := gym.make(ID, record_dir=tmp_path))
+    first.reset(seed=0), first.step(0)
+    stored = pickle.dumps(first)
+    first.close(), template.close(), pickle.loads(stored).close()
+    second = pickle.loads(stored)
+    second.step(0), second.close()
+    assert sorted(replay.ticks for replay in replays_in(tmp_path)) == [4, 8]
 
 
 def test_unwritable_folder_raises_at_once(tmp_path):

@@ -120,7 +120,7 @@ def test_rollouts_equal_stepping_and_leave_the_env_alone(options):
     env.step(env.action_space.sample())
     state, before = env.clone_state(), env.game.hash()
     plans = np.array([actions_for(env, 60, seed) for seed in range(6)])
-    rollouts = env.rollouts(plans)
+    rollouts = env.rollouts(plans, reseed=False)
     assert env.game.hash() == before
     for index, plan in enumerate(plans):
         env.restore_state(state)
@@ -134,12 +134,24 @@ def test_rollouts_equal_stepping_and_leave_the_env_alone(options):
         assert [rollouts[field][index] for field in (0, 2, 3, 4)] == expected
 
 
+def test_rollouts_hide_the_true_future_by_default_and_repeatably():
+    env = gym.make(ID, rules=Rules(hyperspace_luck=63), obs_type="objects")
+    landings = set()
+    for seed in range(5):
+        env.reset(seed=seed)
+        hidden = env.rollouts([[5]]).observations[0]
+        assert_same(hidden, copy.deepcopy(env).rollouts([[5]]).observations[0])
+        assert (hidden[0] != env.step(5)[0][0]).any()
+        landings.add(hidden[0, 1])
+    assert len(landings) == 5
+
+
 def test_reseeded_rollouts_meet_another_future():
     env = gym.make(ID, rules=Rules(hyperspace_luck=63))
     env.reset(seed=2)
     jump = [[5], [5]]
     true, one, same, other = (
-        env.rollouts(jump, reseed=seed).observations for seed in (None, 0, 0, 1)
+        env.rollouts(jump, reseed=seed).observations for seed in (False, 0, 0, 1)
     )
     assert (one == same).all() and (one[0] == one[1]).all()
     assert (one != true).any() and (one != other).any()

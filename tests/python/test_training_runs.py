@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 from helpers import ROOT, SCRIPTS, SHORT
 
-from asteroids_rl import Agent, Policy, Replay, Rules
+from asteroids_rl import Agent, Policy, Replay, Rules, evaluate
 from asteroids_rl.train import (
     checkpoint,
     folders,
@@ -127,7 +127,9 @@ def test_policy_that_peaks_within_a_run_is_kept(tmp_path, script, monkeypatch):
 
 def test_replaced_policy_leaves_no_replay_of_its_own(tmp_path, script):
     train(steps=1, rules=SHORT, output=tmp_path)
-    assert selection.BestPolicy(tmp_path, SHORT).offer(Policy.load("pretrained"))
+    assert selection.BestPolicy(tmp_path, checkpoint.load(tmp_path)[0]).offer(
+        Policy.load("pretrained")
+    )
     assert names(tmp_path) == RESULTS - {"best.replay", "best.gif"}
 
 
@@ -138,7 +140,8 @@ def test_replaced_policy_leaves_no_replay_of_its_own(tmp_path, script):
 def test_equal_scores_go_to_the_longer_life_or_the_quicker_win(rules, better, worse):
     rules = Rules(rules, large_rock_points=0, medium_rock_points=0, small_rock_points=0)
     first, second = (
-        selection.Merit.of(selection.play(Agent(name), rules, 0, 8)) for name in (better, worse)
+        selection.Merit.of(evaluate(name, episodes=8, rules=rules).replays)
+        for name in (better, worse)
     )
     assert first.score == second.score and first > second
 
@@ -377,8 +380,8 @@ def test_folders_name_prints_as_text(tmp_path, script, capsys):
     ("path", "word"),
     [
         (r"runs\train\best.replay", r"runs\train\best.replay"),
-        (r"C:\My runs\it's", '"C:\\My runs\\it\'s"'),
-        (r"R&D\policy.npz", r'"R&D\policy.npz"'),
+        (r"C:\My runs\it's", 'C:\\"My runs"\\"it\'s"'),
+        (r"R&D\policy.npz", r'"R&D"\policy.npz'),
     ],
 )
 def test_suggested_commands_are_quoted_for_cmd_on_windows(monkeypatch, path, word):

@@ -56,3 +56,16 @@ def test_a_cut_replay_or_ghost_is_shown_but_does_not_pass(desktop):
         window = desktop.open("watch", *arguments)
         desktop.xdotool("key q")
         assert window.exit_status() == 1
+
+
+def test_python_agent_plays_live_and_its_exception_ends_the_command(desktop):
+    (desktop.folder / "bot.py").write_text(
+        "import os\ndef bot(observation):\n    return 1 // (not os.path.exists('fail'))\n"
+    )
+    window = desktop.open("watch", "--agent", "bot.py:bot", "--env", "Arcade-v0")
+    desktop.xdotool("key space Home Right Right")
+    path = window.record("t")
+    (desktop.folder / "fail").touch()
+    desktop.xdotool("key Escape key d key d key space")
+    assert window.exit_status() == 2
+    assert desktop.inputs(path) == [FIRE] * 2

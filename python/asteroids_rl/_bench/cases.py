@@ -16,8 +16,8 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import Agent, AsteroidsEnv, AsteroidsVectorEnv, Game, Input, Replay, Rules
-from .._native import ALE_ACTIONS
+from .. import Agent, AsteroidsEnv, AsteroidsVectorEnv, Game, Replay, Rules, evaluate
+from .._native import NEAREST_ALE_ACTIONS
 
 Work = Callable[[], int]
 """Does a few milliseconds of work, and says how many units that was."""
@@ -96,21 +96,14 @@ def _vector(count: int, threads: int = 1, **options: Any) -> Work:
     return step_vector(envs, max(1, min(200, 16384 // count)))
 
 
-def _ale_action(pressed: Input) -> int:
-    buttons = {"UP": Input.THRUST, "RIGHT": Input.RIGHT, "LEFT": Input.LEFT, "FIRE": Input.FIRE}
-    if Input.HYPERSPACE in pressed:
-        return ALE_ACTIONS.index("DOWN")
-    name = "".join(name for name, button in buttons.items() if button in pressed)
-    return ALE_ACTIONS.index(name or "NOOP")
-
-
 def _late_waves() -> Work:
     """The autopilot's own actions, from the 300th second of its games on."""
     envs = AsteroidsVectorEnv(256, num_threads=1, rules=Rules(ships=1000))
-    autopilot, action_of = Agent("autopilot"), cache(_ale_action)
+    autopilot = Agent("autopilot")
 
     def fly() -> NDArray[np.int64]:
-        action = np.array([action_of(autopilot.act(envs.game_of(slot))) for slot in range(256)])
+        inputs = [autopilot.act(envs.game_of(slot)) for slot in range(256)]
+        action = np.take(NEAREST_ALE_ACTIONS, inputs)
         envs.step(action)
         return action
 
@@ -168,6 +161,18 @@ def _verify() -> Work:
     return repeat(lambda: Replay.from_bytes(data).verify(), 1, replay.ticks)
 
 
+def _evaluate() -> Work:
+    class Idle:
+        """Plays random actions that were drawn beforehand, as the vector env's cases do."""
+
+        actions = itertools.cycle(np.random.default_rng(0).integers(0, 14, (4096, 256)))
+
+        def act_batch(self, observations: NDArray[Any], first: NDArray[Any]) -> NDArray[Any]:
+            return next(self.actions)
+
+    return lambda: sum(it.ticks for it in evaluate(Idle(), ID, 1000).replays) // 4
+
+
 def _transitions(obs_type: str) -> Work:
     replay = _played().replay()
     return lambda: len(replay.transitions(obs_type=obs_type).actions)
@@ -182,12 +187,13 @@ def _command(*arguments: str | Path, units: int = 1) -> Work:
     return repeat(partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL), 1, units)
 
 
-def _verify_files(folder: Path, count: int) -> Work:
-    folder.mkdir()
-    agent = Agent("random")
-    for seed in range(count):
-        (folder / f"{seed}.replay").write_bytes(agent.record(seed).to_bytes())
-    return _command("-c", SCRIPT, "verify", folder, units=count)
+def _on_files(command: str, folder: Path, count: int) -> Work:
+    if not folder.exists():
+        folder.mkdir()
+        agent = Agent("random")
+        for seed in range(count):
+            (folder / f"{seed}.replay").write_bytes(agent.record(seed).to_bytes())
+    return _command("-c", SCRIPT, command, folder, units=count)
 
 
 def our_cases(scratch: Path) -> list[Case]:
@@ -241,6 +247,7 @@ def our_cases(scratch: Path) -> list[Case]:
             unit="envs",
         ),
         Case("pickle and unpickle a state", _pickle, unit="pairs"),
+        Case("evaluate, batched, 1,000 episodes", _evaluate, ALE_VECTOR),
         Case("transitions, state", partial(_transitions, "state")),
         Case("transitions, pixels", partial(_transitions, "pixels")),
         Case("export, GIF", cache(partial(_export, scratch / "film.gif")), unit="ticks"),
@@ -258,12 +265,15 @@ def our_cases(scratch: Path) -> list[Case]:
         ),
         Case(
             "asteroids verify, 1 file",
-            cache(partial(_verify_files, scratch / "one", 1)),
+            partial(_on_files, "verify", scratch / "one", 1),
             unit="files",
         ),
-        Case(
-            "asteroids verify, 10,000 files",
-            cache(partial(_verify_files, scratch / "many", 10_000)),
-            unit="files",
+        *(
+            Case(
+                f"asteroids {command}, 10,000 files",
+                partial(_on_files, command, scratch / "many", 10_000),
+                unit="files",
+            )
+            for command in ("verify", "stats")
         ),
     ]

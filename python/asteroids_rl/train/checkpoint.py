@@ -3,17 +3,18 @@
 import io
 import json
 import zipfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
 
+from _asteroids_rl.text import printable
+
 from .. import _native
 from . import schedule
 from .ppo import Learner
-from .terminal import printable
 
 NAME = "checkpoint.npz"
 _FORMAT = 1
@@ -31,6 +32,8 @@ class Run:
     seconds: float = 0.0
     rate_scale: float = schedule.FINAL_SCALE
     """Of the latest update's learning rate. Where a checkpoint lacks it, the lowest is safe."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """A task file's env options."""
 
 
 def save(folder: Path, run: Run, learner: Learner) -> None:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from _asteroids_rl.text import printable
+
 from .. import _native
 from . import checkpoint, log
-from .terminal import printable
 
 POLICY = "policy.npz"
 BEST_REPLAY = "best.replay"

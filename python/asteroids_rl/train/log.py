@@ -9,8 +9,9 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from _asteroids_rl.text import printable
+
 from .. import _native
-from .terminal import printable
 
 NAME = "log.csv"
 COLUMNS = ["steps", "seconds", "score", "episodes", "reward", "entropy", "value_loss"]

@@ -10,9 +10,9 @@ import jax.numpy as jnp
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import Policy, Rules
+from .. import Policy, Rules, _native, layout
 
-ACTIONS = 14
+ACTIONS = len(_native.ALE_ACTIONS)
 Layer = tuple[Any, Any]
 """Weights and biases."""
 
@@ -52,13 +52,15 @@ class StateNetwork:
     HIDDEN = 96
 
     def __init__(self) -> None:
-        others = np.arange(16, 64).reshape(6, 8).T
-        rocks = np.arange(64, 160).reshape(6, 16).T
+        indices = np.arange(layout.STATE_SIZE)
+        others = indices[layout.OTHERS].reshape(layout.FEATURES, -1).T
+        rocks = indices[layout.ROCKS].reshape(layout.FEATURES, -1).T
+        saucer, shots = others[layout.SAUCER_COLUMN], others[layout.SAUCER_SHOT_COLUMNS]
         # The saucer, two of its shots, and the nearest rocks; with two flags for their kinds.
-        self.objects = np.concatenate([others[:3], rocks[: self.ROCKS]])
+        self.objects = np.concatenate([[saucer], shots[:2], rocks[: self.ROCKS]])
         self.kinds = np.array([[1, 0], [0, 1], [0, 1]] + [[0, 0]] * self.ROCKS, np.float32)
         # The trunk also sees the status, the saucer and the two nearest rocks as they are.
-        self.direct = np.concatenate([np.arange(16), others[0], *rocks[:2]])
+        self.direct = np.concatenate([indices[layout.STATUS], saucer, *rocks[:2]])
         # Brings each feature's spread near 1.
         self.object_scale = np.array([1.5, 1.5, 4, 4, 4, 4], np.float32)
         status_scale = np.array([1, 4, 4, 4, 4, 1, 2, 1, 2, 2, 2, 2, 2, 2, 4, 1], np.float32)
@@ -86,9 +88,11 @@ class StateNetwork:
         """Folds the scales and the choice of inputs into the weights."""
         first, second, third, *rest = layers
         first = (first[0] * np.append(self.object_scale, [1, 1])[:, None], first[1])
-        weights: NDArray[np.float32] = np.zeros((160 + self.ENCODED, self.HIDDEN), np.float32)
+        weights: NDArray[np.float32] = np.zeros(
+            (layout.STATE_SIZE + self.ENCODED, self.HIDDEN), np.float32
+        )
         weights[self.direct] = third[0][: len(self.direct)] * self.direct_scale[:, None]
-        weights[160:] = third[0][len(self.direct) :]
+        weights[layout.STATE_SIZE :] = third[0][len(self.direct) :]
         encoder = ([first, second], list(zip(self.objects, self.kinds, strict=True)))
         trunk = _without_value([(weights, third[1]), *rest])
         return Policy.from_layers(trunk, encoder=encoder, rules=rules, **options)

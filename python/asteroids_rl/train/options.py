@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from .. import Rules, _ids
+from .. import Rules, _native
 from .checkpoint import Run
 
 RulesLike = Rules | str | os.PathLike[str] | Mapping[str, Any]
 DEFAULT_MINUTES = 5
+_FIXED_OPTIONS = {"action_set": "ale", "screen_size": 84, "frame_stack": 4}
 
 
 @dataclass(frozen=True)
@@ -45,17 +46,26 @@ def _positive(name: str, value: object) -> float:
     return float(value)
 
 
-def new_run(seed: object, env: str | None, rules: RulesLike | None, obs_type: str | None) -> Run:
+def new_run(
+    seed: object, env: str | os.PathLike[str] | None, rules: RulesLike | None, obs_type: str | None
+) -> Run:
     seed = 0 if seed is None else seed
     if isinstance(seed, bool) or not isinstance(seed, Integral):
         raise TypeError(f"seed must be an integer, not {seed!r}")
     if not 0 <= int(seed) < 2**64:
         raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
-    spec = _ids.spec("Classic-v0" if env is None else env)
+    name, usual, options = _native.load_task(_native.IDS[0] if env is None else env)
     if rules is None or isinstance(rules, Mapping):
-        rules = Rules(spec.kwargs["rules"]).replace(**(rules or {}))
-    obs_type = "state" if obs_type is None else obs_type
-    return Run(spec.id, Rules(rules).to_dict(), obs_type, int(seed), rate_scale=1.0)
+        rules = usual.replace(**(rules or {}))
+    if name in _native.IDS:
+        # An id's reward is the one to report. The trainer learns from a shaped one.
+        name, options = _native.NAMESPACE + name, {}
+    own_type = options.pop("obs_type", "state")
+    obs_type = own_type if obs_type is None else obs_type
+    for key, fixed in _FIXED_OPTIONS.items():
+        if options.pop(key, fixed) != fixed:
+            raise ValueError(f"{name}: the trainer's networks need {key} = {fixed!r}")
+    return Run(name, Rules(rules).to_dict(), obs_type, int(seed), rate_scale=1.0, options=options)
 
 
 def refuse_with_resume(**options: object) -> None:

@@ -3,7 +3,7 @@
 import statistics
 from pathlib import Path
 
-from .. import FIRST_EVALUATION_SEED, Agent, Replay, Rules
+from .. import Replay
 from .checkpoint import Run
 from .folders import BEST_GIF, BEST_REPLAY, CURVE, POLICY
 from .log import Log
@@ -16,8 +16,11 @@ GIF_TICKS = 20 * 60
 
 def write(folder: Path, run: Run, log: Log) -> list[str]:
     """Writes the files that show the folder's policy, and returns the lines to print."""
-    trained, random = _evaluate(Agent(folder / POLICY), run), _evaluate(Agent("random"), run)
+    trained, random = play(folder / POLICY, run, FINAL_GAMES), play("random", run, FINAL_GAMES)
     best = max(trained, key=lambda game: Merit.of([game]))
+    # It is kept alone, and not as part of an evaluation.
+    del best.metadata["evaluation"]
+    env = f" --env {argument(Path(run.env))}" if run.options else ""
     best.save(folder / BEST_REPLAY)
     log.plot(folder / CURVE, run.env, Merit.of(random).score)
     best.export(folder / BEST_GIF, to_tick=GIF_TICKS)
@@ -27,12 +30,8 @@ def write(folder: Path, run: Run, log: Log) -> list[str]:
         f"  random  {_summary(random)}",
         f"{folder} holds policy.npz, best.replay, best.gif, curve.png and log.csv. Next:",
         f"  asteroids watch {argument(folder / BEST_REPLAY)}",
-        f"  asteroids eval --agent {argument(folder / POLICY)}",
+        f"  asteroids eval --agent {argument(folder / POLICY)}{env}",
     ]
-
-
-def _evaluate(agent: Agent, run: Run) -> list[Replay]:
-    return play(agent, Rules(run.rules), FIRST_EVALUATION_SEED, FINAL_GAMES)
 
 
 def _summary(games: list[Replay]) -> str:

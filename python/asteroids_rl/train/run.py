@@ -8,11 +8,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
 import jax
 import numpy as np
 
-from .. import Policy, Rules, _ids
+from .. import AsteroidsVectorEnv, Policy, Rules
 from . import checkpoint, folders, options, ppo, report, schedule
 from .checkpoint import Run
 from .log import Log
@@ -42,7 +41,7 @@ def train(
     minutes: float | None = None,
     steps: int | None = None,
     seed: int | None = None,
-    env: str | None = None,
+    env: str | os.PathLike[str] | None = None,
     rules: options.RulesLike | None = None,
     obs_type: str | None = None,
     output: str | os.PathLike[str] | None = None,
@@ -53,7 +52,7 @@ def train(
 
     It trains for ``minutes`` (5 by default) or for ``steps``. A new run has ``seed=0``,
     ``env="Classic-v0"`` and ``obs_type="state"`` unless told otherwise, and a mapping as ``rules``
-    changes the env id's rules. ``resume`` goes with none of those four, nor with ``output``.
+    changes the env's rules. ``resume`` goes with none of those four, nor with ``output``.
     """
     budget = options.budget(minutes, steps)
     if tensorboard:
@@ -72,7 +71,7 @@ def train(
             folder = stack.enter_context(folders.locked(folders.named("resume", resume)))
             trainer = _Trainer(*checkpoint.load(folder))
         run = trainer.run
-        best = BestPolicy(folder, trainer.rules)
+        best = BestPolicy(folder, run)
         log = stack.enter_context(contextlib.closing(Log(folder, tensorboard, run.steps)))
 
         device = jax.default_backend()
@@ -113,13 +112,8 @@ class _Trainer:
         self.learner = ppo.new_learner(self.network, self.rng)
         if arrays is not None:
             self.learner = checkpoint.restored(arrays, self.learner)
-        self.envs = gym.make_vec(
-            _ids.spec(run.env).id,
-            self.settings.num_envs,
-            rules=self.rules,
-            obs_type=run.obs_type,
-            reward=REWARD,
-        )
+        keywords: dict[str, Any] = {"reward": REWARD, **run.options, "obs_type": run.obs_type}
+        self.envs = AsteroidsVectorEnv(self.settings.num_envs, rules=self.rules, **keywords)
 
     def learn(
         self, folder: Path, budget: options.Budget, log: Log, best: BestPolicy, stop: Stop
@@ -162,7 +156,8 @@ class _Trainer:
     def save(self, folder: Path, log: Log) -> Policy:
         """Writes the checkpoint, and returns the policy that it holds."""
         # First, since it refuses weights that have become NaN.
-        policy = self.network.policy(jax.device_get(self.learner.layers), self.rules)
+        layers, frameskip = jax.device_get(self.learner.layers), self.envs.options["frameskip"]
+        policy = self.network.policy(layers, self.rules, frameskip=frameskip)
         checkpoint.save(folder, self.run, self.learner)
         log.publish()
         return policy

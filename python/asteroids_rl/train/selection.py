@@ -1,16 +1,15 @@
 """Keeps the best policy so far in a run's folder."""
 
-import os
 import statistics
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import Agent, Policy, Replay, Rules
+from .. import Policy, Replay, Rules, evaluate
+from .checkpoint import Run
 from .folders import BEST_GIF, BEST_REPLAY, POLICY
 
-FIRST_VALIDATION_SEED = 2**60
-"""Training never draws these, and choosing on the evaluation seeds would flatter the report."""
+VALIDATION_SALT = "validation"
+"""Choosing on the usual evaluation seeds would flatter the report."""
 VALIDATION_GAMES = 32
 
 
@@ -32,16 +31,15 @@ class Merit(NamedTuple):
         return cls(*map(statistics.fmean, zip(*each, strict=True)))
 
 
-def play(agent: Agent, rules: Rules, first_seed: int, count: int) -> list[Replay]:
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(lambda k: agent.record(first_seed + k, rules), range(count)))
+def play(agent: Policy | Path | str, run: Run, games: int, salt: str | None = None) -> list[Replay]:
+    return evaluate(agent, None, games, salt, rules=Rules(run.rules), **run.options).replays
 
 
 class BestPolicy:
     """The folder's policy.npz."""
 
-    def __init__(self, folder: Path, rules: Rules) -> None:
-        self._folder, self._rules = folder, rules
+    def __init__(self, folder: Path, run: Run) -> None:
+        self._folder, self._run = folder, run
         self._policy = Policy.load(folder / POLICY) if (folder / POLICY).exists() else None
         self._merit: Merit | None = None
         self.validation_steps = 0
@@ -64,6 +62,6 @@ class BestPolicy:
 
     def _validate(self, policy: Policy) -> Merit:
         # Whole games: in shorter ones, a policy that runs out of ships would look as good.
-        games = play(Agent(policy), self._rules, FIRST_VALIDATION_SEED, VALIDATION_GAMES)
+        games = play(policy, self._run, VALIDATION_GAMES, VALIDATION_SALT)
         self.validation_steps = sum(game.ticks for game in games) // policy.options["frameskip"]
         return Merit.of(games)

@@ -9,6 +9,7 @@ use zip::ZipArchive;
 
 use super::network::{Network, Weights};
 use super::{MAX_POLICY_BYTES, Policy};
+use crate::digest::sha256_hex;
 use crate::env::{ActionSet, ObsType, Options, actions};
 use crate::game::{Input, Rules};
 
@@ -146,5 +147,12 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<Policy, String> {
         ActionSet::Buttons => usize::from(Input::all().bits()) + 1,
     };
     let network = Network::new(&options, settings.encoder_objects, encoder, trunk, actions)?;
-    Ok(Policy { bytes, options, rules: rules.into(), is_greedy: settings.greedy, network })
+    Ok(Policy {
+        sha256: sha256_hex(&bytes),
+        bytes,
+        options,
+        rules: rules.into(),
+        is_greedy: settings.greedy,
+        network,
+    })
 }

@@ -5,6 +5,7 @@
 mod file;
 mod network;
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -20,6 +21,8 @@ pub use network::Scratch;
 /// The largest policy file, and the most that its arrays may unpack to.
 pub const MAX_POLICY_BYTES: u64 = 128 << 20;
 
+pub(super) const PRETRAINED: &[u8] = include_bytes!("../pretrained.npz");
+
 /// Why a policy could not be read.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
@@ -33,6 +36,7 @@ pub enum PolicyError {
 /// A policy, with the settings that it needs.
 pub struct Policy {
     bytes: Vec<u8>,
+    sha256: String,
     options: Options,
     rules: Arc<Rules>,
     is_greedy: bool,
@@ -61,6 +65,20 @@ impl Policy {
     /// The file's bytes.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// The SHA-256 of the file, in hexadecimal.
+    pub fn sha256(&self) -> &str {
+        &self.sha256
+    }
+
+    /// "pretrained", or "policy-" and the start of its digest.
+    pub fn name(&self) -> String {
+        if self.bytes == PRETRAINED {
+            "pretrained".into()
+        } else {
+            format!("policy-{:.12}", self.sha256)
+        }
     }
 
     /// The observations, actions and frameskip that it was made for.
@@ -103,37 +121,38 @@ impl Policy {
 /// A policy playing one game.
 pub(super) struct PolicyAgent {
     policy: Arc<Policy>,
+    /// A word for each step, so that a choice does not depend on how often it has been asked.
     random: Stream,
     observer: Option<Observer>,
-    observation: Vec<u8>,
-    scratch: Scratch,
-    held: Input,
+    /// The latest step, and its input.
+    held: Option<(u64, Input)>,
 }
 
 impl PolicyAgent {
     pub fn new(policy: Arc<Policy>, seed: u64) -> Self {
-        let observation = vec![0; policy.options.observation_bytes()];
-        let random = Stream::new(seed, Purpose::Agent);
-        Self {
-            policy,
-            random,
-            observer: None,
-            observation,
-            scratch: Scratch::default(),
-            held: Input::empty(),
-        }
+        Self { policy, random: Stream::new(seed, Purpose::Agent), observer: None, held: None }
     }
 }
 
 impl Agent for PolicyAgent {
     fn act(&mut self, game: &Game) -> Input {
-        let options = &self.policy.options;
-        if game.tick().is_multiple_of(options.frameskip.into()) || self.observer.is_none() {
-            let observer = self.observer.get_or_insert_with(|| Observer::new(options, game));
-            observer.follow(game);
-            observer.write_without_effects(game, &mut self.observation);
-            self.held = self.policy.act(&self.observation, &mut self.random, &mut self.scratch);
+        thread_local! {
+            /// For pictures these are large, and one agent may follow thousands of games.
+            static BUFFERS: RefCell<(Vec<u8>, Scratch)> = RefCell::default();
         }
-        self.held
+        let options = &self.policy.options;
+        let step = game.tick() / u64::from(options.frameskip);
+        if let Some((_, input)) = self.held.filter(|&(held, _)| held == step) {
+            return input;
+        }
+        let observer = self.observer.get_or_insert_with(|| Observer::new(options, game));
+        observer.follow(game);
+        let input = BUFFERS.with_borrow_mut(|(observation, scratch)| {
+            observation.resize(options.observation_bytes(), 0);
+            observer.write_without_effects(game, observation);
+            self.policy.act(observation, &mut self.random.after(step), scratch)
+        });
+        self.held = Some((step, input));
+        input
     }
 }

@@ -1,14 +1,20 @@
 //! Rules are data: one engine plays every preset, task and user's file.
 
 mod checks;
-mod numbers;
+mod params;
+mod quantities;
 pub mod scenario;
+mod sizes;
 mod table;
 
 pub use checks::InvalidRules;
-pub use numbers::{DRAG_SCALE, Numbers};
+pub use params::{DRAG_SCALE, Params};
+pub use quantities::{
+    MilliPx, MilliPxPerSecond, MilliPxPerSecondSquared, Millidegrees, MillidegreesPerSecond,
+    Milliseconds, NONE, Range, Thousandths, Unit,
+};
 pub use scenario::Scenario;
-pub use table::{NONE, RULES, Range, Rule, Unit, Values};
+pub use table::{RuleSpec, RuleValues};
 
 /// A set of rules that is known to be playable.
 ///
@@ -16,45 +22,52 @@ pub use table::{NONE, RULES, Range, Rule, Unit, Values};
 /// use asteroids_rl::Rules;
 ///
 /// let one_ship = Rules::classic().with(|values| values.ships = 1).unwrap();
-/// assert_eq!(one_ship.numbers().ships, 1);
+/// assert_eq!(one_ship.params().ships, 1);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rules {
-    values: Values,
+    values: RuleValues,
     scenario: Scenario,
-    numbers: Numbers,
+    params: Params,
 }
 
 impl Rules {
     /// The rules after Ron Jeffries' Asteroids programs.
     pub fn classic() -> Self {
-        Self::unchecked(Values::CLASSIC, Scenario::default())
+        Self::unchecked(RuleValues::classic(), Scenario::default())
     }
 
     /// The 1979 machine's numbers, on the same engine.
     pub fn arcade() -> Self {
-        Self::unchecked(Values::ARCADE, Scenario::default())
+        Self::unchecked(RuleValues::arcade(), Scenario::default())
     }
 
     /// Checks the values and the scenario, each alone and together.
-    pub fn new(values: Values, scenario: Scenario) -> Result<Self, InvalidRules> {
+    pub fn new(values: RuleValues, scenario: Scenario) -> Result<Self, InvalidRules> {
         checks::check(&values, &scenario)?;
         Ok(Self::unchecked(values, scenario))
     }
 
     /// These rules with some values changed.
-    pub fn with(&self, change: impl FnOnce(&mut Values)) -> Result<Self, InvalidRules> {
+    pub fn with(&self, change: impl FnOnce(&mut RuleValues)) -> Result<Self, InvalidRules> {
         let mut values = self.values.clone();
         change(&mut values);
         Self::new(values, self.scenario.clone())
     }
 
-    fn unchecked(values: Values, scenario: Scenario) -> Self {
-        Self { numbers: Numbers::new(&values), values, scenario }
+    /// These rules, as if one with this tag had been added to the table and turned on.
+    #[cfg(test)]
+    pub(crate) fn with_changed_tag(mut self, tag: u16) -> Self {
+        self.params.changed_tags |= 1 << tag;
+        self
+    }
+
+    fn unchecked(values: RuleValues, scenario: Scenario) -> Self {
+        Self { params: Params::new(&values), values, scenario }
     }
 
     /// The rules as users state them and replays store them.
-    pub fn values(&self) -> &Values {
+    pub fn values(&self) -> &RuleValues {
         &self.values
     }
 
@@ -64,7 +77,7 @@ impl Rules {
     }
 
     /// The rules in the engine's units.
-    pub fn numbers(&self) -> &Numbers {
-        &self.numbers
+    pub fn params(&self) -> &Params {
+        &self.params
     }
 }

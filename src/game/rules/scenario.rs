@@ -1,8 +1,10 @@
 //! A chosen opening: where the first ship and the first rocks are.
 
-use super::numbers::{angle, length, speed};
-use super::table::{Range, Unit};
-use crate::game::{Angle, Position, RockSize, Vector};
+use arrayvec::ArrayVec;
+
+use super::{MilliPx, MilliPxPerSecond, Millidegrees, Range, Unit};
+use crate::game::units::length;
+use crate::game::{Angle, MAX_ROCKS, Position, RockSize, Vector};
 
 /// The values of `x` and `y`.
 pub const PLACE: Range = Range::new(Unit::Px, 0, 1_024_000);
@@ -17,7 +19,7 @@ pub struct Scenario {
     /// The first ship. Later ones emerge at the centre as usual.
     pub ship: Option<PlacedShip>,
     /// The first wave, unless this is empty.
-    pub rocks: Vec<PlacedRock>,
+    pub rocks: ArrayVec<PlacedRock, MAX_ROCKS>,
 }
 
 /// A place and a velocity, in thousandths of px and of px/s.
@@ -56,7 +58,7 @@ impl Default for PlacedShip {
 
 impl PlacedShip {
     pub(crate) fn angle(&self) -> Angle {
-        Angle(angle(self.heading) as u16)
+        Angle(Millidegrees(self.heading).units())
     }
 }
 
@@ -72,15 +74,16 @@ impl Motion {
     }
 
     pub(crate) fn position(&self) -> Position {
-        Position { x: length(self.x) as u16, y: length(self.y) as u16 }
+        Position { x: MilliPx(self.x).units(), y: MilliPx(self.y).units() }
     }
 
     pub(crate) fn velocity(&self) -> Vector {
-        Vector { x: speed(self.vx) as i16, y: speed(self.vy) as i16 }
+        let [x, y] = [self.vx, self.vy].map(|part| MilliPxPerSecond(part).units_per_tick());
+        Vector { x, y }
     }
 
-    /// In thousandths of px/s, rounded down.
-    pub(super) fn speed(&self) -> i64 {
-        (self.vx * self.vx + self.vy * self.vy).isqrt()
+    /// Rounded down.
+    pub(super) fn speed(&self) -> MilliPxPerSecond {
+        MilliPxPerSecond(length(self.vx, self.vy))
     }
 }

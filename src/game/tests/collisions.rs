@@ -23,7 +23,7 @@ fn meet(rules: &Rules, one: Kind, other: Kind) -> (bool, bool, u64) {
     let bodies = game.rocks().map(|it| it.body).chain(game.shots().map(|it| it.body));
     let bodies = bodies.chain(game.saucer().map(|it| it.body)).chain(game.ship().map(Ship::body));
     let left: Vec<_> = bodies.map(|body| body.id).collect();
-    (!left.contains(&ids[0]), !left.contains(&ids[1]), game.score)
+    (!left.contains(&ids[0]), !left.contains(&ids[1]), game.player.score)
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn arcade_ramming_scores_and_own_shots_pass_through() {
 
 #[test]
 fn with_shots_collide_only_opposing_shots_end_each_other() {
-    let rules = classic_with(|values| values.shots_collide = 1);
+    let rules = classic_with(|values| values.shots_collide = true);
     assert_eq!(meet(&rules, SHIPS_SHOT, SAUCERS_SHOT), (true, true, 0));
     assert_eq!(meet(&rules, SHIPS_SHOT, SHIPS_SHOT), (false, false, 0));
     assert_eq!(meet(&rules, SAUCERS_SHOT, SAUCERS_SHOT), (false, false, 0));
@@ -83,7 +83,7 @@ fn rocks_split_in_two_at_their_place_and_score_20_50_100() {
         game.put_rock(size, at(200, 200));
         game.put_shot(Owner::Ship, at(200, 210));
         game.step(NO_INPUT);
-        assert_eq!((&game.sizes()[..], game.score), (fragments, points));
+        assert_eq!((&game.sizes()[..], game.player.score), (fragments, points));
         for Rock { body, .. } in game.rocks().skip(1) {
             assert_eq!(body.position, at(200, 200));
             assert!((99..=101).contains(&speed(body.velocity)));
@@ -98,7 +98,7 @@ fn hits_cross_the_edges_and_need_real_contact() {
         game.put_rock(Large, at(10, 10));
         game.put_shot(Owner::Ship, shot);
         game.step(NO_INPUT);
-        assert_eq!(game.score == 20, hits, "{shot:?}");
+        assert_eq!(game.player.score == 20, hits, "{shot:?}");
     }
 }
 
@@ -110,7 +110,7 @@ fn rock_hit_by_two_shots_splits_once_and_both_shots_end() {
         game.put_shot(owners[0], at(190, 200));
         game.put_shot(owners[1], at(210, 200));
         game.step(NO_INPUT);
-        assert_eq!((game.sizes(), game.score, game.shots().len()), (vec![Medium; 2], 20, 0));
+        assert_eq!((game.sizes(), game.player.score, game.shots().len()), (vec![Medium; 2], 20, 0));
     }
 }
 
@@ -121,19 +121,20 @@ fn shot_that_touches_two_rocks_splits_both() {
     game.put_rock(Medium, at(220, 200));
     game.put_shot(Owner::Ship, at(200, 200));
     game.step(NO_INPUT);
-    assert_eq!((&game.sizes()[..], game.score), (&[Medium, Medium, Small, Small][..], 70));
+    assert_eq!((&game.sizes()[..], game.player.score), (&[Medium, Medium, Small, Small][..], 70));
 }
 
 #[test]
 fn fragment_cannot_be_hit_in_the_tick_of_its_birth() {
-    let mut game = Game::scene(&classic_with(|values| values.medium_rock_radius = 100_000));
+    let mut game =
+        Game::scene(&classic_with(|values| values.medium_rock_radius = MilliPx(100_000)));
     game.put_rock(Large, at(200, 200));
     game.put_shot(Owner::Ship, at(200, 200));
     game.put_shot(Owner::Ship, at(280, 200));
     game.step(NO_INPUT);
-    assert_eq!((game.score, game.shots().len()), (20, 1));
+    assert_eq!((game.player.score, game.shots().len()), (20, 1));
     game.step(NO_INPUT);
-    assert_eq!((game.score, game.shots().len()), (120, 0));
+    assert_eq!((game.player.score, game.shots().len()), (120, 0));
 }
 
 #[test]
@@ -149,10 +150,11 @@ fn at_max_rocks_a_split_yields_what_fits_oldest_parent_first() {
 #[test]
 fn rules_that_let_a_shot_pass_through_a_target_are_refused() {
     // A small saucer and a shot are 24 px across together, which is 1,440 px/s.
-    assert!(Rules::classic().with(|values| values.shot_speed = 790_000).is_ok());
-    let error = Rules::classic().with(|values| values.shot_speed = 791_000).unwrap_err();
-    assert!(
-        error.message.contains("pass through") && error.message.contains("small_saucer_radius")
-    );
-    assert!(Rules::classic().with(|values| values.small_rock_radius = 4000).is_err());
+    assert!(Rules::classic().with(|values| values.shot_speed = MilliPxPerSecond(790_000)).is_ok());
+    let error = Rules::classic()
+        .with(|values| values.shot_speed = MilliPxPerSecond(791_000))
+        .unwrap_err()
+        .to_string();
+    assert!(error.contains("pass through") && error.contains("small_saucer_radius"));
+    assert!(Rules::classic().with(|values| values.small_rock_radius = MilliPx(4000)).is_err());
 }

@@ -1,14 +1,14 @@
 //! Each test sets one scene and checks one rule.
 
 mod collisions;
-mod numbers;
+mod pinned;
 mod properties;
 mod saucer;
 mod ship;
 mod timer;
 mod waves;
 
-use super::rules::Values;
+use super::rules::*;
 use super::*;
 
 const NO_INPUT: Input = Input::empty();
@@ -17,12 +17,12 @@ fn at(x: u16, y: u16) -> Position {
     Position { x: x * 64, y: y * 64 }
 }
 
-fn classic_with(change: impl FnOnce(&mut Values)) -> Rules {
+fn classic_with(change: impl FnOnce(&mut RuleValues)) -> Rules {
     Rules::classic().with(change).unwrap()
 }
 
 fn without_saucer() -> Rules {
-    classic_with(|values| values.saucer = 0)
+    classic_with(|values| values.saucer = false)
 }
 
 impl Game {
@@ -39,22 +39,21 @@ impl Game {
     }
 
     fn put_shot(&mut self, owner: Owner, position: Position) {
-        let radius = self.numbers.shot_radius;
+        let radius = self.params.shot_radius;
         let body = Body { id: self.take_id(), position, radius, ..Body::default() };
-        self.add_shot(body, owner, self.tick);
+        self.add_shot(body, owner);
     }
 
     /// A saucer that stays where it is, and neither fires nor leaves.
     fn put_saucer(&mut self, position: Position) {
-        let radius = self.numbers.saucer_radius[0];
+        let radius = self.params.saucer_radius[0];
         let body = Body { id: self.take_id(), position, radius, ..Body::default() };
-        self.saucer = Some(Flight::new(Saucer { body, size: SaucerSize::Large }, self.tick));
-        self.timers.saucer.cancel();
+        self.saucer = Some(Saucer { body, size: SaucerSize::Large });
+        self.saucer_timers.visit.cancel();
     }
 
     fn move_ship_to(&mut self, position: Position) {
-        self.ship.as_mut().unwrap().place(position);
-        self.contact_possible = true;
+        self.player.ship.as_mut().unwrap().place(position);
     }
 
     fn wait(&mut self, ticks: usize) -> Vec<Event> {
@@ -63,7 +62,11 @@ impl Game {
 
     fn hold(&mut self, input: Input, ticks: usize) -> Vec<Event> {
         let mut events = Vec::new();
-        self.play(std::iter::repeat_n(input, ticks), &mut events);
+        let mut plain = self.clone();
+        (0..ticks).for_each(|_| plain.plain_tick(input, &mut events));
+        let mut fast_events = Vec::new();
+        self.play(std::iter::repeat_n(input, ticks), &mut fast_events);
+        assert_eq!((self.hash(), &fast_events), (plain.hash(), &events));
         events
     }
 
@@ -71,7 +74,7 @@ impl Game {
     fn ticks_until(&mut self, happened: impl Fn(&Self) -> bool) -> usize {
         (1..10_000)
             .find(|_| {
-                self.step(NO_INPUT);
+                self.wait(1);
                 happened(self)
             })
             .expect("it never happened")

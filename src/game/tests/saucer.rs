@@ -3,9 +3,9 @@ use crate::game::units::lead;
 
 /// An empty field, where the saucer meets nothing.
 fn peaceful_scene() -> Game {
-    let mut game = Game::scene(&classic_with(|values| values.wave_delay = 1_000_000));
+    let mut game = Game::scene(&classic_with(|values| values.wave_delay = Milliseconds(1_000_000)));
     game.rocks.remove(1);
-    game.ship = None;
+    game.player.ship = None;
     game
 }
 
@@ -34,7 +34,7 @@ fn killing_the_saucer_restarts_its_time_away_in_full() {
     let body = game.saucer().unwrap().body;
     game.put_shot(Owner::Ship, body.position + body.velocity);
     game.step(NO_INPUT);
-    assert_eq!(game.score, 200);
+    assert_eq!(game.player.score, 200);
     assert_eq!(game.ticks_until(has_saucer), 420);
 }
 
@@ -42,7 +42,7 @@ fn killing_the_saucer_restarts_its_time_away_in_full() {
 fn saucer_is_small_from_3000_points() {
     for (score, size) in [(2999, SaucerSize::Large), (3000, SaucerSize::Small)] {
         let mut game = peaceful_scene();
-        game.score = score;
+        game.player.score = score;
         game.wait(420);
         assert_eq!(game.saucer().unwrap().size, size);
     }
@@ -83,15 +83,16 @@ fn saucer_fires_every_half_second_without_its_own_velocity() {
 #[test]
 fn aimed_shot_leads_a_moving_ship_the_short_way_round() {
     let rules = classic_with(|it| {
-        (it.large_saucer_aimed, it.saucer_aim_error, it.drag_half_life) = (1000, 0, rules::NONE)
+        (it.large_saucer_aimed, it.saucer_aim_error, it.drag_half_life) =
+            (Thousandths(1000), Millidegrees(0), None)
     });
     let mut game = Game::scene(&rules);
     game.put_saucer(at(100, 300));
     game.move_ship_to(at(900, 200));
-    game.ship.as_mut().unwrap().axes[1].velocity = 120 << 16;
-    game.timers.saucer_gun.arm(0, 1);
+    game.player.ship.as_mut().unwrap().axes[1].velocity = 120 << 16;
+    game.saucer_timers.gun.arm(0, 1);
     game.step(NO_INPUT);
-    game.timers.saucer_gun.cancel();
+    game.saucer_timers.gun.cancel();
     assert!(game.shots().next().unwrap().body.velocity.x < 0);
     let by = Some(Kind::Shot(Owner::Saucer));
     assert!(

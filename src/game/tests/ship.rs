@@ -1,5 +1,5 @@
 use super::*;
-use crate::game::ship::jump_fails;
+use crate::game::player::jump_fails;
 
 fn waiting_scene() -> Game {
     let mut game = Game::scene(&without_saucer());
@@ -8,18 +8,18 @@ fn waiting_scene() -> Game {
 }
 
 fn has_ship(game: &Game) -> bool {
-    game.ship.is_some()
+    game.player.ship.is_some()
 }
 
 #[test]
 fn game_opens_with_the_ship_at_rest_at_the_centre_and_the_first_wave() {
     let game = Game::new(&Rules::classic(), 0);
-    let ship = game.ship.unwrap();
+    let ship = game.player.ship.unwrap();
     assert_eq!(
         (ship.position(), ship.axes.map(|it| it.velocity), ship.heading),
         (at(512, 512), [0, 0], Angle::UP)
     );
-    assert_eq!((game.rocks().len(), game.lives, game.wave), (4, 4, 1));
+    assert_eq!((game.rocks().len(), game.player.lives, game.wave), (4, 4, 1));
 }
 
 #[test]
@@ -29,14 +29,14 @@ fn ship_turns_200_degrees_a_second_and_left_cancels_right() {
     {
         let mut game = Game::scene(&Rules::classic());
         game.hold(input, 60);
-        assert_eq!((u32::from(game.ship.unwrap().heading.0) * 360 + 32_768) >> 16, degrees);
+        assert_eq!((u32::from(game.player.ship.unwrap().heading.0) * 360 + 32_768) >> 16, degrees);
     }
 }
 
 #[test]
 fn thrust_adds_120_px_per_second_up_to_500_and_coasting_halves_it_in_1_4_seconds() {
     let mut game = Game::scene(&without_saucer());
-    let speed = |game: &Game| speed(game.ship.unwrap().velocity());
+    let speed = |game: &Game| speed(game.player.ship.unwrap().velocity());
     game.hold(Input::THRUST, 60);
     assert_eq!(speed(&game), 120);
     game.hold(Input::THRUST, 600);
@@ -44,7 +44,7 @@ fn thrust_adds_120_px_per_second_up_to_500_and_coasting_halves_it_in_1_4_seconds
     game.wait(84);
     assert_eq!(speed(&game), 250);
     game.wait(3000);
-    assert_eq!(game.ship.unwrap().axes.map(|it| it.velocity), [0, 0]);
+    assert_eq!(game.player.ship.unwrap().axes.map(|it| it.velocity), [0, 0]);
 }
 
 #[test]
@@ -69,31 +69,36 @@ fn held_fire_repeats_at_the_cooldown_with_four_in_flight() {
 fn ship_that_holds_thrust_and_fire_never_meets_its_own_shots() {
     for preset in [Rules::classic(), Rules::arcade()] {
         let rules = preset
-            .with(|it| (it.saucer, it.own_shots_kill, it.wave_delay) = (0, 1, 1_000_000))
+            .with(|it| {
+                (it.saucer, it.own_shots_kill, it.wave_delay) =
+                    (false, true, Milliseconds(1_000_000))
+            })
             .unwrap();
         for turn_ticks in 0..28 {
             let mut game = Game::scene(&rules);
             game.rocks.remove(1);
             game.hold(Input::RIGHT, turn_ticks);
             game.hold(Input::THRUST | Input::FIRE, 3000);
-            assert_eq!(game.lives, u32::from(rules.numbers().ships));
+            assert_eq!(game.player.lives, u32::from(rules.params().ships));
         }
     }
 }
 
 #[test]
 fn limited_ammo_runs_out_and_a_new_ship_brings_more() {
-    let mut game = Game::scene(&classic_with(|values| (values.ammo, values.saucer) = (2, 0)));
+    let mut game =
+        Game::scene(&classic_with(|values| (values.ammo, values.saucer) = (Some(2), false)));
     game.hold(Input::FIRE, 100);
-    assert_eq!((game.shots().len(), game.ammo), (2, Some(0)));
+    assert_eq!((game.shots().len(), game.player.ammo), (2, Some(0)));
     game.lose_ship(None, &mut ());
     game.ticks_until(has_ship);
-    assert_eq!(game.ammo, Some(2));
+    assert_eq!(game.player.ammo, Some(2));
 }
 
 #[test]
 fn gun_and_hyperspace_can_be_turned_off() {
-    let mut game = Game::scene(&classic_with(|it| (it.gun, it.hyperspace, it.saucer) = (0, 0, 0)));
+    let mut game =
+        Game::scene(&classic_with(|it| (it.gun, it.hyperspace, it.saucer) = (false, false, false)));
     assert_eq!(game.hold(Input::FIRE | Input::HYPERSPACE, 1000), []);
 }
 
@@ -103,7 +108,7 @@ fn lost_ship_emerges_at_the_centre_after_3_seconds() {
     game.put_rock(RockSize::Small, at(512, 512));
     game.step(NO_INPUT);
     assert_eq!(game.ticks_until(has_ship), 180);
-    assert_eq!(game.ship.unwrap().position(), at(512, 512));
+    assert_eq!(game.player.ship.unwrap().position(), at(512, 512));
 }
 
 #[test]
@@ -114,7 +119,7 @@ fn rock_50_px_right_of_and_below_the_centre_blocks_emergence_and_one_at_100_100_
         let mut game = waiting_scene();
         game.put_rock(RockSize::Large, position);
         game.wait(200);
-        assert_eq!(game.ship.is_none(), blocks, "{position:?}");
+        assert_eq!(game.player.ship.is_none(), blocks, "{position:?}");
     }
 }
 
@@ -123,9 +128,9 @@ fn saucer_or_shot_anywhere_blocks_emergence() {
     let mut game = waiting_scene();
     game.put_saucer(at(10, 10));
     game.wait(500);
-    assert!(game.ship.is_none());
+    assert!(game.player.ship.is_none());
     game.put_shot(Owner::Saucer, at(100, 700));
-    game.await_saucer();
+    game.remove_saucer();
     assert_eq!(game.ticks_until(has_ship), 180);
 }
 
@@ -135,7 +140,7 @@ fn blocked_ship_emerges_after_60_seconds_and_waiting_costs_no_ships() {
     game.put_rock(RockSize::Small, at(562, 562));
     assert_eq!(
         game.ticks_until(|game| {
-            assert_eq!(game.lives, 3);
+            assert_eq!(game.player.lives, 3);
             has_ship(game)
         }),
         3600
@@ -150,35 +155,35 @@ fn losing_the_last_ship_ends_the_game_and_the_score_stands_still() {
     game.put_shot(Owner::Ship, at(900, 950));
     let before = game.rocks().last();
     game.hold(Input::all(), 4000);
-    assert_eq!((game.score, game.lives, game.ship), (0, 0, None));
+    assert_eq!((game.player.score, game.player.lives, game.player.ship), (0, 0, None));
     assert_ne!(game.rocks().last(), before);
 }
 
 #[test]
 fn extra_ship_earned_on_the_tick_the_last_is_lost_saves_the_game() {
     let mut game = Game::scene(&classic_with(|values| values.ships = 1));
-    game.score = 9990;
+    game.player.score = 9990;
     game.put_rock(RockSize::Large, at(512, 512));
     game.put_shot(Owner::Ship, at(560, 512));
     assert!(game.step(NO_INPUT).contains(&Event::ExtraShips { count: 1 }));
-    assert_eq!((game.lives, game.is_over(), game.ship), (1, false, None));
+    assert_eq!((game.player.lives, game.is_over(), game.player.ship), (1, false, None));
     game.ticks_until(has_ship);
 }
 
 #[test]
 fn game_with_no_ships_is_over_from_the_start() {
     let mut game = Game::new(&classic_with(|values| values.ships = 0), 0);
-    assert!(game.is_over() && game.ship.is_none());
+    assert!(game.is_over() && game.player.ship.is_none());
     assert_eq!(game.ticks_until(|game| game.saucer.is_some()), 420);
 }
 
 #[test]
 fn jump_fails_if_the_draw_is_at_least_rocks_plus_44() {
-    let numbers = *Rules::classic().numbers();
+    let params = *Rules::classic().params();
     for (draw, rocks, fails) in
         [(62, 19, false), (43, 0, false), (62, 18, true), (45, 0, true), (44, 0, true)]
     {
-        assert_eq!(jump_fails(draw, rocks, &numbers), fails, "({draw}, {rocks})");
+        assert_eq!(jump_fails(draw, rocks, &params), fails, "({draw}, {rocks})");
     }
 }
 
@@ -199,7 +204,7 @@ fn saucer_is_not_counted_as_a_rock_in_hyperspace() {
         let mut game = about_to_draw(draw);
         game.put_saucer(at(0, 0));
         game.step(Input::HYPERSPACE);
-        assert_eq!(game.lives, lives);
+        assert_eq!(game.player.lives, lives);
     }
 }
 
@@ -211,7 +216,7 @@ fn failed_jump_explodes_once_at_the_destination_and_the_next_ship_emerges_as_usu
         matches!(events[..], [Event::ShipLost { body, by: None }] if body.position != at(512, 512))
     );
     assert!(matches!(game.wait(1)[..], [Event::ShipEmerged { .. }]));
-    assert_eq!(game.lives, 3);
+    assert_eq!(game.player.lives, 3);
     assert_eq!(game.step(Input::HYPERSPACE).len(), 1, "a new ship may jump at once");
 }
 
@@ -222,9 +227,9 @@ fn good_jump_keeps_heading_and_velocity_and_recharges_in_5_seconds() {
     let mut stayed = game.clone();
     stayed.step(NO_INPUT);
     game.step(Input::HYPERSPACE);
-    let (jumped, stayed) = (game.ship.unwrap(), stayed.ship.unwrap());
+    let (jumped, stayed) = (game.player.ship.unwrap(), stayed.player.ship.unwrap());
     assert_eq!(
-        (jumped.heading, jumped.axes.map(|it| it.velocity), game.lives),
+        (jumped.heading, jumped.axes.map(|it| it.velocity), game.player.lives),
         (stayed.heading, stayed.axes.map(|it| it.velocity), 4)
     );
     assert_ne!(jumped.position(), stayed.position());

@@ -1,7 +1,7 @@
 use super::*;
 
 fn firing_ticks(mut timer: Timer, condition: impl Fn(u64) -> bool) -> Vec<u64> {
-    (1..100).filter(|&now| timer.fires_if(now, condition(now))).collect()
+    (1..100).filter(|&now| condition(now) && timer.fires(now)).collect()
 }
 
 fn armed(delay: u16) -> Timer {
@@ -38,10 +38,10 @@ fn cancelled_timer_never_fires() {
 #[test]
 fn new_game_has_no_timer_left_over() {
     let mut session = crate::Session::new(Rules::classic().into(), 3);
-    while session.game().timers.ship.ticks_left(0).is_none() {
+    while session.game().timers().ship.ticks_left(0).is_none() {
         session.step(Input::THRUST);
     }
     session.restart(3);
-    let left = session.game().timers.named().map(|(_, timer)| timer.ticks_left(0));
+    let left = session.game().timers().named().map(|(_, timer)| timer.ticks_left(0));
     assert_eq!(left, [Some(0), Some(0), None, Some(420), None, None, None, None]);
 }

@@ -16,21 +16,23 @@ fn next_wave_comes_4_seconds_after_the_last_rock() {
 #[test]
 fn waves_have_4_6_8_10_and_then_11_rocks() {
     let sizes =
-        [1, 2, 3, 4, 5, 6, u32::MAX].map(|wave| Rules::classic().numbers().rocks_in_wave(wave));
+        [1, 2, 3, 4, 5, 6, u32::MAX].map(|wave| Rules::classic().params().rocks_in_wave(wave));
     assert_eq!(sizes, [4, 6, 8, 10, 11, 11, 11]);
 }
 
 #[test]
 fn clearing_the_last_wave_wins_and_no_more_come() {
-    let mut game = Game::scene(&classic_with(|values| values.last_wave = 1));
+    let mut game = Game::scene(&classic_with(|values| values.last_wave = Some(1)));
     assert!(shoot_the_last_rock(&mut game).contains(&Event::GameEnded { outcome: Outcome::Won }));
     game.wait(5000);
-    assert_eq!((game.rocks().len(), game.lives, game.outcome), (0, 4, Some(Outcome::Won)));
+    assert_eq!((game.rocks().len(), game.player.lives, game.outcome), (0, 4, Some(Outcome::Won)));
 }
 
 #[test]
 fn rocks_and_saucer_enter_on_an_edge_and_clear_of_the_ship() {
-    let rules = classic_with(|values| (values.wave_delay, values.saucer_away) = (0, 16));
+    let rules = classic_with(|values| {
+        (values.wave_delay, values.saucer_away) = (Milliseconds(0), Milliseconds(16))
+    });
     for seed in 0..300 {
         let mut game = Game::scene(&rules);
         game.reseed(seed);

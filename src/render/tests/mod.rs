@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{FrameStack, Sprites};
 use crate::game::rules::scenario::{Motion, PlacedRock, PlacedShip};
-use crate::game::rules::{Scenario, Values};
+use crate::game::rules::*;
 use crate::game::{Game, Input, RockSize, Rules};
 
 /// At rest, in field pixels.
@@ -23,10 +23,10 @@ fn rock(size: RockSize, x: i64, y: i64) -> PlacedRock {
 }
 
 /// A classic game with this opening, no saucer, and whatever else `change` sets.
-fn staged(ship: PlacedShip, rocks: &[PlacedRock], change: impl FnOnce(&mut Values)) -> Game {
-    let mut values = Values { saucer: 0, ..Rules::classic().values().clone() };
+fn staged(ship: PlacedShip, rocks: &[PlacedRock], change: impl FnOnce(&mut RuleValues)) -> Game {
+    let mut values = RuleValues { saucer: false, ..Rules::classic().values().clone() };
     change(&mut values);
-    let scenario = Scenario { ship: Some(ship), rocks: rocks.to_vec() };
+    let scenario = Scenario { ship: Some(ship), rocks: rocks.iter().copied().collect() };
     Game::new(&Rules::new(values, scenario).unwrap(), 1)
 }
 

@@ -7,7 +7,7 @@ use crate::render::{Canvas, Format, View, Viewport};
 const SIZE: usize = 84;
 
 fn sprites_for(game: &Game, size: usize) -> Arc<Sprites> {
-    Arc::new(Sprites::new(game.numbers(), size as u32))
+    Arc::new(Sprites::new(game.params(), size as u32))
 }
 
 /// The pixels within `reach` of a place: their offsets from it in 1/64 pixel, and their levels.
@@ -29,7 +29,7 @@ fn brightest(frame: &[u8], place: Position, reach: i64) -> i64 {
 #[test]
 fn the_ships_heading_can_be_read_from_one_frame() {
     for rules in [Rules::classic(), Rules::arcade()] {
-        let sprites = Arc::new(Sprites::new(rules.numbers(), SIZE as u32));
+        let sprites = Arc::new(Sprites::new(rules.params(), SIZE as u32));
         for degrees in 0..360 {
             let start = ship(400 + degrees % 13, 400 + degrees % 17, degrees);
             let game = staged(start, &[rock(RockSize::Small, 0, 0)], |values| {
@@ -79,7 +79,7 @@ fn rocks_the_saucer_and_the_ship_each_have_their_own_brightness() {
     for small_saucer_from in [0, 1000] {
         let mut game = staged(ship(512, 512, 0), &rocks, |values| {
             (values.saucer, values.saucer_away, values.small_saucer_from) =
-                (1, 17, small_saucer_from);
+                (true, Milliseconds(17), Some(small_saucer_from));
         });
         game.play([Input::empty(); 2], &mut ());
         let frame = grey_frame(&sprites_for(&game, SIZE), &game);
@@ -134,15 +134,18 @@ fn a_frame_holds_only_objects() {
 #[test]
 fn sprites_suit_only_rules_with_their_radii() {
     let classic = Rules::classic();
-    let sprites = Sprites::new(classic.numbers(), 84);
-    assert!(sprites.suit(classic.with(|values| values.ships = 1).unwrap().numbers()));
-    assert!(!sprites.suit(classic.with(|values| values.shot_radius = 3000).unwrap().numbers()));
+    let sprites = Sprites::new(classic.params(), 84);
+    assert!(sprites.suit(classic.with(|values| values.ships = 1).unwrap().params()));
+    assert!(
+        !sprites.suit(classic.with(|values| values.shot_radius = MilliPx(3000)).unwrap().params())
+    );
 }
 
 #[test]
 fn a_rock_covers_about_its_hit_circle_at_every_size_in_bounded_memory() {
     let game = staged(ship(0, 0, 0), &[rock(RockSize::Large, 512, 512)], |values| {
-        (values.ships, values.large_rock_radius, values.ship_radius) = (0, 128_000, 128_000);
+        (values.ships, values.large_rock_radius, values.ship_radius) =
+            (0, MilliPx(128_000), MilliPx(128_000));
     });
     for size in [84, 128, 129, 256, 257, 1000, 2000, 4096] {
         let sprites = sprites_for(&game, size);
@@ -153,9 +156,10 @@ fn a_rock_covers_about_its_hit_circle_at_every_size_in_bounded_memory() {
     }
 }
 
-fn with_radii(values: &mut Values, radii: [i64; 7]) {
-    (values.gun, values.saucer, values.saucer_away, values.saucer_fire_interval) = (0, 1, 17, 17);
-    values.shot_radius = (radii[6] / 4).max(500);
+fn with_radii(values: &mut RuleValues, radii: [i64; 7]) {
+    (values.gun, values.saucer, values.saucer_away, values.saucer_fire_interval) =
+        (false, true, Milliseconds(17), Milliseconds(17));
+    values.shot_radius = MilliPx((radii[6] / 4).max(500));
     [
         values.large_rock_radius,
         values.medium_rock_radius,
@@ -164,7 +168,7 @@ fn with_radii(values: &mut Values, radii: [i64; 7]) {
         values.small_saucer_radius,
         values.ship_radius,
         _,
-    ] = radii;
+    ] = radii.map(MilliPx);
 }
 
 fn radii() -> impl Strategy<Value = [i64; 7]> {

@@ -61,7 +61,7 @@ fn assert_splat_spreads(view: &mut View, place: Position) {
 #[test]
 fn a_rock_of_each_size_leaves_a_splat_that_spreads_and_goes() {
     for size in RockSize::ALL {
-        let still = |values: &mut Values| values.gun_cooldown = 100_000;
+        let still = |values: &mut RuleValues| values.gun_cooldown = Milliseconds(100_000);
         let mut view = View::new(staged(ship(512, 512, 0), &[rock(size, 800, 512)], still));
         let place = play_until(&mut view, Input::FIRE, |event| match event {
             Event::RockDestroyed { body, .. } => Some(body.position),
@@ -107,7 +107,7 @@ fn a_saucer_leaves_a_splat() {
 fn shots_that_end_each_other_leave_a_splat() {
     let mut view = View::new(staged(ship(512, 512, 0), &far_rock(), |values| {
         (values.saucer, values.shots_collide, values.shot_radius, values.ships) =
-            (1, 1, 16_000, 1000);
+            (true, true, MilliPx(16_000), 1000);
     }));
     let place = play_until(&mut view, Input::FIRE | Input::LEFT, |event| match event {
         Event::ShotHit { body, target: Kind::Shot(_), .. } => Some(body.position),
@@ -194,7 +194,8 @@ fn attract_mode_shows_moving_rocks_and_saucers_behind_game_over_and_no_ship() {
 #[test]
 fn a_game_in_play_has_no_banner_and_a_won_game_says_so() {
     let rocks = [rock(RockSize::Small, 700, 512)];
-    let mut view = View::new(staged(ship(512, 512, 0), &rocks, |values| values.last_wave = 1));
+    let mut view =
+        View::new(staged(ship(512, 512, 0), &rocks, |values| values.last_wave = Some(1)));
     assert_banner(&view, "");
     play_until(&mut view, Input::FIRE, |it| matches!(it, Event::GameEnded { .. }).then_some(()));
     assert_banner(&view, "YOU WIN");
@@ -202,7 +203,7 @@ fn a_game_in_play_has_no_banner_and_a_won_game_says_so() {
 
 #[test]
 fn the_hud_tells_score_ships_wave_and_ammo_apart() {
-    let game = |change: fn(&mut Values), ticks| {
+    let game = |change: fn(&mut RuleValues), ticks| {
         let mut view =
             View::new(staged(ship(512, 512, 0), &[rock(RockSize::Small, 560, 512)], change));
         view.step(Input::FIRE);
@@ -216,7 +217,7 @@ fn the_hud_tells_score_ships_wave_and_ammo_apart() {
         game(|values| values.ships = 3, 0),
         game(|values| values.ships = 999, 0),
         game(|values| values.ships = 1000, 0),
-        game(|values| values.ammo = 9, 0),
+        game(|values| values.ammo = Some(9), 0),
     ];
     assert_eq!(huds.iter().collect::<std::collections::BTreeSet<_>>().len(), huds.len());
 }
@@ -325,7 +326,7 @@ fn pictures_have_the_same_bytes_on_every_machine() {
     for _ in 0..28 {
         view.step(Input::FIRE | Input::THRUST);
     }
-    let grey = |size| grey_frame(&Arc::new(Sprites::new(view.game().numbers(), size)), view.game());
+    let grey = |size| grey_frame(&Arc::new(Sprites::new(view.game().params(), size)), view.game());
     let digests = [rgb(&view, 84), rgb(&view, 512), grey(84), grey(2048)];
     assert_eq!(
         digests.map(|bytes| format!("{:016x}", XxHash64::oneshot(0, &bytes))),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::scores::Scores;
+use super::stepped::Stepped;
 use super::{Games, attraction};
 use crate::Session;
 use crate::render::{Canvas, View, palette};
@@ -42,6 +43,8 @@ pub struct Flight {
     phase: Phase,
     view: View,
     buttons: Buttons,
+    /// Only in an env.
+    stepped: Option<Stepped>,
     mixer: Mixer,
     path: PathBuf,
     recording: Option<Recording>,
@@ -49,36 +52,38 @@ pub struct Flight {
 
 impl Flight {
     pub fn new(mut start: Start, shared: &mut Shared) -> Result<Self, Error> {
-        let (recording, view, phase) = match &mut start {
+        let (recording, view, phase, stepped) = match &mut start {
             Start::Fresh(games) => {
                 let session = games.next();
-                (
-                    shared.archive.record(&session, true)?,
-                    View::new(session.game().clone()),
-                    Phase::Flying,
-                )
+                let stepped =
+                    games.task.has_env().then(|| Stepped::new(&games.task, session.seed()));
+                let options = stepped.as_ref().map(|it| &**it.episode.options());
+                let recording = shared.archive.record(&session, true, options)?;
+                (recording, View::new(session.game().clone()), Phase::Flying, stepped)
             }
             Start::Takeover(from) => {
-                (shared.archive.record(&from.0, false)?, from.1.clone(), Phase::Ready)
+                (shared.archive.record(&from.0, false, None)?, from.1.clone(), Phase::Ready, None)
             }
         };
         let (buttons, mixer, path) = (Buttons::default(), Mixer::new(), recording.path.clone());
-        Ok(Self { start, phase, view, buttons, mixer, path, recording: Some(recording) })
+        Ok(Self { start, phase, view, buttons, stepped, mixer, path, recording: Some(recording) })
     }
 
     fn restart(&self, shared: &mut Shared) -> Result<Next, Error> {
         Ok(Next::Replace(Box::new(Self::new(self.start.clone(), shared)?)))
     }
 
-    /// A replay holds no more ticks than this.
-    fn is_out_of_time(&self) -> bool {
-        self.view.game().tick() >= MAX_TICKS
+    /// Whether an env's episode, or the room in a replay, has ended before the game.
+    fn is_cut_short(&self) -> bool {
+        let game = self.view.game();
+        game.tick() >= MAX_TICKS
+            || (!game.is_over() && self.stepped.as_ref().is_some_and(Stepped::has_ended))
     }
 
     fn rank(&self, shared: &Shared) -> Option<usize> {
         let Start::Fresh(games) = &self.start else { return None };
         let path = self.path.canonicalize().ok()?;
-        shared.archive.high_scores(&games.rules).iter().position(|entry| entry.path == path)
+        shared.archive.high_scores(&games.task.rules).iter().position(|entry| entry.path == path)
     }
 
     fn press_when_over(&self, key: Key, ticks: u32, shared: &mut Shared) -> Result<Next, Error> {
@@ -86,7 +91,7 @@ impl Flight {
             (Key::Space | Key::Enter, _) if ticks >= RESTART_DELAY_TICKS => self.restart(shared)?,
             (Key::Letter('v'), _) => Next::Open(Box::new(Watch::load(&self.path)?)),
             (Key::Letter('h'), Start::Fresh(games)) => {
-                Next::Open(Box::new(Scores::new(&games.rules, attraction(games.seed), shared)))
+                Next::Open(Box::new(Scores::new(&games.task.rules, attraction(games.seed), shared)))
             }
             _ => Next::Stay,
         })
@@ -95,7 +100,7 @@ impl Flight {
     fn draw_coming_wave(&self, page: &mut Page) {
         let game = self.view.game();
         let Some(left) = game.timers().wave.ticks_left(game.tick()) else { return };
-        let from_either_end = left.min(game.numbers().wave_delay.saturating_sub(left));
+        let from_either_end = left.min(game.params().wave_delay.saturating_sub(left));
         let opacity = 6 * from_either_end.min(30) as u8;
         let words = format!("WAVE {}", u64::from(game.wave()) + 1);
         page.centred(&words, 250, 40, palette::TEXT.faded(opacity));
@@ -113,7 +118,9 @@ impl Flight {
         page.dim((120 * ticks.min(RESTART_DELAY_TICKS) / RESTART_DELAY_TICKS) as u8);
         self.view.draw_banner(page.canvas, page.field);
         if !self.view.game().is_over() {
-            page.centred("TIME IS UP", 360, 60, palette::TEXT);
+            let is_lost =
+                self.stepped.as_ref().is_some_and(|it| it.episode.episode().is_terminated());
+            page.centred(if is_lost { "SHIP LOST" } else { "TIME IS UP" }, 360, 60, palette::TEXT);
         }
         page.centred(&self.view.game().score().to_string(), 470, 44, palette::SHIP);
         match rank {
@@ -164,10 +171,13 @@ impl Scene for Flight {
             Phase::Over { ticks, .. } => *ticks = ticks.saturating_add(1),
             Phase::Flying => {}
         }
-        if self.is_out_of_time() {
+        if self.is_cut_short() {
             return Ok(true);
         }
-        let input = self.buttons.take();
+        let input = match &mut self.stepped {
+            Some(stepped) => stepped.next_input(|| self.buttons.take()),
+            None => self.buttons.take(),
+        };
         let events = self.view.step(input);
         let game = self.view.game();
         // The last bang rings out, and then the drifting world is silent.
@@ -175,7 +185,7 @@ impl Scene for Flight {
         shared.sound.extend(self.mixer.mix(game, input, heard));
         if let Some(recording) = &mut self.recording {
             recording.add(input, game)?;
-            if game.is_over() || self.is_out_of_time() {
+            if game.is_over() || self.is_cut_short() {
                 self.leave(shared)?;
                 self.phase = Phase::Over { ticks: 0, rank: self.rank(shared) };
             }
@@ -197,6 +207,10 @@ impl Scene for Flight {
     }
 
     fn leave(&mut self, _: &mut Shared) -> Result<(), Error> {
-        self.recording.take().map_or(Ok(()), |recording| recording.finish(self.view.game()))
+        match (self.recording.take(), &self.stepped) {
+            (Some(recording), Some(stepped)) => recording.finish_as(&stepped.episode),
+            (Some(recording), None) => recording.finish(self.view.game()),
+            (None, _) => Ok(()),
+        }
     }
 }

@@ -2,20 +2,20 @@
 
 mod flight;
 mod scores;
+mod stepped;
 mod title;
-
-use std::sync::Arc;
 
 pub use flight::{Flight, Start};
 pub use title::{Title, attraction};
 
-use crate::{Rules, Session, seeds};
+use crate::tasks::Task;
+use crate::{Session, seeds};
 
-/// One game after another, under the same rules.
+/// One game after another, of the same task.
 #[derive(Clone, Debug)]
 pub struct Games {
-    /// Their rules.
-    pub rules: Arc<Rules>,
+    /// Their rules, and the env that they are played in, if any.
+    pub task: Task,
     /// The first game's seed.
     pub seed: u64,
     /// Whether every game has that seed. Otherwise each is derived from the one before.
@@ -24,7 +24,7 @@ pub struct Games {
 
 impl Games {
     pub(super) fn next(&mut self) -> Session {
-        let session = Session::new(self.rules.clone(), self.seed);
+        let session = Session::new(self.task.rules.clone(), self.seed);
         if !self.repeat_seed {
             self.seed = seeds::derive(self.seed);
         }

@@ -41,7 +41,7 @@ impl Scene for Title {
         Ok(match key {
             Key::Escape | Key::Letter('q') => Next::Quit,
             Key::Letter('h') => {
-                Next::Open(Box::new(Scores::new(&self.games.rules, self.view.clone(), shared)))
+                Next::Open(Box::new(Scores::new(&self.games.task.rules, self.view.clone(), shared)))
             }
             _ if key.flies() || key == Key::Enter => {
                 let flight = Flight::new(Start::Fresh(self.games.clone()), shared)?;
@@ -58,7 +58,7 @@ impl Scene for Title {
 
     fn tick(&mut self, shared: &mut Shared) -> Result<bool, Error> {
         self.high_score.get_or_insert_with(|| {
-            shared.archive.high_scores(&self.games.rules).first().map_or(0, |best| best.score)
+            shared.archive.high_scores(&self.games.task.rules).first().map_or(0, |best| best.score)
         });
         self.view.step(Input::empty());
         Ok(true)

@@ -16,6 +16,7 @@ use super::{Archive, Games, Watch};
 use crate::agents::AgentKind;
 use crate::render::{Canvas, Color, Format, palette};
 use crate::replay::EndReason;
+use crate::tasks::Task;
 use crate::{Input, Replay, Rules};
 
 /// A window in which a field pixel is a pixel, with room for the timeline.
@@ -29,7 +30,11 @@ struct User {
 }
 
 fn games(rules: Rules) -> Games {
-    Games { rules: Arc::new(rules), seed: 1, repeat_seed: false }
+    Games {
+        task: Task::every_tick(rules.into(), crate::replay::MAX_TICKS),
+        seed: 1,
+        repeat_seed: false,
+    }
 }
 
 fn one_ship() -> Rules {

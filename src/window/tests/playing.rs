@@ -1,4 +1,5 @@
 use super::*;
+use crate::env::{Options, Transitions};
 
 #[test]
 fn program_opens_in_attract_mode_until_a_key_starts_a_game() {
@@ -161,4 +162,40 @@ fn takeover_that_reaches_the_longest_replay_ends_there_with_a_whole_file() {
     let mut user = User::new(Opener(Start::Takeover(Box::new((session, view)))), None);
     let end = user.tap(&[Letter('t'), Left]).wait(20).replays()[0].end().unwrap();
     assert_eq!((end.ticks, end.reason), (MAX_TICKS, EndReason::Truncated));
+}
+
+fn playing_in_env(options: &str) -> User {
+    let games = Games { task: Task::from_toml(options).unwrap(), ..games(Rules::classic()) };
+    let mut user = User::new(Title::new(games), None);
+    user.tap(&[Enter]);
+    user
+}
+
+#[test]
+fn game_in_an_env_holds_each_input_for_a_step_and_spells_it_as_an_action() {
+    let mut user = playing_in_env("frameskip = 4");
+    user.wait(1).tap(&[Space]).wait(7).act(&[Press(Down), Press(Left)]).wait(2).act(&[Close]);
+    let replay = &user.replays()[0];
+    let steps = Transitions::new(replay, Options::of(replay).unwrap()).unwrap();
+    assert_eq!(*steps.options(), Options::default());
+    let actions: Vec<_> = steps.map(|step| step.action).collect();
+    assert_eq!(
+        (replay.source(), actions),
+        ("play", vec![Input::empty(), Input::FIRE, Input::HYPERSPACE])
+    );
+}
+
+#[test]
+fn game_in_an_env_keeps_its_sticky_actions_and_ends_at_its_time_limit() {
+    let mut user = playing_in_env("repeat_action_probability = 0.5\nmax_episode_ticks = 78");
+    for _ in 0..15 {
+        user.tap(&[Left]).wait(4).tap(&[Right]).wait(4);
+    }
+    let replay = &user.replays()[0];
+    assert_eq!((replay.ticks(), replay.end().unwrap().reason), (78, EndReason::Truncated));
+    assert_ne!(replay.inputs(), replay.requested_inputs());
+    let steps = Transitions::new(replay, Options::of(replay).unwrap()).unwrap();
+    assert!(
+        steps.map(|step| step.action).eq([Input::LEFT, Input::RIGHT].into_iter().cycle().take(20))
+    );
 }

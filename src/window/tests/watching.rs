@@ -63,7 +63,7 @@ fn finished_game_cannot_be_taken_over() {
 
 #[test]
 fn live_agent_plays_the_game_that_it_would_record_even_when_wound_back() {
-    let mut user = User::new(Watch::agent(AgentKind::Random, games(Rules::classic())), None);
+    let mut user = User::new(Watch::agent(AgentKind::Random.into(), games(Rules::classic())), None);
     let watched = user.wait(400).tap(&[Key::A]).wait(400).watched();
     let recorded = AgentKind::Random.record(Arc::new(Rules::classic()), 1, 500, |_| true).unwrap();
     assert_eq!(watched.inputs(), recorded.inputs());

@@ -13,7 +13,7 @@ use super::play::{Flight, Start};
 use super::scene::{Next, Scene, Shared};
 use super::{Error, Games};
 use crate::Replay;
-use crate::agents::{Agent, AgentKind};
+use crate::agents::{AnyAgent, PlayError, Playing};
 use crate::game::units::TICKS_PER_SECOND;
 use crate::render::Canvas;
 use crate::replay::{Departure, MAX_TICKS};
@@ -48,9 +48,10 @@ pub struct Watch {
 }
 
 struct Live {
-    kind: AgentKind,
+    agent: AnyAgent,
     games: Games,
-    agent: Box<dyn Agent>,
+    playing: Playing,
+    failure: Option<PlayError>,
 }
 
 fn reel_of(replay: &Replay) -> Reel {
@@ -88,11 +89,11 @@ impl Watch {
         Self { departure: replay.first_departure(), ..Self::new(name, reel_of(replay)) }
     }
 
-    /// An agent that plays as it is watched.
-    pub fn agent(kind: AgentKind, mut games: Games) -> Self {
+    /// An agent that plays as it is watched. The games' task is one that [`AnyAgent::task`] gave.
+    pub fn agent(agent: AnyAgent, mut games: Games) -> Self {
         let reel = Reel::new(games.next(), &[]);
-        let (name, agent) = (kind.name().into(), kind.start(reel.seed()));
-        Self { live: Some(Live { kind, games, agent }), ..Self::new(name, reel) }
+        let (name, playing) = (agent.name(), agent.start(&games.task, reel.seed()));
+        Self { live: Some(Live { agent, games, playing, failure: None }), ..Self::new(name, reel) }
     }
 
     /// Shows a second replay, faintly, at the same tick.
@@ -110,7 +111,7 @@ impl Watch {
     }
 
     fn is_growing(&self) -> bool {
-        self.live.is_some() && !self.reel.end().game().is_over() && self.reel.ticks() < MAX_TICKS
+        self.live.as_ref().is_some_and(|live| !live.playing.has_ended() && live.failure.is_none())
     }
 
     fn is_at_end(&self) -> bool {
@@ -130,7 +131,10 @@ impl Watch {
             && self.is_growing()
             && let Some(live) = &mut self.live
         {
-            self.reel.push(live.agent.act(self.reel.end().game()));
+            live.failure = live.playing.step().err();
+            for input in live.playing.slot.inputs_since(self.reel.ticks()) {
+                self.reel.push(input);
+            }
             if Instant::now() > deadline {
                 break;
             }
@@ -208,7 +212,7 @@ impl Watch {
     fn restart(&mut self) {
         if let Some(live) = &mut self.live {
             self.reel = Reel::new(live.games.next(), &[]);
-            live.agent = live.kind.start(self.reel.seed());
+            live.playing = live.agent.start(&live.games.task, self.reel.seed());
         }
         self.is_paused = false;
         self.seek(0);
@@ -232,6 +236,9 @@ impl Scene for Watch {
     }
 
     fn tick(&mut self, shared: &mut Shared) -> Result<bool, Error> {
+        if let Some(failure) = self.live.as_mut().and_then(|live| live.failure.take()) {
+            return Err(Error::Agent(failure));
+        }
         if self.is_paused || self.is_dragging || self.is_at_end() {
             return Ok(false);
         }

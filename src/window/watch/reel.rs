@@ -69,10 +69,6 @@ impl Reel {
         self.inputs.len() as u64
     }
 
-    pub fn end(&self) -> &View {
-        &self.end
-    }
-
     pub fn shown(&self) -> &View {
         &self.shown
     }

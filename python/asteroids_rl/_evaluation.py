@@ -1,0 +1,94 @@
+"""``evaluate``. The protocol itself is in Rust, where the command uses it too."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._native import Replay
+
+
+class Difference(NamedTuple):
+    """The mean of one evaluation's scores less another's, seed by seed."""
+
+    mean: float
+    ci95: tuple[float, float] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """What ``evaluate`` found. Arrays and lists are in the order of the episodes."""
+
+    mean: float
+    """The mean score."""
+    ci95: tuple[float, float] | None
+    """Its 95% bootstrap interval. One episode gives none."""
+    deaths: dict[str, int]
+    """The ships lost in all, by cause."""
+    scores: NDArray[np.int64] = field(repr=False)
+    returns: NDArray[np.float64] = field(repr=False)
+    """The sums of the env's rewards."""
+    replays: list[Replay] = field(repr=False)
+    report: dict[str, Any] = field(repr=False)
+    """What ``asteroids eval --json`` prints: the experiment, the summary and each episode."""
+
+    def compare(self, other: "Evaluation") -> Difference:
+        """This evaluation's advantage over another on the same seeds."""
+        paired = _native.paired_difference(self.replays, other.replays)
+        return Difference(paired["mean"], _pair(paired["ci95"]))
+
+
+def _pair(ends: list[float] | None) -> tuple[float, float] | None:
+    return None if ends is None else (ends[0], ends[1])
+
+
+def evaluate(
+    agent: Any,
+    env: str | os.PathLike[str] | None = None,
+    episodes: int = 100,
+    salt: str | None = None,
+    output: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Scores an agent as ``asteroids eval`` does: on fixed seeds, each played once to its end.
+
+    ================================================  ============================================
+    ``agent``                                         is called
+    ================================================  ============================================
+    a built-in's name, a path, a Policy, an Agent     in Rust, on all cores
+    a function                                        with one observation, for one action
+    a class                                           for each episode, to make such a function
+    an object with ``act_batch(observations, first)`` with a row for each running episode
+    "bot.py:name" or "package.module:name"            as whichever of those it names
+    ================================================  ============================================
+
+    ``env`` is an id or a task file, and ``options`` are env options or ``rules``. An agent's own
+    ``options`` attribute adds those that it needs. ``salt`` gives other seeds, which nobody can
+    know without it. ``output`` is a folder for the replays, which must hold none yet.
+
+    If the agent raises, so does this. The episodes that had ended are then in ``output``, and in
+    the exception's ``finished_replays``.
+    """
+    rules = options.pop("rules", None)
+    evaluation = _native.Evaluation(agent, env, rules, options, episodes, salt)
+    try:
+        evaluation.play(None, output)
+    except BaseException as error:
+        vars(error)["finished_replays"] = evaluation.take_replays()
+        raise
+    report = evaluation.report()
+    return Evaluation(
+        mean=report["mean"],
+        ci95=_pair(report["ci95"]),
+        deaths=report["deaths"],
+        scores=np.array([episode["score"] for episode in report["results"]], np.int64),
+        returns=np.array([episode["return"] for episode in report["results"]], np.float64),
+        replays=evaluation.take_replays(),
+        report=report,
+    )
+
+
+Difference.__module__ = Evaluation.__module__ = evaluate.__module__ = "asteroids_rl"

@@ -1,0 +1,202 @@
+//! Any agent, playing any task. `eval`, `record` and `watch` all come through here.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::{Agent, AgentKind, External, ExternalError};
+use crate::env::{EnvError, OPTIONS_KEY, Options, Slot};
+use crate::game::{Game, Rules};
+use crate::replay::provenance::AGENT_KEY;
+use crate::replay::{DEFAULT_MAX_TICKS, EndReason, Replay, ReplayError};
+use crate::tasks::Task;
+
+/// One of this crate's agents, or one from outside.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum AnyAgent {
+    Native(AgentKind),
+    External(Arc<dyn External>),
+}
+
+/// Why a game could not be played or kept.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum PlayError {
+    #[error("the agent failed: {0}")]
+    Agent(ExternalError),
+    #[error(transparent)]
+    Env(#[from] EnvError),
+    #[error("{}: {source}", path.display())]
+    File { path: std::path::PathBuf, source: ReplayError },
+}
+
+impl From<ReplayError> for PlayError {
+    fn from(error: ReplayError) -> Self {
+        Self::Env(error.into())
+    }
+}
+
+impl From<AgentKind> for AnyAgent {
+    fn from(kind: AgentKind) -> Self {
+        Self::Native(kind)
+    }
+}
+
+impl AnyAgent {
+    /// Its name in replays. A policy's ends in the start of its digest.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Native(AgentKind::Policy(policy)) => policy.name(),
+            Self::Native(kind) => kind.name().into(),
+            Self::External(agent) => agent.name().into(),
+        }
+    }
+
+    /// The SHA-256 of its file, in hexadecimal, if it has one.
+    pub fn sha256(&self) -> Option<&str> {
+        match self {
+            Self::Native(AgentKind::Policy(policy)) => Some(policy.sha256()),
+            Self::Native(_) => None,
+            Self::External(agent) => agent.sha256(),
+        }
+    }
+
+    /// Whether an agent of its kind played `replay`. All policies are of one kind.
+    pub fn is_kind_of(&self, replay: &Replay) -> bool {
+        replay.agent().is_some_and(|name| match self {
+            Self::Native(AgentKind::Policy(_)) => {
+                matches!(name.split('-').next(), Some("policy" | "pretrained"))
+                    && !name.contains(':')
+            }
+            _ => name == self.name(),
+        })
+    }
+
+    /// What it plays: `env` with `changes`, and with the options that it needs.
+    ///
+    /// With no `env`, a policy plays its own rules and the others classic, and a script that is
+    /// given only a time limit plays at every tick.
+    pub fn task(&self, env: Option<Task>, changes: &Map<String, Value>) -> Result<Task, EnvError> {
+        let (needs, rules) = match self {
+            Self::Native(AgentKind::Policy(it)) => (it.options().interface(), it.rules().clone()),
+            Self::External(agent) => (agent.options().clone(), Rules::classic().into()),
+            Self::Native(kind) => (Map::new(), kind.usual_rules()),
+        };
+        let is_script = matches!(self, Self::Native(_)) && needs.is_empty();
+        let task = match env {
+            Some(task) => task,
+            None if is_script && changes.keys().all(|key| key == "max_episode_ticks") => {
+                Task::every_tick(rules, DEFAULT_MAX_TICKS)
+            }
+            None => Task::new(rules, Options::default())?,
+        };
+        task.fitted(&needs, changes)
+    }
+
+    /// Starts an episode of a task that [`AnyAgent::task`] gave.
+    pub fn start(&self, task: &Task, seed: u64) -> Playing {
+        let driver = match self {
+            Self::Native(kind) => Driver::Native(kind.start_for(seed, task.options().frameskip)),
+            Self::External(agent) => Driver::External(agent.clone()),
+        };
+        let slot = Slot::new(task.rules.clone(), task.options().clone(), seed);
+        Playing { slot, driver, total_reward: 0.0 }
+    }
+
+    /// Plays an episode to its end, or until `keep_going` says no.
+    pub fn record(
+        &self,
+        task: &Task,
+        seed: u64,
+        keep_going: impl FnMut(&Game) -> bool,
+    ) -> Result<Replay, PlayError> {
+        let mut playing = self.start(task, seed);
+        playing.play_on(keep_going)?;
+        Ok(self.replay_of(task, &playing.slot)?)
+    }
+
+    /// Plays the game of `replay` afresh: its rules, seed and env options, and its length if it was
+    /// cut short. A policy plays with its own observations and actions.
+    pub fn record_like(
+        &self,
+        replay: &Replay,
+        mut keep_going: impl FnMut(&Game) -> bool,
+    ) -> Result<Replay, PlayError> {
+        let ran_out = replay
+            .end()
+            .is_some_and(|end| matches!(end.reason, EndReason::GameOver | EndReason::Won));
+        let max_ticks = replay.ticks().max(if ran_out { DEFAULT_MAX_TICKS } else { 1 });
+        let mut task = if replay.metadata.contains_key(OPTIONS_KEY) {
+            self.task(Some(Task::new(replay.rules().clone(), Options::of(replay)?)?), &Map::new())?
+        } else {
+            self.task(None, &Map::from_iter([("max_episode_ticks".into(), max_ticks.into())]))?
+        };
+        task.rules = replay.rules().clone();
+        let has_own_end =
+            ran_out || replay.end().is_some_and(|it| it.reason == EndReason::Truncated);
+        self.record(&task, replay.seed(), |game| {
+            (has_own_end || game.tick() < max_ticks) && keep_going(game)
+        })
+    }
+
+    /// The replay of an episode that it has played, with its name in the metadata.
+    pub fn replay_of(&self, task: &Task, episode: &Slot) -> Result<Replay, ReplayError> {
+        let mut replay = episode.replay()?;
+        let options = replay.metadata.remove(OPTIONS_KEY).filter(|_| task.has_env());
+        let entries = [
+            (AGENT_KEY, Some(self.name().into())),
+            ("agent_sha256", self.sha256().map(Into::into)),
+            (OPTIONS_KEY, options),
+        ];
+        replay.metadata.extend(entries.into_iter().filter_map(|(key, it)| Some((key.into(), it?))));
+        Ok(replay)
+    }
+}
+
+enum Driver {
+    Native(Box<dyn Agent>),
+    External(Arc<dyn External>),
+}
+
+/// An episode that an agent is playing.
+pub struct Playing {
+    /// The episode so far.
+    pub slot: Slot,
+    /// The sum of its rewards.
+    pub total_reward: f64,
+    driver: Driver,
+}
+
+impl Playing {
+    /// Whether there is no step left to play.
+    pub fn has_ended(&self) -> bool {
+        self.slot.has_ended() || self.slot.game().is_over()
+    }
+
+    /// Asks the agent, and plays one step.
+    pub fn step(&mut self) -> Result<(), PlayError> {
+        let slot = &mut self.slot;
+        let action = match &mut self.driver {
+            Driver::Native(agent) => slot.options().action_set.nearest(agent.act(slot.game())),
+            Driver::External(agent) => {
+                let (options, first) = (slot.options().clone(), [slot.game().tick() == 0]);
+                let mut actions = Vec::new();
+                agent
+                    .act(&options, &first, &mut |out| slot.observe(out), &mut actions)
+                    .map_err(PlayError::Agent)?;
+                actions[0]
+            }
+        };
+        self.total_reward += slot.step(action);
+        Ok(())
+    }
+
+    /// Plays to the end, or until `keep_going` says no.
+    pub fn play_on(&mut self, mut keep_going: impl FnMut(&Game) -> bool) -> Result<(), PlayError> {
+        while !self.has_ended() && keep_going(self.slot.game()) {
+            self.step()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! `asteroids stats`.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::options::find_replays;
+use super::output::{note, progress, say, say_json};
+use super::{Failure, Status, summary};
+use crate::episode::Deaths;
+use crate::evaluation::{Comparison, EVALUATION_KEY, EpisodeResult, Totals};
+use crate::replay::Replay;
+use crate::text::printable;
+
+/// Replays that are read at a time, which bounds memory.
+const CHUNK: usize = 512;
+/// Further sources and rules are counted together.
+const MOST_NAMES: usize = 8;
+
+/// Sum up any replays: scores, accuracy and causes of death
+#[derive(Args)]
+#[command(after_help = "\
+Each replay is played again and checked. One that fails is named, and left out.
+
+Examples:
+  asteroids stats episodes/
+  asteroids stats episodes/ --csv > episodes.csv
+  asteroids stats new/ --against old/ --json")]
+pub struct Stats {
+    /// Replay files, or folders to search for .replay files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Also give the paired difference from these replays, which must have the same seeds
+    #[arg(long, value_name = "PATH")]
+    against: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Print a CSV row for each replay, and no summary
+    #[arg(long, conflicts_with_all = ["json", "against"])]
+    csv: bool,
+}
+
+struct Row {
+    source: String,
+    rules: String,
+    /// The episodes in the evaluation that it is part of.
+    one_of: Option<u64>,
+    result: EpisodeResult,
+}
+
+impl Row {
+    fn read(path: &Path) -> Result<Self, (Status, crate::ReplayError)> {
+        let replay = Replay::load(path).map_err(|error| (Status::Unusable, error))?;
+        Ok(Self {
+            result: EpisodeResult::of(&replay).map_err(|error| (Status::Failed, error))?,
+            source: replay.source().into(),
+            rules: replay.rules().description(),
+            one_of: replay.metadata.get(EVALUATION_KEY).and_then(|it| it["episodes"].as_u64()),
+        })
+    }
+}
+
+/// Visits the replays that verify, in order, and names the others.
+fn read_rows(
+    given: &[PathBuf],
+    mut visit: impl FnMut(&Path, Row) -> Result<(), Failure>,
+) -> Result<Status, Failure> {
+    let (paths, mut status) = (find_replays(given)?, Status::Good);
+    let mut evaluations = BTreeMap::<&Path, (u64, u64)>::new();
+    let bar = progress(paths.len() as u64, "replays");
+    for chunk in paths.chunks(CHUNK) {
+        let rows: Vec<_> = chunk.par_iter().map(|path| Row::read(path)).collect();
+        for (path, row) in chunk.iter().zip(rows) {
+            match row {
+                Ok(row) => {
+                    if let Some((folder, wanted)) = path.parent().zip(row.one_of) {
+                        evaluations.entry(folder).or_insert((0, wanted)).0 += 1;
+                    }
+                    visit(path, row)?;
+                }
+                Err((fault, error)) => {
+                    bar.suspend(|| note(format_args!("asteroids: {}: {error}", path.display())));
+                    status = status.max(fault);
+                }
+            }
+        }
+        bar.inc(chunk.len() as u64);
+    }
+    drop(bar);
+    // An evaluation that was stopped has kept its shortest games.
+    for (folder, (found, wanted)) in evaluations {
+        if found < wanted && given.iter().any(|it| folder.starts_with(it)) {
+            let folder = folder.display();
+            note(format_args!(
+                "asteroids: {folder} has only {found} of its evaluation's {wanted} episodes"
+            ));
+        }
+    }
+    Ok(status)
+}
+
+/// How many episodes have each name.
+#[derive(Default)]
+struct Counts(BTreeMap<String, usize>);
+
+impl Counts {
+    fn add(&mut self, name: String) {
+        let has_room = self.0.len() < MOST_NAMES || self.0.contains_key(&name);
+        *self.0.entry(if has_room { name } else { "others".into() }).or_default() += 1;
+    }
+
+    fn line(&self) -> String {
+        let count = |count| if self.0.len() > 1 { format!(" ({count})") } else { String::new() };
+        self.0
+            .iter()
+            .map(|(name, it)| format!("{name}{}", count(it)))
+            .collect::<Vec<_>>()
+            .join("; ")
+    }
+}
+
+/// A spreadsheet would take a cell that starts with one of these for a formula.
+fn text_cell(text: &str) -> String {
+    let guard = if text.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    format!("{guard}{}", printable(text))
+}
+
+impl Stats {
+    pub fn run(self) -> Result<Status, Failure> {
+        if self.csv {
+            return self.print_csv();
+        }
+        let (mut totals, mut sources, mut rules) =
+            (Totals::default(), Counts::default(), Counts::default());
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        let mut status = read_rows(&self.paths, |_, row| {
+            totals.add(&row.result);
+            sources.add(row.source);
+            rules.add(row.rules);
+            ours.extend(self.against.as_ref().map(|_| row.result));
+            Ok(())
+        })?;
+        let Some(summary) = totals.summary() else { return Ok(status) };
+        let mut their_rules = Counts::default();
+        status = status.max(read_rows(self.against.as_slice(), |_, row| {
+            their_rules.add(row.rules);
+            theirs.push(row.result);
+            Ok(())
+        })?);
+        let comparison = self.against.as_ref().map(|_| Comparison::of(&ours, &theirs));
+        let comparison = comparison.transpose().map_err(Failure::new)?;
+        if comparison.is_some() && their_rules.0 != rules.0 {
+            note(format_args!("asteroids: the second set has other rules: {}", their_rules.line()));
+        }
+
+        if self.json {
+            let mut report = json!(summary);
+            (report["sources"], report["rules"]) = (json!(sources.0), json!(rules.0));
+            if let Some(comparison) = comparison {
+                report["difference"] = json!(comparison);
+            }
+            return say_json(&report).map(|()| status);
+        }
+        say(format_args!("episodes    {}", summary.episodes))?;
+        say(format_args!("played by   {}", sources.line()))?;
+        say(format_args!("rules       {}", rules.line()))?;
+        summary::print(&summary)?;
+        if let Some((Comparison { score, survival_seconds: life, better, worse }, other)) =
+            comparison.zip(self.against)
+        {
+            say(format_args!(
+                "against     {}: better on {better} seeds, worse on {worse}",
+                other.display()
+            ))?;
+            say(format_args!(
+                "  score     {:+.0}{}",
+                score.mean,
+                summary::interval(score.ci95, 0)
+            ))?;
+            say(format_args!(
+                "  survival  {:+.1} s{}",
+                life.mean,
+                summary::interval(life.ci95, 1)
+            ))?;
+        }
+        Ok(status)
+    }
+
+    fn print_csv(&self) -> Result<Status, Failure> {
+        let mut out = csv::Writer::from_writer(io::stdout().lock());
+        let mut write = |cells: Vec<String>| {
+            out.write_record(cells).map_err(|error| match error.into_kind() {
+                csv::ErrorKind::Io(error) => error.into(),
+                other => Failure::new(format_args!("{other:?}")),
+            })
+        };
+        let columns =
+            "path source rules end_reason seed score ticks wave shots hits ships_lost".split(' ');
+        let causes = Deaths::CAUSES.map(|cause| format!("deaths_{}", Deaths::name(cause)));
+        write(columns.map(String::from).chain(causes).collect())?;
+        let status = read_rows(&self.paths, |path, Row { source, rules, result: it, .. }| {
+            let texts = [&path.to_string_lossy(), &*source, &rules, it.end_reason].map(text_cell);
+            let counts = [it.wave, it.shots, it.hits, it.ships_lost].into_iter().chain(it.deaths.0);
+            let numbers = [it.seed, it.score, it.ticks].into_iter().chain(counts.map(u64::from));
+            write(texts.into_iter().chain(numbers.map(|it| it.to_string())).collect())
+        })?;
+        out.flush()?;
+        Ok(status)
+    }
+}

@@ -1,0 +1,44 @@
+//! How large a batch may be.
+
+use super::error::require;
+use super::{EnvError, ObsType, Options, Slot};
+use crate::render::View;
+
+/// The most environments in a batch.
+pub const MAX_ENVS: usize = 1 << 20;
+/// The most threads for a batch.
+pub const MAX_THREADS: usize = 1024;
+/// The most that one call's observations may take.
+const MAX_OBSERVATION_BYTES: u64 = 16 << 30;
+/// A smaller allocation is not worth trying out first.
+const LEAST_TRIAL_BYTES: usize = 128 << 10;
+
+/// An empty list with room for `count` slots, if there is memory for what they point to as well:
+/// running out of it later would abort the process.
+pub(super) fn room_for_slots(count: usize, options: &Options) -> Result<Vec<Slot>, EnvError> {
+    // Roughly: an input history's first chunks, and the tiles of each frame or a view.
+    let extra = 256
+        + match options.obs_type {
+            ObsType::State | ObsType::Objects => 0,
+            ObsType::Pixels => 512 * options.stack_depth(),
+            ObsType::Rgb => size_of::<View>(),
+        };
+    let (mut slots, mut trial) = (Vec::new(), Vec::<u8>::new());
+    let trial_bytes = Some(count.saturating_mul(extra)).filter(|&it| it > LEAST_TRIAL_BYTES);
+    (slots
+        .try_reserve_exact(count)
+        .and_then(|()| trial.try_reserve_exact(trial_bytes.unwrap_or(0))))
+    .map_err(|_| EnvError::OutOfMemory(format!("{count} environments")))?;
+    std::hint::black_box(trial);
+    Ok(slots)
+}
+
+/// Refuses a call whose observations no machine should be asked to hold.
+pub fn require_observations_fit(count: usize, each: usize) -> Result<(), EnvError> {
+    require((count as u64).saturating_mul(each as u64) <= MAX_OBSERVATION_BYTES, || {
+        format!(
+            "{count} observations of {each} bytes exceed the limit of {} GiB",
+            MAX_OBSERVATION_BYTES >> 30
+        )
+    })
+}

@@ -1,0 +1,46 @@
+//! Where each thing is in the float observations. These numbers are frozen with the `-v0` ids, so
+//! they are literal: none follows from the engine's capacities or the width of its vectors.
+
+/// Indices into `"state"`.
+pub mod state {
+    use core::ops::Range;
+
+    /// Its length.
+    pub const LEN: usize = 160;
+    /// The ship's status.
+    pub const STATUS: Range<usize> = 0..16;
+    /// The saucer and the shots: a row for each feature, of [`OTHER_COLUMNS`].
+    pub const OTHERS: Range<usize> = 16..64;
+    /// The nearest rocks: a row for each feature, of [`ROCK_COLUMNS`].
+    pub const ROCKS: Range<usize> = 64..160;
+    /// The rows in [`OTHERS`] and in [`ROCKS`].
+    pub const FEATURES: usize = 6;
+    /// The saucer and the shots that are shown.
+    pub const OTHER_COLUMNS: usize = 8;
+    /// The saucer's column.
+    pub const SAUCER: usize = 0;
+    /// The columns of the saucer's oldest shots.
+    pub const SAUCER_SHOTS: Range<usize> = 1..4;
+    /// The columns of the ship's oldest shots.
+    pub const SHIP_SHOTS: Range<usize> = 4..8;
+    /// The rocks that are shown.
+    pub const ROCK_COLUMNS: usize = 16;
+}
+
+/// Rows of `"objects"`.
+pub mod objects {
+    use core::ops::Range;
+
+    /// How many there are.
+    pub const ROWS: usize = 82;
+    /// The length of each.
+    pub const COLUMNS: usize = 8;
+    /// The ship's.
+    pub const SHIP: usize = 0;
+    /// The saucer's.
+    pub const SAUCER: usize = 1;
+    /// The shots', oldest first.
+    pub const SHOTS: Range<usize> = 2..18;
+    /// The rocks', oldest first.
+    pub const ROCKS: Range<usize> = 18..82;
+}

@@ -1,0 +1,186 @@
+//! The `"state"` observation: the world as the ship sees it.
+//!
+//! Objects are given by bearing and nearness, and their velocities along and across the line of
+//! sight. In those terms "am I leading it rightly?" and "will it hit me?" are close to linear.
+//!
+//! Only operations that IEEE 754 rounds exactly are used, and none is fused, so the bytes are the
+//! same on every processor.
+
+use core::ops::Range;
+
+use arrayvec::ArrayVec;
+use fearless_simd::{Level, dispatch, f32x16, i16x32, i32x16, prelude::*};
+
+use super::layout::state::{
+    FEATURES, LEN, OTHER_COLUMNS, OTHERS, ROCK_COLUMNS, SAUCER_SHOTS, SHIP_SHOTS, STATUS,
+};
+use super::nearest;
+use super::status::{self, Eye, LENGTH_SCALE, SPEED_SCALE};
+use crate::fast::lanes::{self, Circles, Pair};
+use crate::game::Game;
+use crate::game::units::DIRECTION_SCALE;
+
+/// The scalars that one observation is made from.
+#[repr(C, align(64))]
+struct Scalars {
+    /// Of the status row.
+    numerators: [i32; STATUS.end],
+    denominators: [i32; STATUS.end],
+    eye: Eye,
+    /// For each column of the others after the saucer's, its index among the shots.
+    shots: [u8; OTHER_COLUMNS],
+    /// A bit for each column of the others.
+    others_present: u32,
+    /// The radius that stands for one tick of a shot's life, times 2¹⁶.
+    length_per_tick: i32,
+}
+
+impl Scalars {
+    #[inline(always)]
+    fn of<S: Simd>(simd: S, game: &Game) -> Self {
+        let (eye, saucers) = (Eye::of(game), lanes::saucers_shots(simd, game) as u32);
+        let theirs = saucers.count_ones() as usize;
+        let ours = game.shots().len() - theirs;
+        let status = status::fractions(game, eye, ours);
+        let mut shots = [0; OTHER_COLUMNS];
+        first_set_bits(saucers, &mut shots[SAUCER_SHOTS]);
+        first_set_bits(!saucers, &mut shots[SHIP_SHOTS]);
+        let filled = |columns: Range<usize>, count: usize| {
+            (((1 << count) - 1) & ((1 << columns.len()) - 1)) << columns.start
+        };
+        Self {
+            numerators: status.map(|(numerator, _)| numerator),
+            denominators: status.map(|(_, denominator)| denominator),
+            eye,
+            shots,
+            others_present: u32::from(game.saucer().is_some())
+                | filled(SAUCER_SHOTS, theirs)
+                | filled(SHIP_SHOTS, ours),
+            length_per_tick: (LENGTH_SCALE << 16) / i32::from(game.params().shot_life),
+        }
+    }
+}
+
+/// Fills `indices` with those of the lowest set bits.
+#[inline(always)]
+fn first_set_bits(mut bits: u32, indices: &mut [u8]) {
+    for index in indices {
+        *index = bits.trailing_zeros() as u8;
+        bits &= bits.wrapping_sub(1);
+    }
+}
+
+/// Writes the observations of `games`, one after another.
+///
+/// Each stage is a long chain of steps that wait on each other. Taking a few games through a stage
+/// together keeps the processor busy meanwhile.
+#[inline(never)]
+pub(crate) fn write<const N: usize>(level: Level, games: [&Game; N], out: &mut [u8]) {
+    dispatch!(level, simd => write_with(simd, games, out));
+}
+
+#[inline(always)]
+fn write_with<S: Simd, const N: usize>(simd: S, games: [&Game; N], out: &mut [u8]) {
+    let mut all_scalars = ArrayVec::<_, N>::new();
+    for game in games {
+        all_scalars.push(Scalars::of(simd, game));
+    }
+    let mut keys = [i32x16::splat(simd, 0); N];
+    for index in 0..N {
+        keys[index] = nearest::keys(simd, games[index], 0, all_scalars[index].eye.position);
+    }
+    nearest::sort(&mut keys);
+    let out = &mut out.as_chunks_mut::<{ 4 * LEN }>().0[..N];
+    let mut seen = ArrayVec::<_, N>::new();
+    for index in 0..N {
+        let (game, scalars) = (games[index], &all_scalars[index]);
+        let rocks = nearest::rocks(game, scalars.eye.position, keys[index]);
+        let others = others(simd, game, scalars);
+        seen.push([Seen::new(others, &scalars.eye), Seen::new(rocks, &scalars.eye)]);
+    }
+    for index in 0..N {
+        let (scalars, [others, rocks]) = (&all_scalars[index], &seen[index]);
+        let (status_out, out) = out[index].split_at_mut(4 * STATUS.len());
+        let (others_out, rocks_out) = out.split_at_mut(4 * OTHERS.len());
+        status_row(simd, scalars).to_bytes().store_slice(status_out);
+        let others = features(others, &scalars.eye);
+        for (row, out) in others.into_iter().zip(others_out.chunks_exact_mut(4 * OTHER_COLUMNS)) {
+            row.split().0.to_bytes().store_slice(out);
+        }
+        let rocks = features(rocks, &scalars.eye);
+        for (row, out) in rocks.into_iter().zip(rocks_out.chunks_exact_mut(4 * ROCK_COLUMNS)) {
+            row.to_bytes().store_slice(out);
+        }
+    }
+}
+
+/// Circles, with their places measured from the eye.
+#[derive(Clone, Copy)]
+struct Seen<S: Simd> {
+    circles: Circles<S>,
+    x: f32x16<S>,
+    y: f32x16<S>,
+    distance: f32x16<S>,
+}
+
+impl<S: Simd> Seen<S> {
+    #[inline(always)]
+    fn new(circles: Circles<S>, eye: &Eye) -> Self {
+        let (x, y) = floats(circles.positions - eye.position.in_lanes(circles.radii.token()));
+        Self { circles, x, y, distance: (x * x + y * y).sqrt() }
+    }
+}
+
+#[inline(always)]
+fn status_row<S: Simd>(simd: S, scalars: &Scalars) -> f32x16<S> {
+    let denominators = i32x16::load_array_ref(simd, &scalars.denominators).max(1);
+    let numerators =
+        i32x16::load_array_ref(simd, &scalars.numerators).min(denominators).max(-denominators);
+    numerators.to_float::<f32x16<S>>() / denominators.to_float::<f32x16<S>>()
+}
+
+/// The saucer, then its shots and the ship's, oldest first. A shot's radius is its life left.
+#[inline(always)]
+fn others<S: Simd>(simd: S, game: &Game, scalars: &Scalars) -> Circles<S> {
+    let mut shots = Circles::of(simd, game.shot_columns(), 0);
+    shots.radii = (lanes::shots_ticks_left(simd, game) * scalars.length_per_tick) >> 16;
+    let mut others =
+        shots.picked(i32x16::from_fn(simd, |lane| scalars.shots[lane % OTHER_COLUMNS].into()));
+    others.live = scalars.others_present.into();
+    others.set_first(game.saucer().unwrap_or_default().body);
+    others
+}
+
+/// The x and y of each pair.
+#[inline(always)]
+fn floats<S: Simd>(pairs: i16x32<S>) -> (f32x16<S>, f32x16<S>) {
+    let pairs: i32x16<S> = pairs.bitcast();
+    (((pairs << 16) >> 16).to_float(), (pairs >> 16).to_float())
+}
+
+/// Cosine and sine of the bearing, nearness, closing speed, sideways speed, and size.
+#[inline(always)]
+fn features<S: Simd>(seen: &Seen<S>, eye: &Eye) -> [f32x16<S>; FEATURES] {
+    let Seen { circles: objects, x, y, distance } = *seen;
+    let simd = x.token();
+    let (vx, vy) = floats(objects.velocities - eye.velocity.in_lanes(simd));
+    let (cos, sin) = floats(eye.facing.in_lanes(simd));
+    let (cos, sin) = (cos * (1.0 / DIRECTION_SCALE as f32), sin * (1.0 / DIRECTION_SCALE as f32));
+
+    let distance = distance.max(1.0);
+    let (per_distance, per_speed) = (distance.recip(), 1.0 / SPEED_SCALE as f32);
+    let length_scale = f32x16::splat(simd, LENGTH_SCALE as f32);
+    let mut rows = [
+        ((x * cos + y * sin) * per_distance).clamp(-1.0, 1.0),
+        ((y * cos - x * sin) * per_distance).clamp(-1.0, 1.0),
+        length_scale / (length_scale + distance),
+        ((vx * x + vy * y) * -per_speed * per_distance).clamp(-1.0, 1.0),
+        ((vy * x - vx * y) * per_speed * per_distance).clamp(-1.0, 1.0),
+        objects.radii.to_float::<f32x16<S>>() * (1.0 / LENGTH_SCALE as f32),
+    ];
+    let is_live = objects.live_lanes();
+    for row in &mut rows {
+        *row = is_live.select(*row, f32x16::splat(simd, 0.0));
+    }
+    rows
+}

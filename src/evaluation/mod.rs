@@ -1,0 +1,144 @@
+//! The one protocol by which agents are scored, and the figures that come of it.
+//!
+//! Each evaluation seed is played exactly once, to its end, so short episodes count no more often
+//! than long ones.
+
+mod comparison;
+mod running;
+mod summary;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+pub use comparison::{Comparison, Difference};
+pub use summary::{EpisodeResult, Summary, Totals};
+
+use crate::agents::{AnyAgent, PlayError};
+use crate::digest::sha256_hex;
+use crate::env::{EnvError, Slot, write_whole};
+use crate::replay::{Replay, find_replays};
+use crate::seeds::FIRST_EVALUATION_SEED;
+use crate::tasks::Task;
+
+/// The most episodes in an evaluation.
+pub const MAX_EPISODES: u64 = 1_000_000;
+/// The key under which a replay's metadata says which evaluation it is part of.
+pub const EVALUATION_KEY: &str = "evaluation";
+
+/// An agent, a task, and the seeds to play.
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    agent: AnyAgent,
+    task: Task,
+    episodes: u64,
+    salt: Option<String>,
+}
+
+impl Evaluation {
+    /// `task` is one that [`AnyAgent::task`] gave. A `salt` gives seeds that nobody can know without it.
+    pub fn new(
+        agent: AnyAgent,
+        task: Task,
+        episodes: u64,
+        salt: Option<String>,
+    ) -> Result<Self, EnvError> {
+        let invalid = |message: String| Err(EnvError::Invalid(message));
+        if !(1..=MAX_EPISODES).contains(&episodes) {
+            return invalid(format!("episodes must be from 1 to {MAX_EPISODES}, not {episodes}"));
+        }
+        // An unset variable in a script must not pass for a secret.
+        if salt.as_deref() == Some("") {
+            return invalid("the salt is empty".into());
+        }
+        Ok(Self { agent, task, episodes, salt })
+    }
+
+    /// How many episodes it has.
+    pub fn episodes(&self) -> u64 {
+        self.episodes
+    }
+
+    /// The seed of episode `index`, which is in [2⁶¹, 2⁶²).
+    pub fn seed(&self, index: u64) -> u64 {
+        // Each seed is a hash of its own, so that one tells nothing of the next.
+        FIRST_EVALUATION_SEED
+            + self.salt.as_ref().map_or(index, |salt| {
+                let digest = sha256_hex(format!("{index}:{salt}").as_bytes());
+                u64::from_str_radix(&digest[..16], 16).expect("it is hexadecimal") >> 3
+            })
+    }
+
+    fn salt_sha256(&self) -> Option<String> {
+        self.salt.as_ref().map(|salt| sha256_hex(salt.as_bytes()))
+    }
+
+    /// Makes `folder`, which must hold no replays: those of two evaluations would pass for one.
+    pub fn prepare(folder: &Path) -> Result<(), PlayError> {
+        let failed =
+            |error: std::io::Error| PlayError::File { path: folder.into(), source: error.into() };
+        fs::create_dir_all(folder).map_err(failed)?;
+        let cause = "it already holds replays; name another folder";
+        find_replays(folder).map_or(Ok(()), |_| {
+            Err(failed(std::io::Error::new(std::io::ErrorKind::AlreadyExists, cause)))
+        })
+    }
+
+    /// Where episode `index` goes in `folder`.
+    pub fn path(folder: &Path, index: u64) -> PathBuf {
+        folder.join(format!("episode-{index:06}.replay"))
+    }
+
+    /// Writes episode `index` into `folder`.
+    pub fn save(folder: &Path, index: u64, replay: &Replay) -> Result<(), PlayError> {
+        let path = Self::path(folder, index);
+        // Another evaluation may have been started into the folder while it was still empty.
+        let write = |bytes: Vec<u8>| match path.exists() {
+            true => Err(std::io::Error::from(std::io::ErrorKind::AlreadyExists).into()),
+            false => Ok(write_whole(&path, &bytes)?),
+        };
+        replay
+            .to_bytes()
+            .and_then(write)
+            .map_err(|source| PlayError::File { path: path.clone(), source })
+    }
+
+    /// The replay and figures of an episode that has ended.
+    fn outcome(
+        &self,
+        episode: &Slot,
+        total_reward: f64,
+    ) -> Result<(Replay, EpisodeResult), PlayError> {
+        let mut replay = self.agent.replay_of(&self.task, episode)?;
+        let about = json!({
+            "env": self.task.name,
+            "episodes": self.episodes,
+            "salt_sha256": self.salt_sha256(),
+            "version": env!("CARGO_PKG_VERSION"),
+        });
+        replay.metadata.insert(EVALUATION_KEY.into(), about);
+        let mut result = EpisodeResult::new(&replay, episode.game(), *episode.episode().tally());
+        result.total_reward = Some(total_reward);
+        Ok((replay, result))
+    }
+
+    /// The experiment, the summary, and each episode's figures.
+    pub fn report(&self, results: &[EpisodeResult]) -> Value {
+        let mut report = json!({
+            "agent": self.agent.name(),
+            "agent_sha256": self.agent.sha256(),
+            "env": self.task.name,
+            "rules": self.task.rules.description(),
+            "rule_values": self.task.rules.to_table(),
+            "options": **self.task.options(),
+            "salt_sha256": self.salt_sha256(),
+            "version": env!("CARGO_PKG_VERSION"),
+        });
+        for (key, value) in json!(Summary::of(results)).as_object().into_iter().flatten() {
+            report[key] = value.clone();
+        }
+        report["results"] = json!(results);
+        report
+    }
+}

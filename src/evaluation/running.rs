@@ -1,0 +1,153 @@
+//! Plays an evaluation's episodes: this crate's agents on threads, and others in batches.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use super::{EpisodeResult, Evaluation};
+use crate::agents::{AnyAgent, External, PlayError};
+use crate::env::{EnvError, Slot};
+use crate::replay::Replay;
+
+/// The most episodes that a batched agent is given at once.
+const MOST_ROWS: usize = 256;
+/// Fewer rows are used if their observations would take more than this.
+const MOST_BATCH_BYTES: usize = 64 << 20;
+/// The time between two calls of `keep_going` while threads play.
+const POLL: Duration = Duration::from_millis(50);
+
+/// Takes an episode's index, replay and figures, on any thread, as soon as it has ended.
+type Keep<'a> = &'a (dyn Fn(u64, Replay, EpisodeResult) -> Result<(), PlayError> + Sync);
+
+fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope thread::Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> Result<thread::ScopedJoinHandle<'scope, T>, PlayError> {
+    let failed =
+        |error| EnvError::Invalid(format!("cannot start a thread; ask for fewer: {error}"));
+    Ok(thread::Builder::new().spawn_scoped(scope, work).map_err(failed)?)
+}
+
+fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+impl Evaluation {
+    /// Plays the episodes with these indices, until `keep_going` says no or something fails.
+    ///
+    /// Those that have ended by then are all given to `keep`. An outside agent and `keep_going` are
+    /// called on this thread only.
+    pub fn run(
+        &self,
+        indices: &[u64],
+        threads: usize,
+        keep: Keep,
+        keep_going: &mut dyn FnMut() -> bool,
+    ) -> Result<(), PlayError> {
+        let finish = |index: u64, episode: &Slot, total_reward: f64| {
+            let (replay, result) = self.outcome(episode, total_reward)?;
+            keep(index, replay, result)
+        };
+        let AnyAgent::External(agent) = &self.agent else {
+            return self.run_on_threads(indices, threads, &finish, keep_going);
+        };
+        thread::scope(|scope| {
+            // Making a replay plays its game again, which need not hold the agent up.
+            let (ended, queue) = mpsc::sync_channel::<(u64, Box<Slot>, f64)>(MOST_ROWS);
+            let finisher = spawn(scope, || {
+                queue.into_iter().try_for_each(|(index, slot, total)| finish(index, &slot, total))
+            })?;
+            let mut hand_over = move |index, slot: &Slot, total| {
+                ended.send((index, Box::new(slot.clone()), total)).is_ok()
+            };
+            let played = self.run_in_batches(&**agent, indices, &mut hand_over, keep_going);
+            drop(hand_over);
+            played.and(join(finisher))
+        })
+    }
+
+    fn run_on_threads(
+        &self,
+        indices: &[u64],
+        threads: usize,
+        finish: &(dyn Fn(u64, &Slot, f64) -> Result<(), PlayError> + Sync),
+        keep_going: &mut dyn FnMut() -> bool,
+    ) -> Result<(), PlayError> {
+        let (next, is_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let work = || {
+            while let Some(&index) = indices.get(next.fetch_add(1, Relaxed)) {
+                let mut playing = self.agent.start(&self.task, self.seed(index));
+                playing.play_on(|_| !is_stopped.load(Relaxed))?;
+                if !playing.has_ended() {
+                    break;
+                }
+                finish(index, &playing.slot, playing.total_reward)?;
+            }
+            Ok(())
+        };
+        let stop = |_: &PlayError| is_stopped.store(true, Relaxed);
+        thread::scope(|scope| {
+            // Nothing is sent: the channel closes when the last thread ends.
+            let (alive, all_ended) = mpsc::channel::<()>();
+            let start = |alive| spawn(scope, move || (work().inspect_err(stop), drop(alive)).0);
+            let workers = std::iter::repeat_n(alive, threads.min(indices.len())).map(start);
+            let workers = workers.collect::<Result<Vec<_>, _>>().inspect_err(stop)?;
+            while all_ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                is_stopped.fetch_or(!keep_going(), Relaxed);
+            }
+            workers.into_iter().try_for_each(join)
+        })
+    }
+
+    /// A row that has no episode left to play stays in its place, and sees zeros.
+    fn run_in_batches(
+        &self,
+        agent: &dyn External,
+        indices: &[u64],
+        hand_over: &mut dyn FnMut(u64, &Slot, f64) -> bool,
+        keep_going: &mut dyn FnMut() -> bool,
+    ) -> Result<(), PlayError> {
+        let options = self.task.options();
+        let bytes = options.observation_bytes();
+        let most =
+            if agent.is_batched() { (MOST_BATCH_BYTES / bytes).clamp(1, MOST_ROWS) } else { 1 };
+        let (begun, waiting) = indices.split_at(most.min(indices.len()));
+        let start = |&index| Slot::new(self.task.rules.clone(), options.clone(), self.seed(index));
+        let mut slots: Vec<_> = begun.iter().map(start).collect();
+        let mut rows: Vec<_> = begun.iter().map(|&index| Some((index, 0.0))).collect();
+        let (mut waiting, mut first, mut actions) =
+            (waiting.iter(), vec![true; rows.len()], Vec::new());
+
+        while rows.iter().any(Option::is_some) && keep_going() {
+            let observe = &mut |out: &mut [u8]| {
+                let mut start = 0;
+                for run in rows.chunk_by(|a, b| a.is_some() == b.is_some()) {
+                    let out = &mut out[start * bytes..][..run.len() * bytes];
+                    match run[0] {
+                        Some(_) => Slot::observe_all(&mut slots[start..][..run.len()], out, bytes),
+                        None => out.fill(0),
+                    }
+                    start += run.len();
+                }
+            };
+            agent.act(options, &first, observe, &mut actions).map_err(PlayError::Agent)?;
+            first.fill(false);
+            for (row, (slot, &action)) in slots.iter_mut().zip(&actions).enumerate() {
+                let Some((index, total_reward)) = &mut rows[row] else { continue };
+                *total_reward += slot.step(action);
+                if slot.has_ended() {
+                    if !hand_over(*index, slot, *total_reward) {
+                        return Ok(());
+                    }
+                    rows[row] = waiting.next().map(|&index| (index, 0.0));
+                    if let Some((index, _)) = rows[row] {
+                        slot.restart(self.seed(index));
+                        first[row] = true;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,173 @@
+//! Episodes in figures.
+
+use serde::Serialize;
+
+use crate::episode::{Deaths, Tally};
+use crate::game::Game;
+use crate::game::units::TICKS_PER_SECOND;
+use crate::replay::{EndReason, Replay, ReplayError};
+use crate::seeds::{Purpose, Stream};
+
+const RESAMPLES: usize = 2000;
+
+/// One episode in figures.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub struct EpisodeResult {
+    /// Written as text, since JSON's readers round large numbers.
+    #[serde(serialize_with = "as_text")]
+    pub seed: u64,
+    pub score: u64,
+    /// The sum of its rewards, where that is known.
+    #[serde(rename = "return", skip_serializing_if = "Option::is_none")]
+    pub total_reward: Option<f64>,
+    pub ticks: u64,
+    pub wave: u32,
+    pub shots: u32,
+    pub hits: u32,
+    pub ships_lost: u32,
+    pub deaths: Deaths,
+    pub end_reason: &'static str,
+}
+
+fn as_text<S: serde::Serializer>(seed: &u64, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(seed)
+}
+
+impl EpisodeResult {
+    /// The figures of a replay that verifies.
+    pub fn of(replay: &Replay) -> Result<Self, ReplayError> {
+        let mut tally = Tally::default();
+        let game = replay.verify_with(&mut tally)?;
+        Ok(Self::new(replay, &game, tally))
+    }
+
+    /// `game` is the replay's last, and `tally` has heard all its events.
+    pub(crate) fn new(replay: &Replay, game: &Game, tally: Tally) -> Self {
+        Self {
+            seed: replay.seed(),
+            score: game.score(),
+            total_reward: None,
+            ticks: game.tick(),
+            wave: game.wave(),
+            shots: tally.shots,
+            hits: tally.hits,
+            ships_lost: tally.deaths.0.iter().sum(),
+            deaths: tally.deaths,
+            end_reason: replay.end().map_or("incomplete", |end| end.reason.name()),
+        }
+    }
+}
+
+/// Several episodes in figures.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many there are.
+    pub episodes: usize,
+    /// The mean score.
+    pub mean: f64,
+    /// The mean's 95% confidence interval, by the percentile bootstrap. One episode gives none.
+    pub ci95: Option<[f64; 2]>,
+    /// The median score.
+    pub median: f64,
+    /// The best score.
+    pub best: u64,
+    /// The mean of the sums of rewards, where those are known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_return: Option<f64>,
+    /// The share of all shots that hit, if there were any.
+    pub accuracy: Option<f64>,
+    /// The mean of the waves reached.
+    pub waves: f64,
+    /// The episodes' mean length.
+    pub survival_seconds: f64,
+    /// The mean of the ships lost.
+    pub ships_lost: f64,
+    /// The ships lost in all, by cause.
+    pub deaths: Deaths<u64>,
+    /// The episodes that reached the time limit.
+    pub truncated: usize,
+    /// The episodes that were won.
+    pub won: usize,
+    /// The episodes that ended before their games did.
+    pub stopped: usize,
+}
+
+/// Adds episodes up. It keeps only their scores.
+#[derive(Clone, Debug, Default)]
+pub struct Totals {
+    scores: Vec<i64>,
+    rewards: Option<f64>,
+    shots: u64,
+    hits: u64,
+    waves: u64,
+    ticks: u64,
+    deaths: Deaths<u64>,
+    /// Truncated, won and stopped.
+    endings: [usize; 3],
+}
+
+impl Totals {
+    /// Adds an episode.
+    pub fn add(&mut self, episode: &EpisodeResult) {
+        let so_far = if self.scores.is_empty() { Some(0.0) } else { self.rewards };
+        self.rewards = so_far.zip(episode.total_reward).map(|(sum, more)| sum + more);
+        self.scores.push(episode.score as i64);
+        self.shots += u64::from(episode.shots);
+        self.hits += u64::from(episode.hits);
+        self.waves += u64::from(episode.wave);
+        self.ticks += episode.ticks;
+        self.deaths += episode.deaths;
+        let reasons = [EndReason::Truncated, EndReason::Won, EndReason::Stopped];
+        for (count, reason) in self.endings.iter_mut().zip(reasons) {
+            *count += usize::from(episode.end_reason == reason.name());
+        }
+    }
+
+    /// The figures, if there is an episode.
+    pub fn summary(mut self) -> Option<Summary> {
+        let (mean, ci95) = mean_and_interval(&mut self.scores);
+        let (count, [truncated, won, stopped]) = (self.scores.len(), self.endings);
+        let each = |total: u64| total as f64 / count as f64;
+        Some(Summary {
+            best: *self.scores.last()? as u64,
+            episodes: count,
+            mean,
+            ci95,
+            median: (self.scores[(count - 1) / 2] + self.scores[count / 2]) as f64 / 2.0,
+            mean_return: self.rewards.map(|total| total / count as f64),
+            accuracy: (self.shots > 0).then(|| self.hits as f64 / self.shots as f64),
+            waves: each(self.waves),
+            survival_seconds: each(self.ticks) / f64::from(TICKS_PER_SECOND),
+            ships_lost: each(self.deaths.0.iter().sum()),
+            deaths: self.deaths,
+            truncated,
+            won,
+            stopped,
+        })
+    }
+}
+
+impl Summary {
+    /// The figures of one or more episodes.
+    pub fn of(episodes: &[EpisodeResult]) -> Self {
+        let mut totals = Totals::default();
+        episodes.iter().for_each(|episode| totals.add(episode));
+        totals.summary().expect("there is an episode")
+    }
+}
+
+/// The mean, and its 95% percentile bootstrap. Sorts `values`, so that their order cannot matter.
+pub(super) fn mean_and_interval(values: &mut [i64]) -> (f64, Option<[f64; 2]>) {
+    values.sort_unstable();
+    let mean = |total: i64| total as f64 / values.len() as f64;
+    let mut random = Stream::new(0, Purpose::Agent);
+    let mut resample = || values.iter().map(|_| values[random.below(values.len())]).sum::<i64>();
+    let mut totals: Vec<_> = (0..RESAMPLES).map(|_| resample()).collect();
+    totals.sort_unstable();
+    let interval =
+        [RESAMPLES / 40, RESAMPLES - 1 - RESAMPLES / 40].map(|index| mean(totals[index]));
+    (mean(values.iter().sum()), (values.len() > 1).then_some(interval))
+}

@@ -1,0 +1,110 @@
+//! The fast path: the same game as [`Game::plain_tick`], in fewer instructions.
+//!
+//! It saves work in two ways. Ticks in which nothing can happen but flight are played several at a
+//! time (`quiet`), and in the others the search for contacts is left out when vector instructions
+//! show that it would find none (`contacts`). Every event comes from the rules.
+//!
+//! No rule has anything to tell it or to invalidate: what it knows, its [`Lookahead`], lasts only
+//! through ticks that it plays itself. Under a rule that is not in [`KNOWN_TAGS`] it takes no short cut.
+
+#![deny(clippy::float_arithmetic, clippy::disallowed_types)]
+
+mod contacts;
+pub(crate) mod lanes;
+mod quiet;
+pub(crate) mod shuffle;
+#[cfg(test)]
+mod tests;
+
+use fearless_simd::Simd;
+
+use crate::game::{Game, Input, Listener};
+
+/// A bit at the tag of each rule that `quiet` and `contacts` allow for.
+const KNOWN_TAGS: u128 = (1 << 57) - 1;
+/// The ticks that it looks ahead. Over more, the circles swell until something is always near.
+const WINDOW_TICKS: u32 = 4;
+
+/// What is known of one game's next few ticks. Keeping it between calls only saves work.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Lookahead {
+    /// Nothing touches in this many, as long as they are quiet.
+    clear_ticks: u8,
+    /// Something is near for this many, so they are left to the rules.
+    near_ticks: u8,
+}
+
+/// Plays up to `ticks` ticks, the one after `i` others with `input_at(i)`, and says how many.
+///
+/// `go_on` is called after each tick or run of quiet ticks, with its length, and can end the play.
+#[inline(always)]
+pub(crate) fn play<S: Simd, L: Listener>(
+    simd: S,
+    game: &mut Game,
+    lookahead: &mut Lookahead,
+    ticks: u32,
+    input_at: impl Fn(u32) -> Input,
+    events: &mut L,
+    mut go_on: impl FnMut(&Game, &mut L, u32) -> bool,
+) -> u32 {
+    let mut played = 0;
+    while played < ticks {
+        let inputs = |tick| input_at(played + tick);
+        let quiet = lookahead.quiet_ticks(simd, game, ticks - played, inputs);
+        match quiet {
+            0 => game.tick_with(inputs(0), events, &move |game| suspects_now(simd, game)),
+            // The usual length is compiled as a constant.
+            WINDOW_TICKS => quiet::fly(simd, game, WINDOW_TICKS, inputs),
+            _ => quiet::fly(simd, game, quiet, inputs),
+        }
+        played += quiet.max(1);
+        if !go_on(game, events, quiet.max(1)) {
+            break;
+        }
+    }
+    played
+}
+
+#[inline(always)]
+fn knows_rules(game: &Game) -> bool {
+    game.params().changed_tags & !KNOWN_TAGS == 0
+}
+
+fn suspects_now<S: Simd>(simd: S, game: &Game) -> Option<u64> {
+    simd.vectorize(
+        #[inline(always)]
+        || if knows_rules(game) { contacts::suspects(simd, game, 0) } else { Some(u64::MAX) },
+    )
+}
+
+impl Lookahead {
+    /// Moves on over as many of the next `most` ticks as are quiet, or else over one that is not.
+    #[inline(always)]
+    fn quiet_ticks<S: Simd>(
+        &mut self,
+        simd: S,
+        game: &Game,
+        most: u32,
+        input_at: impl Fn(u32) -> Input,
+    ) -> u32 {
+        if self.near_ticks == 0 && knows_rules(game) {
+            // The run ends before a press of FIRE or HYPERSPACE, so that its first input tells.
+            let (first, most) = (input_at(0), most.min(WINDOW_TICKS));
+            let released = (Input::FIRE | Input::HYPERSPACE) - first;
+            let most = (1..most).find(|&tick| input_at(tick).intersects(released)).unwrap_or(most);
+            let ticks = quiet::ticks_before_timers(simd, game, first, most) as u8;
+            if ticks > self.clear_ticks {
+                match contacts::suspects(simd, game, WINDOW_TICKS) {
+                    None => self.clear_ticks = WINDOW_TICKS as u8,
+                    Some(_) => self.near_ticks = ticks.max(2),
+                }
+            }
+            if ticks > 0 && self.near_ticks == 0 {
+                self.clear_ticks -= ticks;
+                return ticks.into();
+            }
+        }
+        *self = Self { clear_ticks: 0, near_ticks: self.near_ticks.saturating_sub(1) };
+        0
+    }
+}

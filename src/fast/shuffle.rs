@@ -1,0 +1,36 @@
+//! Moves values between lanes.
+
+use fearless_simd::{i32x16, prelude::*};
+
+/// In each lane, the value from the lane that the low four bits of `lanes` name.
+#[inline(always)]
+pub fn pick<S: Simd>(values: i32x16<S>, lanes: i32x16<S>) -> i32x16<S> {
+    // The portable shuffle moves bytes, which takes AVX2 four times the instructions.
+    #[cfg(target_arch = "x86_64")]
+    if let fearless_simd::Level::Avx2(avx2) = values.token().level() {
+        let picked = x86::pick(avx2, values.to_array(), lanes.to_array());
+        return i32x16::load_array_ref(values.token(), &picked);
+    }
+    values.swizzle_dyn(((lanes & 15) * 0x0404_0404 + 0x0302_0100).to_bytes())
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use core::arch::x86_64::*;
+
+    use bytemuck::cast;
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn pick(_avx2: Avx2, values: [i32; 16], lanes: [i32; 16]) -> [i32; 16] {
+            let [low, high]: [__m256; 2] = cast(values);
+            let half = |lanes: __m256i| {
+                let is_high = _mm256_castsi256_ps(_mm256_slli_epi32::<28>(lanes));
+                let from_low = _mm256_permutevar8x32_ps(low, lanes);
+                _mm256_blendv_ps(from_low, _mm256_permutevar8x32_ps(high, lanes), is_high)
+            };
+            let [first, second]: [__m256i; 2] = cast(lanes);
+            cast([half(first), half(second)])
+        }
+    );
+}

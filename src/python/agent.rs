@@ -1,0 +1,102 @@
+//! `Agent`.
+
+use std::sync::{Mutex, PoisonError};
+
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+
+use super::classes::{PyGame, PyReplay};
+use super::errors::Signals;
+use super::policy::PyPolicy;
+use super::{convert, rules};
+use crate::agents::{AgentKind, AnyAgent, Follower, PlayError};
+use crate::game::Game;
+use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS, Replay};
+
+/// A player: "random", "spin", "autopilot", "planner", "pretrained", a policy's path, or a Policy.
+#[pyclass(name = "Agent", module = "asteroids_rl", frozen)]
+pub struct PyAgent {
+    pub kind: AgentKind,
+    follower: Mutex<Follower>,
+}
+
+/// Plays a game with the GIL released, until Ctrl-C.
+fn play(
+    py: Python<'_>,
+    record: impl FnOnce(&mut dyn FnMut(&Game) -> bool) -> Result<Replay, PlayError> + Send,
+) -> PyResult<PyReplay> {
+    let mut signals = Signals::default();
+    let replay = py.detach(|| record(&mut |game| game.tick() % 64 != 0 || signals.are_quiet()));
+    signals.into_result()?;
+    PyReplay::new(py, replay?)
+}
+
+#[pymethods]
+impl PyAgent {
+    #[new]
+    fn new(agent: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let kind = match agent.cast::<PyPolicy>() {
+            Ok(policy) => AgentKind::Policy(policy.get().policy.clone()),
+            Err(_) => AgentKind::load(convert::path(agent)?)?,
+        };
+        Ok(Self { follower: Follower::new(kind.clone()).into(), kind })
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Agent: {}>", AnyAgent::from(self.kind.clone()).name())
+    }
+
+    /// The input for the game's next tick.
+    ///
+    /// It can be asked at every tick, when it plays as `record` does, or at each step of an env,
+    /// and about any number of games in turn.
+    fn act<'py>(&self, py: Python<'py>, game: PyRef<'py, PyGame>) -> PyResult<Bound<'py, PyAny>> {
+        let input = self.follower.lock().unwrap_or_else(PoisonError::into_inner).act(&game.session);
+        // Python code runs from here on, and with it other threads.
+        drop(game);
+        static INPUT: pyo3::sync::PyOnceLock<Py<PyType>> = pyo3::sync::PyOnceLock::new();
+        INPUT.import(py, "asteroids_rl._input", "Input")?.call1((input.bits(),))
+    }
+
+    /// Plays a whole game. `rules` replace a policy's own, or else classic; a dict changes those.
+    #[pyo3(signature = (seed, rules=None, *, max_ticks=None))]
+    fn record(
+        &self,
+        seed: &Bound<'_, PyAny>,
+        rules: Option<&Bound<'_, PyAny>>,
+        max_ticks: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<PyReplay> {
+        let usual = self.kind.usual_rules();
+        let rules = rules.map_or(Ok(usual.clone()), |it| rules::in_place_of(&usual, it))?;
+        let max_ticks = max_ticks
+            .map_or(Ok(DEFAULT_MAX_TICKS), |it| convert::whole("max_ticks", it, 1..=MAX_TICKS))?;
+        let (py, seed) = (seed.py(), convert::seed(seed)?);
+        play(py, |keep_going| self.kind.record(rules, seed, max_ticks, keep_going))
+    }
+
+    /// Plays the game of `replay` afresh: its rules, seed and options, and its length if it was cut
+    /// short.
+    fn record_like(&self, py: Python<'_>, replay: &PyReplay) -> PyResult<PyReplay> {
+        play(py, |keep_going| {
+            AnyAgent::from(self.kind.clone()).record_like(&replay.inner, keep_going)
+        })
+    }
+
+    /// Whether an agent of this kind played `replay`. All policies are of one kind.
+    fn is_kind_of(&self, replay: &PyReplay) -> bool {
+        AnyAgent::from(self.kind.clone()).is_kind_of(&replay.inner)
+    }
+
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyAny>,))> {
+        let agent = match &self.kind {
+            AgentKind::Policy(policy) => {
+                Bound::new(py, PyPolicy::new(policy.clone(), 0))?.into_any()
+            }
+            kind => kind.name().into_pyobject(py)?.into_any(),
+        };
+        Ok((py.get_type::<Self>(), (agent,)))
+    }
+}

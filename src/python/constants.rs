@@ -1,0 +1,47 @@
+//! The engine's names and numbers that the Python package needs, so that it restates none.
+
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict, PySlice};
+
+use crate::env::ActionSet;
+use crate::episode::layout::{objects, state};
+use crate::episode::{OBJECT_BOUNDS, actions};
+use crate::game::Input;
+
+pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    let py = module.py();
+    let layout = PyDict::new(py);
+    for (name, range) in [
+        ("STATUS", state::STATUS),
+        ("OTHERS", state::OTHERS),
+        ("ROCKS", state::ROCKS),
+        ("SAUCER_SHOT_COLUMNS", state::SAUCER_SHOTS),
+        ("SHIP_SHOT_COLUMNS", state::SHIP_SHOTS),
+        ("SHOT_ROWS", objects::SHOTS),
+        ("ROCK_ROWS", objects::ROCKS),
+    ] {
+        layout.set_item(name, py.get_type::<PySlice>().call1((range.start, range.end))?)?;
+    }
+    for (name, number) in [
+        ("STATE_SIZE", state::LEN),
+        ("FEATURES", state::FEATURES),
+        ("SAUCER_COLUMN", state::SAUCER),
+        ("SHIP_ROW", objects::SHIP),
+        ("SAUCER_ROW", objects::SAUCER),
+    ] {
+        layout.set_item(name, number)?;
+    }
+    module.add("LAYOUT", layout)?;
+
+    let buttons = Input::all().iter_names().map(|(name, button)| (name, button.bits()));
+    module.add("BUTTONS", buttons.into_py_dict(py)?)?;
+    module.add("ALE_ACTIONS", actions::ALE.map(|(name, _)| name))?;
+    let inputs = (0..=Input::all().bits()).map(Input::from_bits_truncate);
+    let nearest = inputs.map(|input| actions::to_ale(ActionSet::Ale.nearest(input)));
+    module.add("NEAREST_ALE_ACTIONS", nearest.flatten().map(u32::from).collect::<Vec<_>>())?;
+    module.add("OBJECT_BOUNDS", OBJECT_BOUNDS)?;
+    module.add("IDS", crate::tasks::IDS.map(|(name, _)| name))?;
+    module.add("NAMESPACE", crate::tasks::NAMESPACE)?;
+    module.add("FIRST_EVALUATION_SEED", crate::seeds::FIRST_EVALUATION_SEED)?;
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))
+}

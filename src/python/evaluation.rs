@@ -1,0 +1,123 @@
+//! The native side of `evaluate`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use super::batch::default_threads;
+use super::classes::PyReplay;
+use super::errors::Signals;
+use super::{convert, external, rules};
+use crate::env::Options;
+use crate::evaluation::{Comparison, EpisodeResult, Evaluation, MAX_EPISODES};
+use crate::replay::Replay;
+use crate::tasks::Task;
+
+#[pyclass(name = "Evaluation", module = "asteroids_rl._native", frozen)]
+pub struct PyEvaluation {
+    evaluation: Evaluation,
+    /// By index.
+    finished: Mutex<BTreeMap<u64, (Replay, EpisodeResult)>>,
+}
+
+impl PyEvaluation {
+    fn finished(&self) -> std::sync::MutexGuard<'_, BTreeMap<u64, (Replay, EpisodeResult)>> {
+        self.finished.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[pymethods]
+impl PyEvaluation {
+    #[new]
+    fn new(
+        agent: &Bound<'_, PyAny>,
+        env: Option<&Bound<'_, PyAny>>,
+        rules: Option<&Bound<'_, PyAny>>,
+        options: &Bound<'_, PyDict>,
+        episodes: &Bound<'_, PyAny>,
+        salt: Option<String>,
+    ) -> PyResult<Self> {
+        let changes = convert::options(Some(options), ["rules", "episodes", "salt", "output"])?;
+        let episodes = convert::whole("episodes", episodes, 1..=MAX_EPISODES)?;
+        let env = env.map(|it| PyResult::Ok(Task::load(convert::path(it)?)?)).transpose()?;
+        let agent = external::any_agent(agent)?;
+        let mut task = agent.task(env, &changes)?;
+        if let Some(rules) = rules {
+            task.rules = rules::in_place_of(&task.rules, rules)?;
+        }
+        Ok(Self {
+            evaluation: Evaluation::new(agent, task, episodes, salt)?,
+            finished: Mutex::default(),
+        })
+    }
+
+    /// The same evaluation elsewhere, from its task's name, rules and options in full.
+    #[staticmethod]
+    fn of_task(
+        agent: &Bound<'_, PyAny>,
+        name: Option<String>,
+        rules: &Bound<'_, PyAny>,
+        options: &Bound<'_, PyDict>,
+        episodes: u64,
+        salt: Option<String>,
+    ) -> PyResult<Self> {
+        let options = Options::default().changed(&convert::options(Some(options), [])?)?;
+        let mut task = Task::new(rules::extract(Some(rules))?, options)?;
+        task.name = name;
+        let evaluation = Evaluation::new(external::any_agent(agent)?, task, episodes, salt)?;
+        Ok(Self { evaluation, finished: Mutex::default() })
+    }
+
+    /// Plays these episodes, or all of them, and writes each one's replay into `folder`.
+    fn play(
+        &self,
+        py: Python<'_>,
+        indices: Option<Vec<u64>>,
+        folder: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<()> {
+        let indices = indices.unwrap_or_else(|| (0..self.evaluation.episodes()).collect());
+        let folder: Option<PathBuf> = folder.map(convert::path).transpose()?;
+        folder.as_deref().map(Evaluation::prepare).transpose()?;
+        let keep = |index, replay, result| {
+            let saved = folder.as_ref().map_or(Ok(()), |it| Evaluation::save(it, index, &replay));
+            self.finished().insert(index, (replay, result));
+            saved
+        };
+        let mut signals = Signals::default();
+        let played = py.detach(|| {
+            self.evaluation.run(&indices, default_threads(), &keep, &mut || signals.are_quiet())
+        });
+        signals.into_result()?;
+        Ok(played?)
+    }
+
+    /// What `asteroids eval --json` says of the finished episodes, of which there must be one.
+    fn report<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let results: Vec<_> = self.finished().values().map(|(_, result)| result.clone()).collect();
+        convert::plain(py, &self.evaluation.report(&results))
+    }
+
+    /// Hands over the finished episodes' replays, in order.
+    fn take_replays(&self, py: Python<'_>) -> PyResult<Vec<PyReplay>> {
+        let finished = std::mem::take(&mut *self.finished());
+        finished.into_values().map(|(replay, _)| PyReplay::new(py, replay)).collect()
+    }
+}
+
+/// The paired differences between two lists of replays on the same seeds.
+#[pyfunction]
+pub fn paired_difference<'py>(
+    py: Python<'py>,
+    first: Vec<Py<PyReplay>>,
+    second: Vec<Py<PyReplay>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let results = |replays: &[Py<PyReplay>]| -> Result<Vec<_>, _> {
+        py.detach(|| replays.iter().map(|it| EpisodeResult::of(&it.get().inner)).collect())
+    };
+    let comparison = Comparison::of(&results(&first)?, &results(&second)?);
+    convert::plain(py, &comparison.map_err(PyValueError::new_err)?)
+}

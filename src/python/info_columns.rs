@@ -1,0 +1,190 @@
+//! The `info` of a vector env.
+
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use super::actions;
+use super::arrays::{Array, Arrays, Fresh, Scalar};
+use super::infos::{DEATHS, Detail, Fields, Info, Keys, TERMS, TOTALS, executed};
+use super::pool::Recycled;
+use crate::env::{Autoreset, Batch, Finished, Options, Report, Statistics};
+
+/// A vector env's info: an array for each key, and a mask of the envs that have it.
+struct Columns<'a, 'pool, 'py> {
+    dict: Bound<'py, PyDict>,
+    count: usize,
+    arrays: &'a mut Recycled<'pool, 'py>,
+}
+
+impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
+    fn new(arrays: &'a mut Recycled<'pool, 'py>, count: usize) -> Self {
+        Self { dict: PyDict::new(arrays.py), count, arrays }
+    }
+
+    #[inline]
+    fn put(
+        &self,
+        [key, mask_key]: Keys<'_, 'py>,
+        values: &Bound<'py, PyAny>,
+        mask: Array<'py>,
+    ) -> PyResult<()> {
+        self.dict.set_item(key, values)?;
+        self.dict.set_item(mask_key, mask)
+    }
+
+    /// Envs for which `is_included` is false have nothing in this info.
+    #[inline]
+    fn put_reports(
+        &mut self,
+        options: &Options,
+        detail: Detail,
+        reports: &[Report],
+        is_included: impl Fn(usize) -> bool + Copy,
+    ) -> PyResult<()> {
+        let py = self.dict.py();
+        let rows = || {
+            reports
+                .iter()
+                .enumerate()
+                .map(move |(index, report)| is_included(index).then_some(report))
+        };
+        let seeds = rows().map(|row| row.map(|it| it.seed));
+        self.put_column([intern!(py, "seed"), intern!(py, "_seed")], seeds)?;
+        let scores = rows().map(|row| row.map(|it| it.score as i64));
+        self.put_column([intern!(py, "score"), intern!(py, "_score")], scores)?;
+        let lives = rows().map(|row| row.map(|it| i64::from(it.lives)));
+        self.put_column([intern!(py, "lives"), intern!(py, "_lives")], lives)?;
+
+        let inputs = || rows().map(|row| executed(options, detail, row?));
+        if options.is_sticky() && inputs().any(|input| input.is_some()) {
+            let values =
+                actions::to_array(py, options.action_set, inputs().map(Option::unwrap_or_default))?;
+            let mask = self.arrays.collect(&[self.count], inputs().map(|it| it.is_some()))?;
+            self.put(
+                [intern!(py, "executed_action"), intern!(py, "_executed_action")],
+                &values,
+                mask,
+            )?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn put_column<T: Scalar + Default>(
+        &mut self,
+        keys: Keys<'_, 'py>,
+        cells: impl Iterator<Item = Option<T>> + Clone,
+    ) -> PyResult<()> {
+        let values =
+            self.arrays.collect(&[self.count], cells.clone().map(Option::unwrap_or_default))?;
+        let mask = self.arrays.collect(&[self.count], cells.map(|cell| cell.is_some()))?;
+        self.put(keys, &values, mask)
+    }
+
+    /// An array that is zero but at the given envs.
+    fn sparse<T: Scalar>(
+        &mut self,
+        cells: impl Iterator<Item = (usize, T)>,
+    ) -> PyResult<Array<'py>> {
+        let mut output = self.arrays.output::<T>(&[self.count])?;
+        output.slice::<u8>().fill(0);
+        let places = output.slice::<T::Stored>();
+        cells.for_each(|(index, value)| places[index] = value.stored());
+        Ok(output.finish())
+    }
+
+    fn put_at(
+        &mut self,
+        keys: Keys<'_, 'py>,
+        values: &Bound<'py, PyAny>,
+        rows: &[Row],
+    ) -> PyResult<()> {
+        let mask = self.sparse(rows.iter().map(|&(index, _)| (index, true)))?;
+        self.put(keys, values, mask)
+    }
+
+    fn put_fields<const N: usize>(&mut self, fields: &Fields<N>, rows: &[Row]) -> PyResult<()> {
+        for (field, keys) in fields.keys(self.dict.py()).into_iter().enumerate() {
+            let values =
+                self.sparse(rows.iter().map(|(index, it)| (*index, (fields.values)(it)[field])))?;
+            self.put_at(keys, &values, rows)?;
+        }
+        Ok(())
+    }
+
+    fn put_statistics(&mut self, detail: Detail, rows: &[Row]) -> PyResult<()> {
+        let py = self.dict.py();
+        self.put_fields(&TOTALS, rows)?;
+        let mut deaths = Columns::new(self.arrays, self.count);
+        deaths.put_fields(&DEATHS, rows)?;
+        let deaths = deaths.dict;
+        self.put_at([intern!(py, "deaths"), intern!(py, "_deaths")], &deaths, rows)?;
+        if detail == Detail::Full { self.put_fields(&TERMS, rows) } else { Ok(()) }
+    }
+
+    fn put_finals(
+        &mut self,
+        options: &Options,
+        detail: Detail,
+        finished: &[Finished],
+    ) -> PyResult<()> {
+        let py = self.dict.py();
+        let observations = numpy::get_array_module(py)?
+            .call_method1(intern!(py, "empty"), (self.count, intern!(py, "O")))?;
+        let mut reports = vec![Report::default(); self.count];
+        for episode in finished {
+            observations.set_item(episode.index, last_observation(py, options, episode)?)?;
+            reports[episode.index] = episode.report;
+        }
+        let mut last = Columns::new(self.arrays, self.count);
+        let rows = rows_of(finished);
+        last.put_reports(options, detail, &reports, |index| reports[index].executed.is_some())?;
+        last.put_statistics(detail, &rows)?;
+        let last = last.dict;
+        self.put_at([intern!(py, "final_obs"), intern!(py, "_final_obs")], &observations, &rows)?;
+        self.put_at([intern!(py, "final_info"), intern!(py, "_final_info")], &last, &rows)
+    }
+}
+
+/// An env's index, and its statistics.
+type Row = (usize, Statistics);
+
+fn rows_of(finished: &[Finished]) -> Vec<Row> {
+    finished.iter().map(|episode| (episode.index, episode.statistics)).collect()
+}
+
+pub fn last_observation<'py>(
+    py: Python<'py>,
+    options: &Options,
+    episode: &Finished,
+) -> PyResult<Array<'py>> {
+    let mut observation = Fresh(py).observations(options, None)?;
+    observation.slice().copy_from_slice(&episode.observation);
+    Ok(observation.finish())
+}
+
+/// The info of a batch's last step, or of its last reset of the envs for which `is_included` is true.
+#[inline]
+pub fn many<'py>(
+    arrays: &mut Recycled<'_, 'py>,
+    batch: &Batch,
+    detail: Detail,
+    is_included: impl Fn(usize) -> bool + Copy,
+) -> PyResult<Info<'py>> {
+    let (options, finished) = (batch.options(), batch.finished());
+    let mut columns = Columns::new(arrays, batch.num_envs());
+    columns.put_reports(options, detail, batch.reports(), is_included)?;
+    let is_same_step = batch.autoreset() == Autoreset::SameStep;
+    if detail == Detail::Full {
+        let included = (0..batch.num_envs()).filter(|&index| is_included(index));
+        let rows: Vec<_> = included.map(|index| (index, batch.statistics(index))).collect();
+        columns.put_statistics(detail, &rows)?;
+    } else if !finished.is_empty() && !is_same_step {
+        columns.put_statistics(detail, &rows_of(finished))?;
+    }
+    if !finished.is_empty() && is_same_step {
+        columns.put_finals(options, detail, finished)?;
+    }
+    Ok(columns.dict)
+}

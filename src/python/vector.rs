@@ -1,0 +1,46 @@
+//! The vector env's step.
+
+use pyo3::prelude::*;
+
+use super::arrays::{Array, Arrays, Output};
+use super::batch::{Inner, PyBatch, wait_for_writer};
+use super::infos::Info;
+use super::pool::Recycled;
+use super::{actions, info_columns};
+use crate::env::Batch;
+use crate::game::Input;
+
+/// Steps with the GIL released, and gives the observations.
+#[inline]
+pub fn step_all<'py>(
+    batch: &mut Batch,
+    inputs: &mut Vec<Input>,
+    actions: &Bound<'py, PyAny>,
+    arrays: &mut Recycled<'_, 'py>,
+) -> PyResult<Output<'py>> {
+    actions::many(batch.options().action_set, actions, &[batch.num_envs()], inputs)?;
+    wait_for_writer(actions.py(), batch, false)?;
+    let mut observations = arrays.observations(batch.options(), Some(batch.num_envs()))?;
+    let out = observations.slice::<u8>();
+    actions.py().detach(|| batch.step(inputs, out).map(drop))?;
+    Ok(observations)
+}
+
+#[pyfunction]
+#[pyo3(signature = (batch, actions, /))]
+pub fn step_many<'py>(
+    batch: &PyBatch,
+    actions: &Bound<'py, PyAny>,
+) -> PyResult<(Array<'py>, Array<'py>, Array<'py>, Array<'py>, Info<'py>)> {
+    let Inner { batch, detail, inputs, pool, observations, .. } = &mut *batch.lock(actions.py())?;
+    let arrays = &mut pool.for_call(actions.py());
+    let output = step_all(batch, inputs, actions, arrays)?;
+    let (reports, shape) = (batch.reports(), [batch.num_envs()]);
+    Ok((
+        observations.deliver(output),
+        arrays.collect(&shape, reports.iter().map(|it| it.reward))?,
+        arrays.collect(&shape, reports.iter().map(|it| it.terminated))?,
+        arrays.collect(&shape, reports.iter().map(|it| it.truncated))?,
+        info_columns::many(arrays, batch, *detail, |_| true)?,
+    ))
+}

@@ -1,0 +1,18 @@
+//! A replay's events.
+
+use super::{Replay, ReplayError};
+use crate::game::Event;
+
+impl Replay {
+    /// Every event, in order, with its tick. Fails if the game departs from the recording; an
+    /// incomplete replay gives the events that it has.
+    pub fn events(&self) -> Result<Vec<(u64, Event)>, ReplayError> {
+        self.first_departure().map_or(Ok(()), |it| Err(ReplayError::Departs(it)))?;
+        let (mut game, mut all) = (self.first_game(), Vec::new());
+        for &input in &self.inputs {
+            let events = game.step(input);
+            all.extend(events.iter().map(|&event| (game.tick(), event)));
+        }
+        Ok(all)
+    }
+}

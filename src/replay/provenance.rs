@@ -1,0 +1,27 @@
+//! Who played a replay, as its metadata has it.
+
+use super::Replay;
+
+/// The key under which the metadata names the agent that played.
+pub(crate) const AGENT_KEY: &str = "agent";
+/// The key under which the window says "play" or "takeover".
+pub(crate) const SOURCE_KEY: &str = "source";
+/// The key of the tick at which a person took over.
+pub(crate) const TAKEOVER_KEY: &str = "takeover_tick";
+
+impl Replay {
+    /// The name of the agent that played it, if one did.
+    pub fn agent(&self) -> Option<&str> {
+        self.metadata.get(AGENT_KEY)?.as_str()
+    }
+
+    /// An agent's name; "play" or "takeover" for a game from the window; or "unknown".
+    pub fn source(&self) -> &str {
+        self.agent().or_else(|| self.metadata.get(SOURCE_KEY)?.as_str()).unwrap_or("unknown")
+    }
+
+    /// The tick from which the inputs are its source's own: that of a takeover, or 0.
+    pub fn first_own_tick(&self) -> u64 {
+        self.metadata.get(TAKEOVER_KEY).and_then(|it| it.as_u64()).unwrap_or(0).min(self.ticks())
+    }
+}
