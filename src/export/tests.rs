@@ -228,7 +228,7 @@ fn an_npz_of_some_ticks_holds_the_env_steps_that_lie_wholly_within_them() {
 
 #[test]
 fn a_replay_with_no_ticks_gives_one_picture() {
-    let replay = autopilot(0);
+    let replay = crate::Session::new(Rules::classic().into(), 1).replay(false).unwrap();
     let [gif, png, apng, wav, npz] = BUILT_IN.map(|it| export(&replay, it, &Settings::default()));
     assert_eq!([decode_gif(&gif).len(), decode_png(&png).len(), decode_png(&apng).len()], [1; 3]);
     assert_eq!((wav.len(), decode_array(&npz, "rewards").1.len()), (44, 0));
@@ -285,13 +285,14 @@ fn a_cancelled_export_stops_at_once_and_leaves_the_old_file() {
     let (replay, folder) = (autopilot(100), tempfile::tempdir().unwrap());
     for name in ["out.GIF", "out.apng", "out.wav", "out.npz"] {
         let (path, mut calls) = (folder.path().join(name), 0);
-        std::fs::write(&path, "old").unwrap();
+        save(&autopilot(2), &path, &Settings::default(), &mut |_, _| true).unwrap();
+        let old = std::fs::read(&path).unwrap();
         let result = save(&replay, &path, &Settings::default(), &mut |_, _| {
             calls += 1;
             calls < 3
         });
         assert!(matches!(result, Err(ExportError::Cancelled)) && calls == 3, "{name}");
-        assert_eq!(std::fs::read(&path).unwrap(), b"old");
+        assert_eq!(std::fs::read(&path).unwrap(), old);
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 4);
 }

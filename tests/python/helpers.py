@@ -152,7 +152,9 @@ def shortened(command):
 
 
 def supply_files(command, folder):
-    """Makes the replays and policies that an example takes its reader to have."""
+    """Makes the replays, policies and agents that an example takes its reader to have."""
+    if "bot.py:agent" in command and not (folder / "bot.py").exists():
+        (folder / "bot.py").write_text("def agent(observation):\n    return 9\n")
     for word in re.sub(r"(-o|--record|>) \S+", "", command).split():
         path = folder / (word + "one.replay" if word.endswith("/") else word)
         if path.suffix in (".replay", ".npz", ".jsonl") and not path.exists():

@@ -121,7 +121,7 @@ def test_picture_at_a_tick_is_the_same_however_it_was_reached():
 
 def test_named_slices_pick_out_what_they_name():
     env = gym.make(ID, rules={"saucer_away": 0.1, "rock_speed": 0})
-    env.reset(seed=0)
+    env.reset(seed=1)
     for _ in range(10):
         observation = env.step(1)[0]
     others, rocks = (

@@ -34,6 +34,12 @@ impl Game {
         game
     }
 
+    /// Takes away the scene's rock, which starts the wait for the next wave.
+    fn clear_field(&mut self) {
+        self.rocks.remove(1);
+        self.run_wave_timer(&mut ());
+    }
+
     fn put_rock(&mut self, size: RockSize, position: Position) {
         self.add_rock(size, position, Vector::default());
     }

@@ -4,7 +4,7 @@ use crate::game::units::lead;
 /// An empty field, where the saucer meets nothing.
 fn peaceful_scene() -> Game {
     let mut game = Game::scene(&classic_with(|values| values.wave_delay = Milliseconds(1_000_000)));
-    game.rocks.remove(1);
+    game.clear_field();
     game.player.ship = None;
     game
 }

@@ -76,7 +76,7 @@ fn ship_that_holds_thrust_and_fire_never_meets_its_own_shots() {
             .unwrap();
         for turn_ticks in 0..28 {
             let mut game = Game::scene(&rules);
-            game.rocks.remove(1);
+            game.clear_field();
             game.hold(Input::RIGHT, turn_ticks);
             game.hold(Input::THRUST | Input::FIRE, 3000);
             assert_eq!(game.player.lives, u32::from(rules.params().ships));
