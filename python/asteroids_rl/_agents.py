@@ -1,14 +1,15 @@
 """Brings every kind of agent to one form, for Rust to call."""
 
 import hashlib
-import importlib
+import importlib.util
 import inspect
 import os
 import re
 import sys
+import sysconfig
 import traceback
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -17,6 +18,7 @@ from ._native import Agent, Policy
 
 _SPEC = re.compile(r"(?P<source>.+\.py|[A-Za-z_][\w.]+):(?P<name>[A-Za-z_][\w.]*)", re.DOTALL)
 """``bot.py:name`` or ``package.module:name``. One letter before the colon is a Windows drive."""
+_LIBRARIES = tuple(sysconfig.get_path(it) + os.sep for it in ("stdlib", "purelib", "platlib"))
 _OUR_MODULES = ("asteroids_rl", "importlib", "pathlib")
 
 
@@ -56,13 +58,19 @@ def resolve(agent: Any) -> Agent | PythonAgent:
     if isinstance(agent, Policy):
         return Agent(agent)
     if not isinstance(agent, str | os.PathLike):
-        named = agent if hasattr(agent, "__qualname__") else type(agent)
+        named = inspect.unwrap(agent.func if isinstance(agent, partial) else agent)
+        named = named if hasattr(named, "__qualname__") else type(named)
         module = inspect.getmodule(named)
-        return PythonAgent(agent, f"{named.__module__}:{named.__qualname__}", module)
+        # A library's file, such as that of torch.nn.Sequential, says nothing about this agent.
+        is_own = not str(getattr(module, "__file__", "")).startswith(_LIBRARIES)
+        name = f"{named.__module__}:{named.__qualname__}"
+        return PythonAgent(agent, name, module if is_own else None)
     given = os.fsdecode(agent)
     spec = _SPEC.fullmatch(given)
     if spec is None and given.endswith(".py"):
         raise ValueError(f"name the agent in that file too, as in {given}:agent")
+    if spec is None and ".py:" in given:
+        raise ValueError(f"only a name can follow the colon, as in bot.py:agent, not {given!r}")
     if spec is None or Path(given).exists():
         return Agent(agent)
     module = _import(spec["source"])
@@ -94,8 +102,12 @@ def _import(source: str) -> ModuleType:
         sys.path.insert(0, folder)
     if not is_file:
         return importlib.import_module(source)
-    # Two files may both be bot.py, and one may be random.py.
-    name = f"agent_{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}"
+    # The workers that it spawns import it by its own name. That may be taken: by another bot.py,
+    # or because the file is random.py.
+    name = path.stem
+    is_free = name.isidentifier() and name not in sys.modules
+    if not is_free or getattr(importlib.util.find_spec(name), "origin", None) != str(path):
+        name = f"agent_{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}"
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     # Not through a loader, whose cached bytecode could be older than the file that is digested.

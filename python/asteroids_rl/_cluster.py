@@ -44,8 +44,11 @@ def evaluate(address: str, agent: str, task: Sequence[Any], paths: Sequence[str]
         ray.cloudpickle.register_pickle_by_value(loaded.module)
     returns = [0.0] * len(paths)
     with _cluster(address):
-        episodes = ((index, index) for index in range(len(paths)))
+        episodes = ((index, None) for index in range(len(paths)))
         for index, played in _spread(_play, (loaded, *task), episodes, len(paths), "episodes"):
+            if isinstance(played, AgentError):
+                print(*map(printable, str(played).splitlines()), sep="\n", file=sys.stderr)
+                raise RuntimeError("the agent failed")
             data, returns[index] = played
             _native.write_file(paths[index], data)
     return returns
@@ -69,20 +72,21 @@ def verify(address: str, paths: Sequence[str]) -> list[Verdict]:
     return [verdicts[index] for index in range(len(paths))]
 
 
-def _play(job: Sequence[Any], indices: list[int]) -> list[tuple[bytes, float]]:
-    evaluation = _native.Evaluation.of_task(*job)
+def _play(job: Sequence[Any], items: list[tuple[int, None]]) -> list[tuple[int, Any]]:
+    """Each episode that ended, and then the agent's error if it raised one."""
+    indices = [index for index, _ in items]
+    evaluation, failure = _native.Evaluation.of_task(*job), list[tuple[int, Any]]()
     try:
         evaluation.play(indices, None)
     except Exception as error:
-        raise AgentError(explain(error)) from None
-    returns = [episode["return"] for episode in evaluation.report()["results"]]
-    return [
-        (it.to_bytes(), total) for it, total in zip(evaluation.take_replays(), returns, strict=True)
-    ]
+        failure.append((indices[-1], AgentError(explain(error))))
+    returns = evaluation.returns()
+    replays = zip(returns.items(), evaluation.take_replays(), strict=True)
+    return [(index, (it.to_bytes(), total)) for (index, total), it in replays] + failure
 
 
-def _verify(_job: None, files: list[bytes]) -> list[Verdict]:
-    return [_native.verdict(data) for data in files]
+def _verify(_job: None, files: list[tuple[int, bytes]]) -> list[tuple[int, Verdict]]:
+    return [(index, _native.verdict(data)) for index, data in files]
 
 
 def _read_if_small(path: Path) -> bytes | None:
@@ -106,9 +110,6 @@ def _cluster(address: str) -> Iterator[None]:
             yield
         except RayError as error:
             cause = str(getattr(error, "cause", error)).strip().splitlines()
-            if isinstance(getattr(error, "cause", None), AgentError):
-                print(*map(printable, cause), sep="\n", file=sys.stderr)
-                raise RuntimeError("the agent failed") from error
             raise RuntimeError(f"the Ray cluster failed: {cause[-1]}") from error
         finally:
             ray.shutdown()
@@ -131,8 +132,7 @@ def _run_task(
 ) -> list[tuple[int, Any]]:
     if version != _native.VERSION:
         raise RuntimeError(f"a worker has asteroids-rl {_native.VERSION}, not {version}")
-    indices, values = zip(*items, strict=True)
-    return list(zip(indices, work(job, list(values)), strict=True))
+    return list(work(job, items))
 
 
 def _spread(

@@ -1,8 +1,9 @@
 """``evaluate``. The protocol itself is in Rust, where the command uses it too."""
 
 import os
+import warnings
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from ._native import Replay
 
 
 class Difference(NamedTuple):
-    """The mean of one evaluation's scores less another's, seed by seed."""
+    """The mean of one evaluation's figures less another's, seed by seed."""
 
     mean: float
     ci95: tuple[float, float] | None
@@ -35,10 +36,17 @@ class Evaluation:
     report: dict[str, Any] = field(repr=False)
     """What ``asteroids eval --json`` prints: the experiment, the summary and each episode."""
 
-    def compare(self, other: "Evaluation") -> Difference:
+    def compare(
+        self, other: "Evaluation", by: Literal["score", "survival_seconds"] = "score"
+    ) -> Difference:
         """This evaluation's advantage over another on the same seeds."""
         paired = _native.paired_difference(self.replays, other.replays)
-        return Difference(paired["mean"], _pair(paired["ci95"]))
+        differences = {"score": paired, "survival_seconds": paired["survival_seconds"]}
+        if by not in differences:
+            raise ValueError(f"by must be one of {list(differences)}, not {by!r}")
+        if paired["caveat"]:
+            warnings.warn(paired["caveat"], stacklevel=2)
+        return Difference(differences[by]["mean"], _pair(differences[by]["ci95"]))
 
 
 def _pair(ends: list[float] | None) -> tuple[float, float] | None:
@@ -66,12 +74,17 @@ def evaluate(
     ================================================  ============================================
 
     ``env`` is an id or a task file, and ``options`` are env options or ``rules``. An agent's own
-    ``options`` attribute adds those that it needs. ``salt`` gives other seeds, which nobody can
-    know without it. ``output`` is a folder for the replays, which must hold none yet.
+    ``options`` attribute chooses its observations, actions and frameskip. ``salt`` gives other
+    seeds, which nobody can know without it. ``output`` is a folder for the replays, which must hold
+    none yet.
 
     If the agent raises, so does this. The episodes that had ended are then in ``output``, and in
     the exception's ``finished_replays``.
     """
+    if not isinstance(env, str | os.PathLike | None):
+        raise TypeError(f"env must be an id or a task file's path, not {type(env).__name__}")
+    if "record_dir" in options:
+        raise TypeError("an evaluation's replays go to output=, and not to record_dir=")
     rules = options.pop("rules", None)
     evaluation = _native.Evaluation(agent, env, rules, options, episodes, salt)
     try:

@@ -19,7 +19,7 @@ class Recorder:
 
     def __init__(self, batch: Batch, folder: str | os.PathLike[str], every: int) -> None:
         batch.record_into(folder, every)
-        self._batch, self.token = batch, secrets.token_hex(8)
+        self._batch, self.token = batch, f"{os.getpid()}-{secrets.token_hex(8)}"
         _RECORDERS[self.token] = self
         # Python does not promise to free objects at exit, but does run finalizers.
         weakref.finalize(self, _close, batch, os.getpid())
@@ -34,11 +34,13 @@ class Recorder:
     def retire(self) -> None:
         """From now on, a copy of the env takes its place."""
         _RECORDERS.pop(self.token, None)
+        self.token = ""
 
 
-def is_recording(token: str | None) -> bool:
-    """Whether the env that had this token is open in this process."""
-    return token in _RECORDERS
+def is_beside(token: str | None) -> bool:
+    """Whether the env that had this token is open in this process, or was sent to this worker."""
+    parent = multiprocessing.parent_process()
+    return token in _RECORDERS or bool(parent and token and token.startswith(f"{parent.pid}-"))
 
 
 def _close(batch: Batch, owner: int | None) -> None:

@@ -13,7 +13,7 @@ from gymnasium import spaces
 
 from . import _native
 from ._native import BUTTONS, Batch, Rules
-from ._recording import Recorder, is_recording
+from ._recording import Recorder, is_beside
 
 if TYPE_CHECKING:
     from gymnasium.envs.registration import EnvSpec
@@ -55,6 +55,7 @@ class NativeEnv:
     """The attributes that a pickle leaves out."""
 
     _batch: Batch
+    _spec: EnvSpec | None = None
     metadata: dict[str, Any]
     render_mode: str | None
     np_random: np.random.Generator
@@ -72,9 +73,11 @@ class NativeEnv:
         if settings["render_mode"] not in (None, *RENDER_MODES):
             mode = settings["render_mode"]
             raise ValueError(f"render_mode must be one of {RENDER_MODES} or None, not {mode!r}")
-        keys = ("rules", "options", "num_envs", "autoreset", "num_threads", "copy", "info")
-        arguments: dict[str, Any] = {key: settings.get(key) for key in keys}
-        self._batch = Batch(**arguments)
+        if settings.get("info") not in (None, "full"):
+            raise ValueError(f'info must be "full" or None, not {settings["info"]!r}')
+        keys = ("rules", "options", "num_envs", "autoreset", "num_threads", "copy")
+        arguments: dict[str, Any] = {key: settings[key] for key in keys}
+        self._batch = Batch(**arguments, has_full_info=settings.get("info") == "full")
         self._settings = settings
         self._recorder = None
         if settings["record_dir"] is not None:
@@ -93,11 +96,11 @@ class NativeEnv:
     @property
     def spec(self) -> EnvSpec | None:
         """What ``gym.make`` was given, as data that ``spec.to_json()`` can write."""
-        return vars(self).get("spec")
+        return self._spec
 
     @spec.setter
     def spec(self, spec: EnvSpec | None) -> None:
-        vars(self)["spec"] = spec and dataclasses.replace(spec, kwargs=_plain(spec.kwargs))
+        self._spec = spec and dataclasses.replace(spec, kwargs=_plain(spec.kwargs))
 
     @property
     def options(self) -> dict[str, Any]:
@@ -158,10 +161,11 @@ class NativeEnv:
             raise ValueError("this env was pickled by a later version of asteroids-rl")
         settings = stored["settings"]
         # Beside the env that it was copied from, it is a look-ahead, and its episodes are made up.
-        if stored["state"] is not None and is_recording(stored.get("recorder")):
+        if stored["state"] is not None and is_beside(stored.get("recorder")):
             settings = settings | {"record_dir": None, "record_every": 1}
         self._open(settings)
-        vars(self).update(stored["attributes"])
+        for key, value in stored["attributes"].items():
+            setattr(self, key, value)
         if stored["state"] is not None:
             self._batch.restore_state(stored["state"], None)
 

@@ -2,25 +2,24 @@
 
 import errno
 import os
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 
 from _asteroids_rl.text import printable
 
+from ._agents import PythonAgent, resolve
 from ._env import AsteroidsEnv
 from ._input import Input
-from ._native import Agent, Policy, Replay, ReplayError, Rules
+from ._native import Agent, Replay, ReplayError, Rules
 
 __all__ = ["assert_plays_golden", "record_golden", "rerecord_golden"]
 
 PathLike = str | os.PathLike[str]
-Function = Callable[[Any], Any]
-AgentLike = Function | Agent | Policy | PathLike
-"""A function from an observation to an action, or anything that ``Agent`` takes."""
+AgentLike = Any
+"""Anything that ``evaluate`` takes, such as a function from an observation to an action."""
 
 
 def record_golden(
@@ -33,20 +32,21 @@ def record_golden(
 ) -> Replay:
     """Plays one episode and saves it as a new golden. It never overwrites a file.
 
-    A function plays through an env with these ``options``. Other agents bring their own, and take
-    only ``max_episode_ticks``.
+    Your own agent plays through an env with these ``options``. Other agents bring their own, and
+    take only ``max_episode_ticks``.
     """
     path = Path(path).expanduser()
     if path.exists():
         cause = "already exists; to record it again, use rerecord_golden"
         raise FileExistsError(errno.EEXIST, cause, os.fspath(path))
-    if _is_function(agent):
-        played = _play(agent, seed, Rules(rules), options, None)
+    agent = resolve(agent)
+    if isinstance(agent, PythonAgent):
+        played = _play(agent, seed, Rules(rules), agent.options | options, None)
     else:
         max_ticks = options.pop("max_episode_ticks", None)
         if options:
             raise TypeError(f"only a function takes env options, such as {next(iter(options))}")
-        played = _built_in(agent).record(seed, rules, max_ticks=max_ticks)
+        played = agent.record(seed, rules, max_ticks=max_ticks)
     if played.ticks == 0:
         raise ValueError("this game ends before its first tick, so a golden would check nothing")
     golden = played.golden()
@@ -61,7 +61,7 @@ def assert_plays_golden(agent: AgentLike, path: PathLike) -> None:
     golden, name = _load_verified(path), printable(path)
     if golden.ticks == 0:
         raise AssertionError(f"{name}: it has no ticks, so there is nothing to check")
-    then, now = golden.inputs, _play_like(agent, golden, golden.ticks).inputs
+    then, now = golden.inputs, _play_like(resolve(agent), golden, golden.ticks).inputs
     common = min(len(then), len(now))
     for index in np.flatnonzero(then[:common] != now[:common])[:1]:
         raise AssertionError(
@@ -79,7 +79,7 @@ def rerecord_golden(agent: AgentLike, path: PathLike) -> bool:
 
     The golden must verify, and the same kind of agent must have played it. Its metadata is kept.
     """
-    old = _load_verified(path)
+    old, agent = _load_verified(path), resolve(agent)
     played = _play_like(agent, old, old.ticks if _was_cut_short(old) else None)
     if not _could_have_played(agent, old):
         raise ValueError(
@@ -108,9 +108,9 @@ def _load_verified(path: PathLike) -> Replay:
     return golden
 
 
-def _could_have_played(agent: AgentLike, replay: Replay) -> bool:
-    if not _is_function(agent):
-        return _built_in(agent).is_kind_of(replay)
+def _could_have_played(agent: Agent | PythonAgent, replay: Replay) -> bool:
+    if isinstance(agent, Agent):
+        return agent.is_kind_of(replay)
     # A Python agent's name is module:name.
     return "env" in replay.metadata and (replay.source == "unknown" or ":" in replay.source)
 
@@ -120,15 +120,6 @@ def _player_of(replay: Replay) -> str:
         return f"the agent {replay.metadata['agent']!r}"
     is_function = "env" in replay.metadata and replay.source == "unknown"
     return "a function in an env" if is_function else "a person or a program"
-
-
-def _is_function(agent: AgentLike) -> TypeGuard[Function]:
-    # A Policy can be called too, but only an Agent seeds its sampling from the game.
-    return callable(agent) and not isinstance(agent, Policy)
-
-
-def _built_in(agent: Any) -> Agent:
-    return agent if isinstance(agent, Agent) else Agent(agent)
 
 
 def _buttons(bits: int) -> str:
@@ -142,21 +133,25 @@ def _was_cut_short(replay: Replay) -> bool:
     return not replay.transitions(obs_type="state").terminations.any()
 
 
-def _play_like(agent: AgentLike, golden: Replay, last_tick: int | None) -> Replay:
-    if not _is_function(agent):
-        return _built_in(agent).record_like(golden)
+def _play_like(agent: Agent | PythonAgent, golden: Replay, last_tick: int | None) -> Replay:
+    if isinstance(agent, Agent):
+        return agent.record_like(golden)
     if "env" not in golden.metadata:
         raise ValueError("this golden came from no env, so it does not say what a function sees")
     return _play(agent, golden.seed, golden.rules, golden.metadata["env"], last_tick)
 
 
 def _play(
-    agent: Function, seed: int, rules: Rules, options: dict[str, Any], last_tick: int | None
+    agent: PythonAgent, seed: int, rules: Rules, options: dict[str, Any], last_tick: int | None
 ) -> Replay:
     with closing(AsteroidsEnv(rules=rules, **options)) as env:
-        observation, _ = env.reset(seed=seed)
+        (observation, _), first = env.reset(seed=seed), True
         while last_tick is None or env.game.tick < last_tick:
-            observation, _, terminated, truncated, _ = env.step(agent(observation))
+            if agent.is_batched:
+                action = agent.act(observation[None], np.array([first]))[0]
+            else:
+                action = agent.act(observation, first)
+            (observation, _, terminated, truncated, _), first = env.step(action), False
             if terminated or truncated:
                 break
         return env.replay()

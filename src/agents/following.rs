@@ -1,56 +1,90 @@
 //! One agent for a caller that steps its own games, any number of them, at any pace.
 
-use super::{Agent, AgentKind};
+use std::collections::VecDeque;
+
+use super::policy::PolicyAgent;
+use super::{Agent, AgentKind, Planner};
 use crate::game::{Game, Input};
 use crate::replay::Session;
 
 /// Past this many games, the agent forgets the one that it saw longest ago.
 const MOST_GAMES: usize = 4096;
+/// A game can go on from where it was copied, until its copies have been asked about this often.
+const MOST_EARLIER: usize = 1024;
 
+/// The agents whose choices depend on what they have seen.
+#[derive(Clone)]
+enum Mind {
+    Planner(Planner),
+    Policy(PolicyAgent),
+}
+
+#[derive(Clone)]
 struct Memory {
-    agent: Box<dyn Agent>,
+    mind: Mind,
     /// The game as the agent last saw it.
     game: Game,
+}
+
+/// With their games' seeds, the newest last.
+type Memories = VecDeque<(u64, Box<Memory>)>;
+
+fn remember(memories: &mut Memories, most: usize, seed: u64, memory: Box<Memory>) {
+    if memories.len() == most {
+        memories.pop_front();
+    }
+    memories.push_back((seed, memory));
 }
 
 /// Keeps a plan or a frame stack for each game that it is shown.
 pub struct Follower {
     kind: AgentKind,
-    /// By seed, the latest last.
-    memories: Vec<(u64, Box<Memory>)>,
+    latest: Memories,
+    /// Those that a game has gone on from. It may have been a copy, and the original still to come.
+    earlier: Memories,
 }
 
 impl Follower {
     /// An agent that has seen no game yet.
     pub fn new(kind: AgentKind) -> Self {
-        Self { kind, memories: Vec::new() }
+        Self { kind, latest: Memories::new(), earlier: Memories::new() }
     }
 
     /// The input for the next tick of `session`.
     pub fn act(&mut self, session: &Session) -> Input {
         let (seed, game) = (session.seed(), session.game());
-        if !matches!(self.kind, AgentKind::Planner | AgentKind::Policy(_)) {
-            return self.kind.start(seed).act(game);
-        }
+        let mind = match &self.kind {
+            AgentKind::Planner => Mind::Planner(Planner::new(seed)),
+            AgentKind::Policy(policy) => Mind::Policy(PolicyAgent::new(policy.clone(), seed)),
+            kind => return kind.start(seed).act(game),
+        };
         // Copies of a game share its seed, so only its inputs tell which one this is.
-        let leads_here = |earlier: &Game| {
-            let mut replayed = earlier.clone();
-            replayed.play_slice(&session.inputs_since(earlier.tick()), &mut ());
-            replayed.params() == game.params() && replayed.hash() == game.hash()
+        let leads_here = |(its_seed, memory): &(u64, Box<Memory>)| {
+            *its_seed == seed && memory.game.tick() <= game.tick() && {
+                let mut replayed = memory.game.clone();
+                replayed.play_slice(&session.inputs_since(replayed.tick()), &mut ());
+                replayed.params() == game.params() && replayed.hash() == game.hash()
+            }
         };
-        let found = self.memories.iter().rposition(|(its_seed, it)| {
-            *its_seed == seed && it.game.tick() <= game.tick() && leads_here(&it.game)
-        });
-        let mut memory = match found {
-            Some(index) => self.memories.remove(index).1,
-            None => Box::new(Memory { agent: self.kind.start(seed), game: game.clone() }),
+        let found = self.latest.iter().rposition(leads_here);
+        let found_tick = found.map(|index| self.latest[index].1.game.tick());
+        let is_nearer = |it: &&(u64, Box<Memory>)| {
+            it.0 == seed && Some(it.1.game.tick()) > found_tick && leads_here(it)
         };
-        let input = memory.agent.act(game);
+        let mut memory = if let Some((_, memory)) = self.earlier.iter().rfind(is_nearer) {
+            memory.clone()
+        } else if let Some((_, memory)) = found.and_then(|index| self.latest.remove(index)) {
+            remember(&mut self.earlier, MOST_EARLIER, seed, memory.clone());
+            memory
+        } else {
+            Box::new(Memory { mind, game: game.clone() })
+        };
+        let input = match &mut memory.mind {
+            Mind::Planner(agent) => agent.act(game),
+            Mind::Policy(agent) => agent.act(game),
+        };
         memory.game.clone_from(game);
-        if self.memories.len() == MOST_GAMES {
-            self.memories.remove(0);
-        }
-        self.memories.push((seed, memory));
+        remember(&mut self.latest, MOST_GAMES, seed, memory);
         input
     }
 }

@@ -20,7 +20,19 @@ pub fn also_call(listener: fn()) {
     LISTENER.get_or_init(|| listener);
 }
 
+/// The process that asked for signals to be caught.
+#[cfg(unix)]
+static CATCHER: OnceLock<u32> = OnceLock::new();
+
+#[allow(unsafe_code)]
 extern "C" fn receive(signal: c_int) {
+    // A worker that an agent has forked inherits this handler, but has nothing of ours to finish.
+    #[cfg(unix)]
+    if CATCHER.get() != Some(&std::process::id()) {
+        // SAFETY: both calls are async-signal-safe.
+        unsafe { (libc::signal(signal, libc::SIG_DFL), libc::raise(signal)) };
+        return;
+    }
     // Only the first counts.
     let _ = RECEIVED.compare_exchange(0, signal as u8, Ordering::Relaxed, Ordering::Relaxed);
     if let Some(listener) = LISTENER.get() {
@@ -33,6 +45,7 @@ extern "C" fn receive(signal: c_int) {
 #[cfg(unix)]
 #[allow(unsafe_code)]
 pub fn catch() {
+    CATCHER.get_or_init(std::process::id);
     for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
         // SAFETY: all zeros is a valid `sigaction`, and the handler is async-signal-safe.
         unsafe {

@@ -1,6 +1,6 @@
 //! `asteroids stats`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -70,7 +70,12 @@ fn read_rows(
     given: &[PathBuf],
     mut visit: impl FnMut(&Path, Row) -> Result<(), Failure>,
 ) -> Result<Status, Failure> {
-    let (paths, mut status) = (find_replays(given)?, Status::Good);
+    let (mut paths, mut status) = (find_replays(given)?, Status::Good);
+    if given.len() > 1 {
+        // A file that counted twice would narrow the interval.
+        let mut seen = HashSet::new();
+        paths.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+    }
     let mut evaluations = BTreeMap::<&Path, (u64, u64)>::new();
     let bar = progress(paths.len() as u64, "replays");
     for chunk in paths.chunks(CHUNK) {
@@ -146,16 +151,14 @@ impl Stats {
             Ok(())
         })?;
         let Some(summary) = totals.summary() else { return Ok(status) };
-        let mut their_rules = Counts::default();
         status = status.max(read_rows(self.against.as_slice(), |_, row| {
-            their_rules.add(row.rules);
             theirs.push(row.result);
             Ok(())
         })?);
         let comparison = self.against.as_ref().map(|_| Comparison::of(&ours, &theirs));
         let comparison = comparison.transpose().map_err(Failure::new)?;
-        if comparison.is_some() && their_rules.0 != rules.0 {
-            note(format_args!("asteroids: the second set has other rules: {}", their_rules.line()));
+        if let Some(caveat) = comparison.as_ref().and_then(|it| it.caveat.as_ref()) {
+            note(format_args!("asteroids: {caveat}"));
         }
 
         if self.json {
@@ -170,7 +173,7 @@ impl Stats {
         say(format_args!("played by   {}", sources.line()))?;
         say(format_args!("rules       {}", rules.line()))?;
         summary::print(&summary)?;
-        if let Some((Comparison { score, survival_seconds: life, better, worse }, other)) =
+        if let Some((Comparison { score, survival_seconds: life, better, worse, .. }, other)) =
             comparison.zip(self.against)
         {
             say(format_args!(

@@ -19,7 +19,7 @@ mod limits;
 mod observation;
 mod option_changes;
 mod options;
-mod recording;
+pub(crate) mod recording;
 mod rollouts;
 mod slot;
 mod snapshot;

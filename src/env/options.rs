@@ -185,20 +185,20 @@ impl Options {
     /// The options that a policy depends on, with the sizes of its pictures spelt out.
     pub fn interface(&self) -> serde_json::Map<String, serde_json::Value> {
         let is_stack = self.obs_type == ObsType::Pixels;
-        let all = serde_json::json!({
-            "obs_type": self.obs_type,
-            "screen_size": (!self.observes_floats()).then(|| self.screen_side()),
-            "frame_stack": is_stack.then(|| self.stack_depth()),
-            "action_set": self.action_set,
-            "frameskip": self.frameskip,
-        });
-        all.as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, it)| !it.is_null())
-            .map(|(key, it)| (key.clone(), it.clone()))
-            .collect()
+        let values = [
+            serde_json::json!(self.obs_type),
+            (!self.observes_floats()).then(|| self.screen_side()).into(),
+            is_stack.then(|| self.stack_depth()).into(),
+            serde_json::json!(self.action_set),
+            self.frameskip.into(),
+        ];
+        let entries = Self::INTERFACE_KEYS.map(String::from).into_iter().zip(values);
+        entries.filter(|(_, it)| !it.is_null()).collect()
     }
+
+    /// The keys of [`Options::interface`].
+    pub(crate) const INTERFACE_KEYS: [&str; 5] =
+        ["obs_type", "screen_size", "frame_stack", "action_set", "frameskip"];
 
     /// Whether actions are sticky.
     #[inline]

@@ -19,7 +19,7 @@ pub(super) struct Recording {
     writer: Writer,
 }
 
-pub(super) fn recorded(episode: &Slot) -> Result<Replay, ReplayError> {
+pub(crate) fn recorded(episode: &Slot) -> Result<Replay, ReplayError> {
     let mut replay = episode.replay()?;
     if !episode.has_ended() {
         replay.metadata.insert(CUT_SHORT_KEY.into(), true.into());

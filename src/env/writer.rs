@@ -46,8 +46,9 @@ struct Queue {
 /// would also wait for the disk, which is too slow for thousands of episodes a second.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let partial = path.with_file_name(format!(".{name}.part"));
-    let written = File::create_new(&partial)?.write_all(bytes);
+    // What a killed process has left must not be in the way.
+    let partial = path.with_file_name(format!(".{name}.{}.part", std::process::id()));
+    let written = File::create(&partial)?.write_all(bytes);
     written.and_then(|()| fs::rename(&partial, path)).inspect_err(|_| {
         // The first error is the one to report.
         let _ = fs::remove_file(&partial);

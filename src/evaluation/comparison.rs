@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::EpisodeResult;
 use super::summary::mean_and_interval;
 use crate::game::units::TICKS_PER_SECOND;
+use crate::replay::EndReason;
 
 /// The mean of the first set's values less the second's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -16,7 +17,7 @@ pub struct Difference {
 }
 
 /// The paired differences between two sets of episodes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
     /// In score.
@@ -28,6 +29,20 @@ pub struct Comparison {
     pub better: usize,
     /// Those on which it scored less.
     pub worse: usize,
+    /// How the two sets were played differently, if they were.
+    pub caveat: Option<String>,
+}
+
+fn caveat(first: &EpisodeResult, second: &EpisodeResult) -> Option<String> {
+    if first.conditions != second.conditions {
+        let (first, second) = (&first.conditions, &second.conditions);
+        return Some(format!("the two sets have other rules: {first}, against {second}"));
+    }
+    let was_outlasted = |it: &EpisodeResult, other: &EpisodeResult| {
+        it.end_reason == EndReason::Truncated.name() && it.ticks < other.ticks
+    };
+    (was_outlasted(first, second) || was_outlasted(second, first))
+        .then(|| "the two sets have different time limits".into())
 }
 
 impl Comparison {
@@ -63,6 +78,7 @@ impl Comparison {
             survival_seconds: difference(|it| it.ticks, TICKS_PER_SECOND.into()),
             better: pairs.clone().filter(|(a, b)| a.score > b.score).count(),
             worse: pairs.clone().filter(|(a, b)| a.score < b.score).count(),
+            caveat: pairs.clone().find_map(|(a, b)| caveat(a, b)),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::env::OPTIONS_KEY;
 use crate::episode::{Deaths, Tally};
 use crate::game::Game;
 use crate::game::units::TICKS_PER_SECOND;
@@ -29,6 +30,9 @@ pub struct EpisodeResult {
     pub ships_lost: u32,
     pub deaths: Deaths,
     pub end_reason: &'static str,
+    /// Its rules, and the env options that change a game, in words.
+    #[serde(skip)]
+    pub conditions: String,
 }
 
 fn as_text<S: serde::Serializer>(seed: &u64, to: S) -> Result<S::Ok, S::Error> {
@@ -56,8 +60,20 @@ impl EpisodeResult {
             ships_lost: tally.deaths.0.iter().sum(),
             deaths: tally.deaths,
             end_reason: replay.end().map_or("incomplete", |end| end.reason.name()),
+            conditions: conditions(replay),
         }
     }
+}
+
+fn conditions(replay: &Replay) -> String {
+    let mut words = replay.rules().description();
+    for key in ["repeat_action_probability", "terminal_on_life_loss"] {
+        let value = replay.metadata.get(OPTIONS_KEY).and_then(|options| options.get(key));
+        if let Some(value) = value.filter(|&it| *it != 0.0 && *it != false) {
+            words += &format!(" and {key} = {value}");
+        }
+    }
+    words
 }
 
 /// Several episodes in figures.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
 use numpy::PyUntypedArray;
-use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyEllipsis};
 
@@ -118,7 +118,7 @@ fn indices(slots: Option<&Bound<'_, PyAny>>) -> PyResult<Option<Vec<usize>>> {
 #[pymethods]
 impl PyBatch {
     #[new]
-    #[pyo3(signature = (rules, options, num_envs, autoreset, num_threads, copy, info))]
+    #[pyo3(signature = (rules, options, num_envs, autoreset, num_threads, copy, has_full_info))]
     fn new(
         rules: &PyRules,
         options: &Bound<'_, PyDict>,
@@ -126,7 +126,7 @@ impl PyBatch {
         autoreset: &str,
         num_threads: Option<&Bound<'_, PyAny>>,
         copy: bool,
-        info: Option<&str>,
+        has_full_info: bool,
     ) -> PyResult<Self> {
         let changes = convert::options(Some(options), [])?;
         let count =
@@ -136,15 +136,7 @@ impl PyBatch {
             "SameStep" => Autoreset::SameStep,
             _ => Autoreset::Disabled,
         };
-        let detail = match info {
-            None => Detail::Brief,
-            Some("full") => Detail::Full,
-            Some(other) => {
-                return Err(PyValueError::new_err(format!(
-                    r#"info must be "full" or None, not {other:?}"#
-                )));
-            }
-        };
+        let detail = if has_full_info { Detail::Full } else { Detail::Brief };
         let pool = Pool::new(options.py())?;
         let (options, axis) = (Options::default().changed(&changes)?, count.map(|it| it as usize));
         let mut batch = Batch::new(rules.0.clone(), options, axis.unwrap_or(1), autoreset)?;

@@ -11,7 +11,7 @@ use pyo3::types::PyDict;
 use super::batch::default_threads;
 use super::classes::PyReplay;
 use super::errors::Signals;
-use super::{convert, external, rules};
+use super::{convert, external, rules, termination};
 use crate::env::Options;
 use crate::evaluation::{Comparison, EpisodeResult, Evaluation, MAX_EPISODES};
 use crate::replay::Replay;
@@ -88,9 +88,11 @@ impl PyEvaluation {
             saved
         };
         let mut signals = Signals::default();
-        let played = py.detach(|| {
-            self.evaluation.run(&indices, default_threads(), &keep, &mut || signals.are_quiet())
-        });
+        let mut keep_going = || signals.are_quiet() && !termination::is_ending();
+        let mut play = || {
+            py.detach(|| self.evaluation.run(&indices, default_threads(), &keep, &mut keep_going))
+        };
+        let played = if folder.is_some() { termination::finish_first(py, play)? } else { play() };
         signals.into_result()?;
         Ok(played?)
     }
@@ -99,6 +101,11 @@ impl PyEvaluation {
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let results: Vec<_> = self.finished().values().map(|(_, result)| result.clone()).collect();
         convert::plain(py, &self.evaluation.report(&results))
+    }
+
+    /// The finished episodes' returns, by index.
+    fn returns(&self) -> BTreeMap<u64, Option<f64>> {
+        self.finished().iter().map(|(&index, (_, result))| (index, result.total_reward)).collect()
     }
 
     /// Hands over the finished episodes' replays, in order.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Map, Value};
@@ -42,6 +43,25 @@ pub fn any_agent(given: &Bound<'_, PyAny>) -> PyResult<AnyAgent> {
     })))
 }
 
+impl PythonAgent {
+    /// `error`, with who gave what in place of an action.
+    #[cold]
+    fn blame(&self, chosen: &Bound<'_, PyAny>, error: PyErr) -> PyErr {
+        let py = chosen.py();
+        let shown = py.import("reprlib").and_then(|it| it.call_method1("repr", (chosen,)));
+        shown.map_or_else(
+            |failure| failure,
+            |shown| {
+                let message = format!("{} returned {shown}: {}", self.name, error.value(py));
+                match error.is_instance_of::<PyTypeError>(py) {
+                    true => PyTypeError::new_err(message),
+                    false => PyValueError::new_err(message),
+                }
+            },
+        )
+    }
+}
+
 impl External for PythonAgent {
     fn name(&self) -> &str {
         &self.name
@@ -75,11 +95,13 @@ impl External for PythonAgent {
                 let shape = [first.len()];
                 let first = arrays.collect(&shape, first.iter().copied())?;
                 let chosen = self.act.bind(py).call1((seen.finish(), first))?;
-                return actions::many(options.action_set, &chosen, &shape, actions);
+                return actions::many(options.action_set, &chosen, &shape, actions)
+                    .map_err(|error| self.blame(&chosen, error));
             }
             let chosen = self.act.bind(py).call1((seen.finish(), first[0]))?;
             actions.clear();
-            actions::one(options.action_set, &chosen).map(|action| actions.push(action))
+            let action = actions::one(options.action_set, &chosen);
+            action.map(|action| actions.push(action)).map_err(|error| self.blame(&chosen, error))
         });
         Ok(acted.map_err(Raised)?)
     }

@@ -1,4 +1,4 @@
-//! Writes recording envs' episodes before SIGTERM or SIGHUP ends the process.
+//! Writes the episodes of recording envs and of evaluations before SIGTERM or SIGHUP ends the process.
 //!
 //! A Python handler would not do. Only the main thread can set one, and it runs only between
 //! bytecodes, so a process that waits in C would outlive `Pool.terminate()`. Here a thread of its
@@ -6,7 +6,7 @@
 #![allow(unsafe_code)]
 
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use pyo3::prelude::*;
@@ -21,6 +21,8 @@ pub trait Recorder: Send + Sync {
 
 static RECORDERS: Mutex<Vec<Weak<dyn Recorder>>> = Mutex::new(Vec::new());
 static IS_ENDING: AtomicBool = AtomicBool::new(false);
+/// The calls of [`finish_first`] that are under way.
+static UNFINISHED: AtomicUsize = AtomicUsize::new(0);
 
 fn recorders() -> Vec<Arc<dyn Recorder>> {
     RECORDERS
@@ -39,10 +41,27 @@ pub fn protect(recorder: Weak<dyn Recorder>) -> io::Result<()> {
     signals::watch()
 }
 
+/// Makes the signals wait for `work`, which should return soon once [`is_ending`].
+pub fn finish_first<T>(py: Python<'_>, work: impl FnOnce() -> T) -> io::Result<T> {
+    signals::watch()?;
+    UNFINISHED.fetch_add(1, Ordering::SeqCst);
+    let result = work();
+    UNFINISHED.fetch_sub(1, Ordering::SeqCst);
+    halt_if_ending(py);
+    Ok(result)
+}
+
+/// Whether one of the signals has come.
+#[inline]
+pub fn is_ending() -> bool {
+    IS_ENDING.load(Ordering::SeqCst)
+}
+
 /// Call in a forked child, which has its parent's episodes in play but none of its threads.
 #[pyfunction]
 pub fn after_fork() -> io::Result<()> {
     IS_ENDING.store(false, Ordering::SeqCst);
+    UNFINISHED.store(0, Ordering::SeqCst);
     let inherited = recorders();
     for recorder in &inherited {
         recorder.try_with(&mut Batch::disown_unfinished);
@@ -53,7 +72,7 @@ pub fn after_fork() -> io::Result<()> {
 /// Once a signal has come, a thread that would use an env waits here for the process to end.
 #[inline]
 pub fn halt_if_ending(py: Python<'_>) {
-    while IS_ENDING.load(Ordering::SeqCst) {
+    while is_ending() {
         py.detach(std::thread::park);
     }
 }
@@ -72,7 +91,7 @@ mod signals {
     use std::sync::atomic::{AtomicI32, AtomicU32, Ordering::SeqCst};
     use std::time::{Duration, Instant};
 
-    use super::{Batch, IS_ENDING, recorders};
+    use super::{Batch, IS_ENDING, UNFINISHED, recorders};
 
     /// How long a call that is under way may keep its batch.
     const PATIENCE: Duration = Duration::from_secs(30);
@@ -133,6 +152,9 @@ mod signals {
                     std::thread::sleep(Duration::from_millis(1));
                 }
             }
+        }
+        while UNFINISHED.load(SeqCst) > 0 && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
         }
     }
 

@@ -85,10 +85,10 @@ fn refuse_unknown_keys<'a>(
     what: &str,
     known: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<(), InvalidChange> {
-    let Some(key) = table.keys().find(|key| !known.clone().any(|name| name == *key)) else {
-        return Ok(());
-    };
-    let message = if prefix.is_empty() && (key == "rules" || key == "reward") {
+    let is_of_task = |key: &str| prefix.is_empty() && (key == "rules" || key == "reward");
+    let unknown = table.keys().filter(|key| !known.clone().any(|name| name == *key));
+    let Some(key) = unknown.min_by_key(|key| !is_of_task(key)) else { return Ok(()) };
+    let message = if is_of_task(key) {
         format!("{key} is a key of a task file, which goes to --env or task=")
     } else if !prefix.is_empty() && RuleSpec::ALL.iter().any(|rule| rule.key == key) {
         format!("{key} is a rule, not a {what}: put it above [ship] and [[rocks]]")

@@ -95,6 +95,10 @@ impl Task {
                 let mut keys: Vec<_> =
                     table.keys().filter(|key| message.contains(*key)).cloned().collect();
                 keys.sort_by_key(|key| message.find(key));
+                let weights = table.get("reward").and_then(toml::Value::as_table);
+                let is_named = |weight: &&String| message.contains(&format!("{weight:?}"));
+                let named = weights.into_iter().flat_map(|it| it.keys()).find(is_named);
+                keys.splice(..0, named.map(|weight| format!("reward.{weight}")));
                 InvalidChange { keys, message }
             })
         })
@@ -106,7 +110,7 @@ impl Task {
     }
 
     /// This task with `changes`, and with the options that an agent `needs`. An agent may choose
-    /// what the task and the changes leave open, and nothing else.
+    /// what the task and the changes leave open, but never a named task's reward or end.
     pub fn fitted(
         mut self,
         needs: &Map<String, Value>,
@@ -117,7 +121,14 @@ impl Task {
             self.stated.retain(|key, _| key != "screen_size" && key != "frame_stack");
         }
         self.stated.extend(changes.clone());
-        for (key, stated) in &self.stated {
+        let mut fixed = self.stated.clone();
+        if self.name.is_some() {
+            let present = json!(*self.options);
+            for key in needs.keys().filter(|key| !Options::INTERFACE_KEYS.contains(&key.as_str())) {
+                fixed.entry(key).or_insert_with(|| present[key].clone());
+            }
+        }
+        for (key, stated) in &fixed {
             let is_same = |need: &Value| Options::is_same_choice(key, need, stated);
             if let Some(need) = needs.get(key).filter(|need| !is_same(need)) {
                 let message = format!("the agent needs {key}={need}, but the env has {stated}");

@@ -137,8 +137,8 @@ impl Recording {
     /// Replaces the file by `episode`'s own, which knows its sticky actions and its time limit.
     pub fn finish_as(self, episode: &Slot) -> Result<(), Error> {
         drop(self.recorder);
-        let saved = episode.replay().and_then(|mut replay| {
-            replay.metadata = self.metadata;
+        let saved = crate::env::recording::recorded(episode).and_then(|mut replay| {
+            replay.metadata.extend(self.metadata);
             replay.save(&self.path)
         });
         saved.map_err(|error| Error::at(self.path, error))

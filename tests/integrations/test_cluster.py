@@ -15,7 +15,7 @@ import psutil
 import pytest
 from ray.cluster_utils import Cluster
 
-from asteroids_rl import Agent, Policy, Replay, Rules, _cluster, _native
+from asteroids_rl import Agent, Policy, Replay, _cluster, _native, evaluate
 from asteroids_rl.ray import local_nodes
 
 COMMAND = [sys.executable, "-m", "asteroids_rl"]
@@ -70,7 +70,9 @@ class TestOnOneCluster:
     ):
         (tmp_path / "bot.py").write_text(
             "TURN = 9\ndef spin(observation):\n    return TURN\n"
-            "def broken(observation):\n    return 1 // 0\n"
+            "class Broken:\n"
+            "    def __init__(self): self.is_first = not hasattr(Broken, 'old')\n"
+            "    def __call__(self, _): Broken.old = True; return 1 // self.is_first\n"
         )
         job = [
             "eval",
@@ -87,8 +89,9 @@ class TestOnOneCluster:
         there = asteroids(*job, "bot.py:spin", "-o", "there", "--ray", address, cwd=tmp_path)
         assert json.loads(there.stdout) == json.loads(here.stdout) | {"folder": "there"}
         assert files(tmp_path / "there") == files(tmp_path / "here")
-        failed = asteroids(*job, "bot.py:broken", "--ray", address, cwd=tmp_path)
-        assert failed.returncode == 2 and 'bot.py", line 5, in broken' in failed.stderr
+        failed = asteroids(*job, "bot.py:Broken", "-o", "some", "--ray", address, cwd=tmp_path)
+        assert failed.returncode == 2 and 'bot.py", line 6, in __call__' in failed.stderr
+        assert files(tmp_path / "some")
 
     def test_verify_says_what_the_local_command_says_of_every_kind_of_file(self, address, tmp_path):
         for seed in range(70):
@@ -112,7 +115,9 @@ class TestOnOneCluster:
 @pytest.mark.parametrize("head_cpus", [1, 0])
 def test_a_node_killed_in_mid_run_loses_and_repeats_no_episode(head_cpus, tmp_path, monkeypatch):
     """With no CPUs on the head, every task in flight is certain to be lost."""
-    games = [(seed, tmp_path / f"{seed}.replay") for seed in range(200)]
+    paths = [tmp_path / f"{index}.replay" for index in range(200)]
+    here = evaluate("autopilot", "Classic-v0", len(paths), max_episode_ticks=3000)
+    task = ("Classic-v0", "classic", here.report["options"], len(paths), None)
     writes, write_file = Counter(), _native.write_file
 
     with cluster_with_head(head_cpus) as cluster:
@@ -127,12 +132,11 @@ def test_a_node_killed_in_mid_run_loses_and_repeats_no_episode(head_cpus, tmp_pa
                     add_node(cluster, 1)
 
         monkeypatch.setattr(_native, "write_file", write_and_kill)
-        _cluster.evaluate(cluster.address, "autopilot", Rules().to_dict(), 3000, games)
+        _cluster.evaluate(cluster.address, "autopilot", task, paths)
         assert not doomed.any_processes_alive()
 
-    assert writes == {path: 1 for _, path in games}
-    for seed, path in games:
-        assert Replay.load(path) == Agent("autopilot").record(seed, max_ticks=3000)
+    assert writes == dict.fromkeys(paths, 1)
+    assert list(map(Replay.load, paths)) == here.replays
 
 
 @pytest.mark.parametrize(

@@ -47,3 +47,15 @@ def test_uniform_policy_stays_uniform_at_any_pace(frameskip):
     for _ in range(300):
         env.step(agent.act(env.unwrapped.game))
     assert len(set(env.unwrapped.replay().inputs)) == 14
+
+
+@pytest.mark.parametrize("kind", AGENTS)
+def test_looking_ahead_on_a_copy_does_not_disturb_the_game(kind):
+    agent, game = Agent(AGENTS[kind]()), Game(seed=1)
+    for _ in range(80):
+        choice, twin = agent.act(game), game.copy()
+        for _ in range(5):
+            twin.step(16)
+            agent.act(twin)
+        game.step(choice)
+    assert (game.replay().inputs == agent.record(1, max_ticks=80).inputs).all()

@@ -2,9 +2,12 @@
 
 import hashlib
 import json
+import multiprocessing
 import signal
 import subprocess
 import traceback
+from functools import partial
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -13,6 +16,7 @@ from helpers import ID, SCRIPTS, SHORT, asteroids
 
 import asteroids_rl
 from asteroids_rl import FIRST_EVALUATION_SEED, Agent, Policy, Replay, Rules, evaluate
+from asteroids_rl.testing import assert_plays_golden, record_golden
 
 BOT = """
 import time
@@ -187,6 +191,69 @@ def test_comparison_is_paired_by_seed():
 
 
 @pytest.mark.parametrize(
+    ("other", "warning"),
+    [
+        ({"rules": "arcade"}, "classic, against arcade"),
+        ({"repeat_action_probability": 0.5}, "repeat_action_probability = 0.5"),
+        ({"max_episode_ticks": 40}, "time limits"),
+    ],
+)
+def test_comparison_of_unlike_experiments_warns(other, warning):
+    first, second = (evaluate("spin", ID, 2, **options) for options in ({}, other))
+    with pytest.warns(UserWarning, match=warning):
+        first.compare(second)
+
+
+def test_comparison_by_survival():
+    spin, random = (evaluate(name, "Dodge-v0", 5) for name in ("spin", "random"))
+    ticks = [a.ticks - b.ticks for a, b in zip(spin.replays, random.replays, strict=True)]
+    assert spin.compare(random, "survival_seconds").mean == pytest.approx(np.mean(ticks) / 60)
+
+
+def needing(**options):
+    return type("Needy", (), {"options": options, "__call__": lambda *_: 0})
+
+
+def test_agent_may_repeat_what_its_task_says():
+    agent = needing(obs_type="objects", reward={"ticks_alive": 1}, max_episode_ticks=108_000)
+    assert evaluate(agent, "Dodge-v0", 1).report["options"]["obs_type"] == "objects"
+
+
+def test_wrapped_agent_has_its_own_files_digest_and_never_a_librarys():
+    def hold(action, observation):
+        return action
+
+    own = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()
+    assert evaluate(partial(hold, 1), ID, 1).report["agent_sha256"] == own
+    assert evaluate(np.ndim, ID, 1).report["agent_sha256"] is None
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_agent_in_a_file_may_use_a_pool(tmp_path, method):
+    (tmp_path / "pooled.py").write_text(
+        "import multiprocessing\n"
+        "def choose(_): return 1\n"
+        "def agent(_):\n"
+        f"    with multiprocessing.get_context('{method}').Pool(1) as pool:\n"
+        "        return pool.apply(choose, [0])\n"
+    )
+    job = ["eval", "--agent=pooled.py:agent", "--episodes=1", "--max-ticks=4"]
+    result = asteroids(*job, cwd=tmp_path)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("name", ["spin", "Pixels"])
+def test_golden_helpers_take_what_evaluate_takes(folder, name):
+    agent, path = f"{folder / 'bot.py'}:{name}", folder / "golden.replay"
+    golden = record_golden(agent, path, max_episode_ticks=40)
+    assert set(golden.inputs) == {{"spin": 10, "Pixels": 8}[name]}
+    assert_plays_golden(agent, path)
+    batched = type("Batched", (), {"act_batch": lambda _, seen, first: [2] * len(first)})
+    with pytest.raises(AssertionError, match="plays THRUST"):
+        assert_plays_golden(batched, path)
+
+
+@pytest.mark.parametrize(
     ("agent", "keywords", "error", "message"),
     [
         ("pretrained", {"frameskip": 2}, ValueError, "needs frameskip=4, but the env has 2"),
@@ -195,7 +262,11 @@ def test_comparison_is_paired_by_seed():
         ("spin", {"episode": 3}, TypeError, 'did you mean "episodes"'),
         ("spin", {"env": "Clasic-v0"}, ValueError, 'did you mean "Classic-v0"'),
         (3, {}, TypeError, "is no agent"),
-        (lambda _: None, {}, TypeError, "integers"),
+        (lambda _: None, {}, TypeError, "<lambda> returned None: actions must be integers"),
+        (needing(max_episode_ticks=500_000), {"env": ID}, ValueError, "the env has 108000"),
+        (needing(reward={"points": 9}), {"env": ID}, ValueError, "the agent needs reward"),
+        ("spin", {"record_dir": "x"}, TypeError, "output="),
+        ("spin", {"env": 100}, TypeError, "env must be an id"),
         (type("Short", (), {"act_batch": lambda *_: [0]}), {}, ValueError, "shape"),
     ],
 )

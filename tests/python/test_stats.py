@@ -107,3 +107,8 @@ def test_takeover_gives_only_the_persons_part_unless_asked(tmp_path):
         with np.load(tmp_path / "a.npz") as file:
             assert len(file["actions"]) == steps
     assert Replay.load(tmp_path / "a.replay").source == "takeover"
+
+
+def test_file_that_is_named_twice_counts_once(runs):
+    result = asteroids("stats", "spin", "./spin/episode-000000.replay", "--json", cwd=runs[0])
+    assert json.loads(result.stdout)["episodes"] == 30

@@ -83,3 +83,31 @@ os.kill(os.getpid(), signal.SIGTERM), time.sleep(60)
 """
     assert python("-c", START + script, tmp_path).returncode == 7
     assert ticks_in(tmp_path) == [8] * 3
+
+
+def test_signal_writes_the_episodes_that_an_evaluation_has_finished(tmp_path):
+    script = """
+class Agent:
+    def act_batch(self, observations, first):
+        if first.any() and hasattr(self, "has_begun"):
+            os.kill(os.getpid(), signal.SIGTERM)
+        self.has_begun = True
+        return np.zeros(len(first), int)
+
+asteroids_rl.evaluate(Agent(), None, 300, output=sys.argv[1], rules=STILL, frameskip=600)
+"""
+    result = python("-c", START + script, tmp_path)
+    assert (result.returncode, result.stderr) == (-signal.SIGTERM, "")
+    assert ticks_in(tmp_path) == [108_000] * 256
+
+
+def test_look_ahead_in_a_worker_is_not_recorded(tmp_path):
+    script = """
+def look_ahead(twin):
+    twin.step([0]), twin.close()
+
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    make(1), step(), pool.apply(look_ahead, [envs])
+"""
+    assert python("-c", START + script, tmp_path).returncode == 0
+    assert ticks_in(tmp_path) == [4]

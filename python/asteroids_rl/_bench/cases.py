@@ -167,7 +167,7 @@ def _evaluate() -> Work:
 
         actions = itertools.cycle(np.random.default_rng(0).integers(0, 14, (4096, 256)))
 
-        def act_batch(self, observations: NDArray[Any], first: NDArray[Any]) -> NDArray[Any]:
+        def act_batch(self, observations: NDArray[Any], first: NDArray[Any]) -> Any:
             return next(self.actions)
 
     return lambda: sum(it.ticks for it in evaluate(Idle(), ID, 1000).replays) // 4

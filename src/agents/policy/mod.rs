@@ -119,6 +119,7 @@ impl Policy {
 }
 
 /// A policy playing one game.
+#[derive(Clone)]
 pub(super) struct PolicyAgent {
     policy: Arc<Policy>,
     /// A word for each step, so that a choice does not depend on how often it has been asked.

@@ -6,6 +6,7 @@ use super::scores::Scores;
 use super::stepped::Stepped;
 use super::{Games, attraction};
 use crate::Session;
+use crate::env::Slot;
 use crate::render::{Canvas, View, palette};
 use crate::replay::MAX_TICKS;
 use crate::sound::Mixer;
@@ -22,8 +23,8 @@ const RESTART_DELAY_TICKS: u32 = 75;
 #[derive(Clone)]
 pub enum Start {
     Fresh(Games),
-    /// A game in progress, and how it looks.
-    Takeover(Box<(Session, View)>),
+    /// A game in progress, how it looks, and its episode if it is to go on in an env.
+    Takeover(Box<(Session, View, Option<Slot>)>),
 }
 
 enum Phase {
@@ -52,19 +53,22 @@ pub struct Flight {
 
 impl Flight {
     pub fn new(mut start: Start, shared: &mut Shared) -> Result<Self, Error> {
-        let (recording, view, phase, stepped) = match &mut start {
+        let (session, view, episode) = match &mut start {
             Start::Fresh(games) => {
                 let session = games.next();
-                let stepped =
-                    games.task.has_env().then(|| Stepped::new(&games.task, session.seed()));
-                let options = stepped.as_ref().map(|it| &**it.episode.options());
-                let recording = shared.archive.record(&session, true, options)?;
-                (recording, View::new(session.game().clone()), Phase::Flying, stepped)
+                let (task, view) = (&games.task, View::new(session.game().clone()));
+                let start =
+                    || Slot::new(task.rules.clone(), task.options().clone(), session.seed());
+                let episode = task.has_env().then(start);
+                (session, view, episode)
             }
-            Start::Takeover(from) => {
-                (shared.archive.record(&from.0, false, None)?, from.1.clone(), Phase::Ready, None)
-            }
+            Start::Takeover(from) => (**from).clone(),
         };
+        let (is_fresh, options) =
+            (matches!(start, Start::Fresh(_)), episode.as_ref().map(|it| &**it.options()));
+        let recording = shared.archive.record(&session, is_fresh, options)?;
+        let phase = if is_fresh { Phase::Flying } else { Phase::Ready };
+        let stepped = episode.map(Stepped::new);
         let (buttons, mixer, path) = (Buttons::default(), Mixer::new(), recording.path.clone());
         Ok(Self { start, phase, view, buttons, stepped, mixer, path, recording: Some(recording) })
     }

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use crate::Input;
 use crate::env::Slot;
-use crate::tasks::Task;
 
 /// An episode that runs up to a step ahead of the game that is shown.
 pub struct Stepped {
@@ -14,8 +13,7 @@ pub struct Stepped {
 }
 
 impl Stepped {
-    pub fn new(task: &Task, seed: u64) -> Self {
-        let episode = Slot::new(task.rules.clone(), task.options().clone(), seed);
+    pub fn new(episode: Slot) -> Self {
         Self { episode, pending: VecDeque::new() }
     }
 

@@ -159,7 +159,7 @@ fn takeover_that_reaches_the_longest_replay_ends_there_with_a_whole_file() {
     let mut session = crate::Session::new(peace.into(), 1);
     session.play(&vec![Input::empty(); MAX_TICKS as usize - 5]);
     let view = crate::render::View::new(session.game().clone());
-    let mut user = User::new(Opener(Start::Takeover(Box::new((session, view)))), None);
+    let mut user = User::new(Opener(Start::Takeover(Box::new((session, view, None)))), None);
     let end = user.tap(&[Letter('t'), Left]).wait(20).replays()[0].end().unwrap();
     assert_eq!((end.ticks, end.reason), (MAX_TICKS, EndReason::Truncated));
 }

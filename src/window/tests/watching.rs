@@ -1,4 +1,5 @@
 use super::*;
+use crate::env::{Options, Transitions};
 
 fn long_game() -> Replay {
     spin(Rules::classic().with(|values| values.ships = 99).unwrap(), 3, 9680)
@@ -67,6 +68,19 @@ fn live_agent_plays_the_game_that_it_would_record_even_when_wound_back() {
     let watched = user.wait(400).tap(&[Key::A]).wait(400).watched();
     let recorded = AgentKind::Random.record(Arc::new(Rules::classic()), 1, 500, |_| true).unwrap();
     assert_eq!(watched.inputs(), recorded.inputs());
+}
+
+#[test]
+fn takeover_under_a_named_task_goes_on_at_its_step() {
+    let games = Games { task: Task::load("Classic-v0").unwrap(), ..games(Rules::classic()) };
+    let mut user = User::new(Watch::agent(AgentKind::Spin.into(), games), None);
+    user.wait(42).tap(&[Letter('t')]).act(&[Press(Key::Left)]).wait(7).act(&[Close]);
+    let replay = &user.replays()[0];
+    let mut steps = Transitions::new(replay, Options::of(replay).unwrap()).unwrap();
+    steps.skip_to(replay.first_own_tick());
+    assert_eq!((replay.first_own_tick(), steps.options()), (44, &Options::default()));
+    let steps: Vec<_> = steps.map(|step| (step.action, step.truncated)).collect();
+    assert_eq!(steps, [(Input::LEFT, false), (Input::LEFT, true)]);
 }
 
 #[test]

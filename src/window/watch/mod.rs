@@ -14,6 +14,7 @@ use super::scene::{Next, Scene, Shared};
 use super::{Error, Games};
 use crate::Replay;
 use crate::agents::{AnyAgent, PlayError, Playing};
+use crate::env::{Slot, Transitions};
 use crate::game::units::TICKS_PER_SECOND;
 use crate::render::Canvas;
 use crate::replay::{Departure, MAX_TICKS};
@@ -181,18 +182,32 @@ impl Watch {
         }
     }
 
+    /// Under a named task, the live agent's episode at the first step's end from the shown tick on.
+    fn episode_to_take_over(&self) -> Option<Slot> {
+        let episode = &self.live.as_ref().filter(|it| it.games.task.name.is_some())?.playing.slot;
+        let mut steps =
+            Transitions::new(&episode.replay().ok()?, episode.options().clone()).ok()?;
+        steps.skip_to(self.reel.tick());
+        Some(steps.slot().clone())
+    }
+
+    fn take_over(&mut self, shared: &mut Shared) -> Result<Next, Error> {
+        let episode = self.episode_to_take_over();
+        self.reel.seek(episode.as_ref().map_or(self.reel.tick(), |it| it.game().tick()));
+        let has_ended = self.reel.shown().game().is_over() || self.reel.tick() >= MAX_TICKS;
+        if has_ended || episode.as_ref().is_some_and(Slot::has_ended) {
+            return Ok(Next::Stay);
+        }
+        (self.is_paused, self.is_dragging) = (true, false);
+        let from = (self.reel.branch(), self.reel.shown().clone(), episode);
+        Ok(Next::Open(Box::new(Flight::new(Start::Takeover(from.into()), shared)?)))
+    }
+
     fn press(&mut self, key: Key, shared: &mut Shared) -> Result<Next, Error> {
         match key {
             Key::Escape => return Ok(Next::Back),
             Key::Letter('q') => return Ok(Next::Quit),
-            Key::Letter('t')
-                if !self.reel.shown().game().is_over() && self.reel.tick() < MAX_TICKS =>
-            {
-                (self.is_paused, self.is_dragging) = (true, false);
-                let start =
-                    Start::Takeover(Box::new((self.reel.branch(), self.reel.shown().clone())));
-                return Ok(Next::Open(Box::new(Flight::new(start, shared)?)));
-            }
+            Key::Letter('t') => return self.take_over(shared),
             Key::Space | Key::Enter | Key::Letter('p') if !self.is_at_end() => {
                 self.is_paused ^= true
             }
