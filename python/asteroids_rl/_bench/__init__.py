@@ -64,15 +64,19 @@ def _rate(work: Work, seconds: float) -> float:
 
 
 def _row(case: Case, rates: dict[str, list[float]]) -> dict[str, Any]:
-    ours, theirs = rates[case.name], rates.get(case.yardstick or "")
-    ratios = [a / b for a, b in zip(ours, theirs, strict=True)] if theirs else None
+    rate, theirs = statistics.median(rates[case.name]), rates.get(case.yardstick or "")
     return {
         "name": case.name,
-        "per_second": statistics.median(ours),
+        "per_second": rate,
         "unit": case.unit,
-        "yardstick": case.yardstick if ratios else None,
-        "ratio": statistics.median(ratios) if ratios else None,
+        "yardstick": case.yardstick if theirs else None,
+        "ratio": rate / statistics.median(theirs) if theirs else None,
     }
+
+
+def _two_digits(figure: float) -> str:
+    """More would be noise."""
+    return f"{float(f'{figure:.2g}'):,.10g}"
 
 
 def _print_json(report: dict[str, Any]) -> None:
@@ -85,13 +89,8 @@ def _print_table(
     print("{machine}, {cores} cores, {simd};".format(**machine), f"medians of {rounds} rounds")
     width = max(len(row["name"]) for row in rows)
     for row in rows:
-        ratio = (
-            f"{row['ratio']:>9,.{2 if row['ratio'] < 10 else 0}f}x {row['yardstick']}"
-            if row["ratio"]
-            else ""
-        )
-        digits = 1 if row["per_second"] < 100 else 0
-        rate = f"{row['per_second']:>13,.{digits}f} {row['unit'] + '/s':<9}"
+        ratio = f"{_two_digits(row['ratio']):>9}x {row['yardstick']}" if row["ratio"] else ""
+        rate = f"{_two_digits(row['per_second']):>13} {row['unit'] + '/s':<9}"
         print(f"{row['name']:<{width}} {rate} {ratio}".rstrip())
     if not has_peers:
         print(f"For ratios to ALE: {installer('bench')}")
