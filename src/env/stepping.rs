@@ -2,6 +2,7 @@
 
 use super::error::require;
 use super::{Batch, EnvError, Observed, Report, Slot, Statistics};
+use crate::fast::lanes;
 use crate::game::Input;
 use crate::{seeds, simd};
 
@@ -11,8 +12,8 @@ const SLOTS_IN_CACHE: usize = 16;
 const MOST_CACHED_SLOTS: usize = 512;
 /// How far ahead a large batch is prefetched.
 const SLOTS_AHEAD: usize = 4;
-/// A step reads about this much of a slot, from its start.
-const BUSY_BYTES: usize = 1376;
+/// A step reads about this much of a slot from its start, and then the first rocks.
+const BUSY_BYTES: usize = 896;
 
 /// What follows the end of an episode. These are Gymnasium's three modes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,6 +142,7 @@ impl Stepping {
                     && let Some(coming) = piece.slots.get(index + SLOTS_AHEAD)
                 {
                     simd::prefetch::<BUSY_BYTES, _>(coming);
+                    lanes::first_rocks(coming.game()).into_iter().for_each(simd::prefetch::<1, _>);
                 }
                 let slot = &mut piece.slots[index];
                 let reward = if slot.has_ended() {

@@ -1,5 +1,6 @@
 //! The game's rocks and shots as vectors of sixteen circles, one in each lane.
 
+use bytemuck::bytes_of;
 use fearless_simd::{i16x32, i32x16, mask32x16, prelude::*, u32x16};
 
 use super::shuffle::pick;
@@ -229,4 +230,12 @@ impl<S: Simd> Circles<S> {
 #[inline(always)]
 fn lengths_squared<S: Simd>(pairs: i16x32<S>) -> u32x16<S> {
     pairs.pairwise_dot_product(pairs).bitcast()
+}
+
+/// The cache lines that hold the first group of rocks, which is usually all of them.
+#[inline(always)]
+pub(crate) fn first_rocks(game: &Game) -> [&u8; 3] {
+    let rocks = game.rock_columns();
+    let (positions, velocities) = (&rocks.positions[0], &rocks.velocities[0]);
+    [bytes_of(positions), bytes_of(velocities), bytes_of(&rocks.radii[0])].map(|bytes| &bytes[0])
 }

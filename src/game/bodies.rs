@@ -3,13 +3,14 @@
 use super::{Body, Position, Vector};
 
 /// Up to `N` bodies in the order of their ids, each with a `Tag`, stored as a column for each field.
+// Aligned, so that sixteen positions or velocities are one cache line.
 #[derive(Clone, Debug)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub(crate) struct Bodies<Tag, const N: usize> {
-    len: u32,
-    pub radii: [u16; N],
     pub positions: [Position; N],
     pub velocities: [Vector; N],
+    len: u32,
+    pub radii: [u16; N],
     pub tags: [Tag; N],
     ids: [u32; N],
 }

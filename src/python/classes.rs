@@ -13,13 +13,13 @@ use crate::replay::{Replay, Session};
 #[pyclass(name = "Game", module = "asteroids_rl")]
 #[derive(Clone)]
 pub struct PyGame {
-    pub session: Session,
+    pub session: Box<Session>,
     pub view: LazyView,
 }
 
 impl From<Session> for PyGame {
     fn from(session: Session) -> Self {
-        Self { session, view: LazyView::default() }
+        Self { session: session.into(), view: LazyView::default() }
     }
 }
 
@@ -37,3 +37,6 @@ impl PyReplay {
         Ok(Self { metadata: convert::plain(py, &inner.metadata)?.unbind(), inner })
     }
 }
+
+// Python aligns its objects to no more than this, and a game needs more.
+const _: () = assert!(align_of::<PyGame>() <= 16);

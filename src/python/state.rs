@@ -52,3 +52,6 @@ impl EnvState {
         this
     }
 }
+
+// Python aligns its objects to no more than this, and a game needs more.
+const _: () = assert!(align_of::<EnvState>() <= 16);
