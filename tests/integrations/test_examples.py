@@ -14,7 +14,7 @@ import torch
 from stable_baselines3.common.monitor import load_results
 from stable_baselines3.common.torch_layers import NatureCNN
 
-from asteroids_rl import AsteroidsVectorEnv, Policy, Replay
+from asteroids_rl import AsteroidsVectorEnv, Policy, Replay, evaluate
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -99,8 +99,9 @@ def test_rllibs_workers_play_different_games_on_the_native_vector_env(tmp_path):
 
 
 def test_torch_ppo_trains_a_tanh_network_evaluates_it_and_exports_its_best_game(run):
-    example = run("torch_ppo.py", "--steps", "600000")
-    assert example["gain"].ci95[0] > 0
+    example = run("torch_ppo.py", "--steps", "400000")
+    untrained = evaluate(example["Agent"](), example["ENV"])
+    assert example["result"].compare(untrained).ci95[0] > 0
     assert len(Replay.find("runs/torch/eval")) == 100
     assert example["best"].score == example["result"].scores.max()
     assert Path("runs/torch/best.gif").read_bytes().startswith(b"GIF89a")
