@@ -110,7 +110,7 @@ impl Episode {
         if ticks > 0 {
             executed.action_ticks = self.hold(level, action, ticks);
         }
-        self.truncated = self.game.tick() >= tick_limit.into();
+        self.truncated = self.game.tick() >= u64::from(tick_limit);
         executed
     }
 
