@@ -66,7 +66,7 @@ fn merge<S: Simd, const N: usize, const FIRST: usize>(all: &mut [i32x16<S>; N]) 
 }
 
 /// Puts each lane in order with the one whose index differs by the bits of `PARTNER`.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn exchange<S: Simd, const N: usize, const PARTNER: usize>(all: &mut [i32x16<S>; N]) {
     for keys in all {
         let simd = keys.token();

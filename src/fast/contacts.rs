@@ -32,7 +32,7 @@ fn swerve(ship: &Ship, params: &Params, ticks: u32) -> u32 {
 
 /// `None` only if nothing touches after any of the next `ticks` quiet ticks; with 0, now. Otherwise
 /// a bit for each rock that may be touched.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn suspects<S: Simd>(simd: S, game: &Game, ticks: u32) -> Option<u64> {
     let params = game.params();
     let (middle, spread) = (ticks.div_ceil(2), ticks / 2);

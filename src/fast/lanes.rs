@@ -66,7 +66,7 @@ fn load<S: Simd, T: bytemuck::NoUninit>(simd: S, column: &[T], block: usize) -> 
 }
 
 /// Moves each body by `ticks` times its velocity.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub fn advance<S: Simd, Tag: Copy, const N: usize>(
     simd: S,
     bodies: &mut Bodies<Tag, N>,
@@ -156,7 +156,7 @@ impl<S: Simd> Circles<S> {
     }
 
     /// The square of each circle's distance from `centre`, the short way round.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn squares_from(&self, centre: impl Pair) -> u32x16<S> {
         lengths_squared(self.positions - centre.in_lanes(self.radii.token()))
     }

@@ -6,6 +6,9 @@
 //!
 //! No rule has anything to tell it or to invalidate: what it knows, its [`Lookahead`], lasts only
 //! through ticks that it plays itself. Under a rule that is not in [`KNOWN_TAGS`] it takes no short cut.
+//!
+//! Vector code must be inlined into `dispatch!` to get its SIMD level. On wasm it need not be, and
+//! the largest pieces are not: they may become scalar code, which would take minutes to compile.
 
 #![deny(clippy::float_arithmetic, clippy::disallowed_types)]
 

@@ -3,7 +3,7 @@
 use fearless_simd::{i32x16, prelude::*};
 
 /// In each lane, the value from the lane that the low four bits of `lanes` name.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub fn pick<S: Simd>(values: i32x16<S>, lanes: i32x16<S>) -> i32x16<S> {
     // The portable shuffle moves bytes, which takes AVX2 four times the instructions.
     #[cfg(target_arch = "x86_64")]
