@@ -68,4 +68,4 @@ def test_python_agent_plays_live_and_its_exception_ends_the_command(desktop):
     (desktop.folder / "fail").touch()
     desktop.xdotool("key Escape key d key d key space")
     assert window.exit_status() == 2
-    assert desktop.inputs(path) == [FIRE] * 2
+    assert desktop.inputs(path) == [FIRE] * 4, "a takeover starts where the env's step ends"
