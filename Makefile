@@ -42,8 +42,9 @@ oldest: $(BIN)/uv .venv/installed
 
 ## Stable-Baselines3, TorchRL, RLlib, Ray, Minari and d3rlpy, for real: about 5 GB, in a venv of their own.
 ## RLlib holds Gymnasium at 1.2.2, so the env's tests run there too.
+## Ray's workers would run at a low priority, and starve beside any other work.
 integrations: .venv-learners/installed
-	.venv-learners/bin/pytest tests/integrations $(patsubst %,tests/python/test_%.py,env vector info tasks snapshots recording)
+	RAY_worker_niceness=0 .venv-learners/bin/pytest tests/integrations $(patsubst %,tests/python/test_%.py,env vector info tasks snapshots recording)
 
 .venv-learners/installed: $(BIN)/uv .venv/installed $(wildcard tests/integrations/*.txt)
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-learners
