@@ -161,16 +161,19 @@ def _verify() -> Work:
     return repeat(lambda: Replay.from_bytes(data).verify(), 1, replay.ticks)
 
 
+class _Idle:
+    """Plays random actions that were drawn beforehand, as the vector env's cases do."""
+
+    def __init__(self) -> None:
+        self.actions = itertools.cycle(np.random.default_rng(0).integers(0, 14, (4096, 256)))
+
+    def act_batch(self, observations: NDArray[Any], first: NDArray[Any]) -> Any:
+        return next(self.actions)
+
+
 def _evaluate() -> Work:
-    class Idle:
-        """Plays random actions that were drawn beforehand, as the vector env's cases do."""
-
-        actions = itertools.cycle(np.random.default_rng(0).integers(0, 14, (4096, 256)))
-
-        def act_batch(self, observations: NDArray[Any], first: NDArray[Any]) -> Any:
-            return next(self.actions)
-
-    return lambda: sum(it.ticks for it in evaluate(Idle(), ID, 1000).replays) // 4
+    agent = _Idle()
+    return lambda: sum(it.ticks for it in evaluate(agent, ID, 1000).replays) // 4
 
 
 def _transitions(obs_type: str) -> Work:
