@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_SIGNALS = [it for it in signal.Signals if it.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+from .._commands import STOP_SIGNALS
 
 
 @dataclass
@@ -29,7 +29,7 @@ def deferred_signals() -> Iterator[Stop]:
     stop = Stop()
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
-            for number in _SIGNALS:
+            for number in STOP_SIGNALS:
                 # nohup ignores SIGHUP. None is a handler that Python could not put back.
                 if signal.getsignal(number) not in (signal.SIG_IGN, None):
                     stack.callback(signal.signal, number, signal.signal(number, stop.handle))
