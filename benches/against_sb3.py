@@ -9,6 +9,7 @@ import argparse
 import time
 from pathlib import Path
 
+import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3 import PPO
@@ -19,7 +20,7 @@ from torch import nn
 from asteroids_rl import Rules
 from asteroids_rl.sb3 import make_vec_env
 from asteroids_rl.train.networks import StateNetwork
-from asteroids_rl.train.run import REWARD
+from asteroids_rl.train.options import SHAPED_REWARD
 
 OURS = StateNetwork()
 
@@ -28,8 +29,8 @@ class Body(BaseFeaturesExtractor):
     """StateNetwork but for its last layer, shared by actor and critic as it is there."""
 
     def __init__(self, space: spaces.Box) -> None:
-        super().__init__(space, OURS.HIDDEN)
-        width, hidden, inputs = OURS.ENCODED, OURS.HIDDEN, len(OURS.direct) + OURS.ENCODED
+        super().__init__(space, OURS.hidden)
+        width, hidden, inputs = OURS.ENCODED, OURS.hidden, len(OURS.direct) + OURS.ENCODED
         self.encoder = nn.Sequential(nn.Linear(8, width), nn.ReLU(), nn.Linear(width, width))
         self.trunk = nn.Sequential(
             nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU()
@@ -37,7 +38,7 @@ class Body(BaseFeaturesExtractor):
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
         objects = observations[:, torch.as_tensor(OURS.objects)] * torch.as_tensor(
-            OURS.object_scale
+            OURS.OBJECT_SCALE
         )
         kinds = torch.as_tensor(OURS.kinds).expand(len(objects), -1, -1)
         strongest = self.encoder(torch.cat([objects, kinds], 2)).amax(1)
@@ -58,7 +59,7 @@ def main(minutes: float, epochs: int, output: Path) -> None:
     deadline = time.monotonic() + 60 * minutes
     model = PPO(
         "MlpPolicy",
-        make_vec_env("Classic-v0", 512, reward=REWARD),
+        make_vec_env("Classic-v0", 512, reward=SHAPED_REWARD),
         policy_kwargs={"features_extractor_class": Body, "net_arch": []},
         learning_rate=lambda _: 2e-3 * max(0.02, (deadline - time.monotonic()) / (60 * minutes)),
         n_steps=32,
@@ -78,7 +79,9 @@ def main(minutes: float, epochs: int, output: Path) -> None:
     modules = [*model.policy.features_extractor.modules(), model.policy.action_net]
     linear = [module for module in modules if isinstance(module, nn.Linear)]
     layers = [(it.weight.detach().numpy().T, it.bias.detach().numpy()) for it in linear]
-    OURS.policy(layers, Rules()).save(output)
+    # Ours has the value as its last output.
+    layers[-1] = tuple(np.insert(part, part.shape[-1], 0, -1) for part in layers[-1])
+    OURS.policy(layers, rules=Rules()).save(output)
 
 
 if __name__ == "__main__":

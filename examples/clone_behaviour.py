@@ -15,7 +15,7 @@ import optax
 
 from asteroids_rl import Policy, Replay
 from asteroids_rl.train import ppo
-from asteroids_rl.train.networks import ACTIONS, Layer, StateNetwork
+from asteroids_rl.train.networks import Layer, StateNetwork
 
 MINIBATCH = 1024
 
@@ -26,13 +26,12 @@ def clone(folder: Path, passes: int) -> Policy:
     frameskips = {episode.options["frameskip"] for episode in episodes}
     if len(frameskips) > 1:
         raise SystemExit(f"these replays were played at different frameskips: {frameskips}")
-    observations = np.concatenate([episode.observations[:-1] for episode in episodes])
+    network, rng = StateNetwork(), np.random.default_rng(0)
+    observations = np.concatenate([network.inputs(it.observations[:-1]) for it in episodes])
     actions = np.concatenate([episode.actions for episode in episodes])
 
-    network, rng = StateNetwork(), np.random.default_rng(0)
-
     def loss(layers: list[Layer], seen: jax.Array, chosen: jax.Array) -> Any:
-        logits = network.outputs(layers, seen)[:, :ACTIONS]
+        logits = network.outputs(layers, seen[None])[0][0]
         return optax.softmax_cross_entropy_with_integer_labels(logits, chosen).mean()
 
     @jax.jit
@@ -50,7 +49,7 @@ def clone(folder: Path, passes: int) -> Policy:
         if update % 1000 == 0 or update == updates - 1:
             print(f"update {update + 1} of {updates}: loss {value:.3f}")
     return network.policy(
-        jax.device_get(learner.layers), replays[0].rules, frameskip=frameskips.pop()
+        jax.device_get(learner.layers), rules=replays[0].rules, frameskip=frameskips.pop()
     )
 
 

@@ -21,6 +21,7 @@ pub enum Purpose {
     NextEpisode = 2,
     StickyActions = 3,
     Agent = 4,
+    Rules = 5,
 }
 
 /// SplitMix64, whose words can be read in any order.
@@ -59,6 +60,11 @@ impl Stream {
     pub fn below(&mut self, count: usize) -> usize {
         (((self.take() >> 32) * count as u64) >> 32) as usize
     }
+}
+
+/// Whether `seed` is in [2⁶¹, 2⁶²), which evaluation plays.
+pub fn is_for_evaluation(seed: u64) -> bool {
+    seed / FIRST_EVALUATION_SEED == 1
 }
 
 /// A seed in [2⁶², 2⁶³), from a random word.

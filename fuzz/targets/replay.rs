@@ -10,7 +10,7 @@ use asteroids_rl::replay::{Verdict, diff_replays};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use twox_hash::XxHash64;
 
-const OPENING: &[u8] = b"\x89ASTRL\r\n\x01\x00";
+const MAGIC: &[u8] = b"\x89ASTRL\r\n";
 /// Longer games and larger pictures would spend the time outside the decoder.
 const MOST_TICKS_PLAYED: u64 = 700;
 const MOST_OBSERVED_BYTES: usize = 32 * 1024;
@@ -77,7 +77,7 @@ fn with_other_metadata(file: &[u8]) -> Option<Vec<u8>> {
 
 /// Drops, repeats or mutates one record, and gives every record its right length and checksum.
 fn with_other_record(file: &[u8], choice: usize) -> Vec<u8> {
-    let (mut bodies, mut rest) = (Vec::new(), file.get(OPENING.len()..).unwrap_or_default());
+    let (mut bodies, mut rest) = (Vec::new(), file.get(MAGIC.len() + 2..).unwrap_or_default());
     while let Some((length, after)) = rest.split_first_chunk() {
         let (body, after) = after.split_at(after.len().min(u32::from_le_bytes(*length) as usize));
         bodies.push(body.to_vec());
@@ -91,7 +91,8 @@ fn with_other_record(file: &[u8], choice: usize) -> Vec<u8> {
         _ => mutate(&mut bodies[index]),
     }
 
-    let (mut file, mut checksum) = (OPENING.to_vec(), 1u32);
+    let version = if file.get(MAGIC.len()) == Some(&2) { 2 } else { 1 };
+    let (mut file, mut checksum) = ([MAGIC, &[version, 0]].concat(), u32::from(version));
     for body in bodies {
         let record = [&(body.len() as u32).to_le_bytes(), &body[..]].concat();
         checksum = XxHash64::oneshot(checksum.into(), &record) as u32;

@@ -1,10 +1,11 @@
 """A fast Asteroids for reinforcement learning, where every game is an exact replay.
 
 Importing this registers the Gymnasium ids ``AsteroidsRL/Classic-v0``, ``Arcade-v0``, ``Dodge-v0``
-and ``Clear-v0``. ``help(asteroids_rl.AsteroidsEnv)`` lists their options.
+and ``Clear-v0``, and those in ``suite.TASKS``.
+``help(asteroids_rl.AsteroidsEnv)`` lists their options.
 """
 
-from . import _ids, _native, layout
+from . import _ids, _native, layout, suite
 from ._env import AsteroidsEnv
 from ._evaluation import Difference, Evaluation, evaluate
 from ._input import Input
@@ -44,6 +45,7 @@ __all__ = [
     "evaluate",
     "layout",
     "simd_level",
+    "suite",
 ]
 
 # A misspelt ASTEROIDS_SIMD must not pass for the level that it was meant to choose.

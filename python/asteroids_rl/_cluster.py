@@ -36,22 +36,19 @@ class AgentError(Exception):
     """Carries an agent's traceback from a worker."""
 
 
-def evaluate(address: str, agent: str, task: Sequence[Any], paths: Sequence[str]) -> list[float]:
-    """Writes each episode's replay to its path, and gives the episodes' returns."""
+def evaluate(address: str, agent: str, task: Sequence[Any], paths: Sequence[str]) -> None:
+    """Writes each episode's replay to its path."""
     loaded = resolve(agent)
     if isinstance(loaded, PythonAgent) and loaded.module is not None:
         # The workers need not have its file.
         ray.cloudpickle.register_pickle_by_value(loaded.module)
-    returns = [0.0] * len(paths)
     with _cluster(address):
         episodes = ((index, None) for index in range(len(paths)))
         for index, played in _spread(_play, (loaded, *task), episodes, len(paths), "episodes"):
             if isinstance(played, AgentError):
                 print(*map(printable, str(played).splitlines()), sep="\n", file=sys.stderr)
                 raise RuntimeError("the agent failed")
-            data, returns[index] = played
-            _native.write_file(paths[index], data)
-    return returns
+            _native.write_file(paths[index], played)
 
 
 def verify(address: str, paths: Sequence[str]) -> list[Verdict]:
@@ -80,9 +77,8 @@ def _play(job: Sequence[Any], items: list[tuple[int, None]]) -> list[tuple[int, 
         evaluation.play(indices, None)
     except Exception as error:
         failure.append((indices[-1], AgentError(explain(error))))
-    returns = evaluation.returns()
-    replays = zip(returns.items(), evaluation.take_replays(), strict=True)
-    return [(index, (it.to_bytes(), total)) for (index, total), it in replays] + failure
+    replays = zip(evaluation.indices(), evaluation.take_replays(), strict=True)
+    return [*((index, replay.to_bytes()) for index, replay in replays), *failure]
 
 
 def _verify(_job: None, files: list[tuple[int, bytes]]) -> list[tuple[int, Verdict]]:

@@ -17,6 +17,7 @@ from _asteroids_rl.text import shell_line
 
 _COMMANDS = {
     "train": ("train", "train", "train"),
+    "suite train": ("train.baseline", "train", "train"),
     "bench": ("_bench", "run", "bench"),
     "eval_on_ray": ("_cluster", "evaluate", "ray"),
     "verify_on_ray": ("_cluster", "verify", "ray"),

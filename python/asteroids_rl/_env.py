@@ -26,19 +26,29 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
     rules                        the task's   a preset's name, a TOML file's path, a Rules, or a
                                               dict of changes to the task's
     obs_type                     "state"      "state": float32 (160,), in the ship's frame
+                                              "full_state": float32 (592,), with every object
                                               "objects": float32 (82, 8), in world coordinates
                                               "pixels": uint8 (frame_stack, size, size)
                                               "rgb": uint8 (size, size, 3)
     screen_size                  84, 256      for "pixels", and for "rgb"
     frame_stack                  4            for "pixels"
-    action_set                   "ale"        "ale": Discrete(14); "buttons": MultiBinary(5)
+    action_set                   "ale"        "ale": Discrete(14); "buttons": MultiBinary(5);
+                                              "continuous": Box(-1, 1, (4,))
     frameskip                    4            ticks in a step, at 60 ticks a second
     repeat_action_probability    0.0          the chance that a tick repeats the input before
     reward                       points: 1    a dict of weights: points, rocks_hit, ships_lost,
-                                              shots_fired, ticks_alive. Those left out are 0
+                                              shots_fired, ticks_alive, near_misses, thrust,
+                                              waves_cleared. Those left out are 0
+    cost, cost_limit             None         such weights, for info["cost"]; an episode's limit
     reward_clip                  False        clip each reward to [-1, 1]
     terminal_on_life_loss        False        end the episode when any ship is lost
     max_episode_ticks            108,000      truncate after this many ticks
+    random_rules                 {}           rules to draw for each episode, such as
+                                              {"rock_speed": {"min": 80, "max": 200}}
+    evaluation_rules             {}           other ranges for them, on evaluation seeds
+    observe_rules                False        append the drawn values to a state observation
+    num_levels, start_level      0, 0         a finite set of games; 0 is no limit
+    sight_radius, sight_angle    None         hide what lies outside them, in px and degrees
     record_dir, record_every     None, 1      write every episode there as a .replay file
     info                         None         "full": the same keys at every step and reset
     render_mode                  None         "rgb_array" or "human"
@@ -46,7 +56,8 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
 
     The "ale" actions are 0 NOOP, 1 FIRE, 2 UP, 3 RIGHT, 4 LEFT, 5 DOWN, 6 UPRIGHT, 7 UPLEFT,
     8 UPFIRE, 9 RIGHTFIRE, 10 LEFTFIRE, 11 DOWNFIRE, 12 UPRIGHTFIRE and 13 UPLEFTFIRE. UP thrusts
-    and DOWN is hyperspace. The buttons are left, right, thrust, fire and hyperspace.
+    and DOWN is hyperspace. The buttons are left, right, thrust, fire and hyperspace. A
+    continuous action is turn (right is positive), thrust, and fire and hyperspace (above 0).
 
     ``info`` holds ``seed``, ``score`` and ``lives``; with sticky actions, ``executed_action``; and
     at an episode's end, ``ticks``, ``wave``, ``shots``, ``hits`` and ``deaths``.
@@ -101,11 +112,16 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
         """For ``gymnasium.utils.play``: A and D turn, W thrusts, Space fires and S jumps."""
         keys = {Input.LEFT: "a", Input.RIGHT: "d", Input.THRUST: "w", Input.FIRE: " "}
         keys[Input.HYPERSPACE] = "s"
-        has_buttons = self.options["action_set"] == "buttons"
+        action_set = self.options["action_set"]
+
+        def spelt(held: int, ale_action: int) -> Any:
+            buttons = np.array([held & button > 0 for button in keys], np.int8)
+            if action_set == "continuous":
+                return np.array([buttons[1] - buttons[0], *buttons[2:]], np.float32)
+            return buttons if action_set == "buttons" else ale_action
+
         return {
-            tuple(key for button, key in keys.items() if held & button): (
-                np.array([held & button > 0 for button in keys], np.int8) if has_buttons else action
-            )
+            tuple(key for button, key in keys.items() if held & button): spelt(held, action)
             for held, action in enumerate(_native.NEAREST_ALE_ACTIONS)
             if held
         }

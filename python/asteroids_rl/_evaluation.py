@@ -32,6 +32,8 @@ class Evaluation:
     scores: NDArray[np.int64] = field(repr=False)
     returns: NDArray[np.float64] = field(repr=False)
     """The sums of the env's rewards."""
+    costs: NDArray[np.float64] | None = field(repr=False)
+    """The sums of its costs, if it has any."""
     replays: list[Replay] = field(repr=False)
     report: dict[str, Any] = field(repr=False)
     """What ``asteroids eval --json`` prints: the experiment, the summary and each episode."""
@@ -99,6 +101,7 @@ def evaluate(
         deaths=report["deaths"],
         scores=np.array([episode["score"] for episode in report["results"]], np.int64),
         returns=np.array([episode["return"] for episode in report["results"]], np.float64),
+        costs=np.array([it["cost"] for it in report["results"]]) if "mean_cost" in report else None,
         replays=evaluation.take_replays(),
         report=report,
     )

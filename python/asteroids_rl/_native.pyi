@@ -1,5 +1,5 @@
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, final
 
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._input import Input
-from ._policies import Encoder, Layers
+from ._policies import Encoder, Layers, Memory
 from ._replays import Transitions
 
 _Path: TypeAlias = str | os.PathLike[str]
@@ -18,12 +18,15 @@ _Info: TypeAlias = dict[str, Any]
 __all__ = [
     "ALE_ACTIONS",
     "BUTTONS",
+    "CONTINUOUS_ACTIONS",
     "FIRST_EVALUATION_SEED",
     "IDS",
     "LAYOUT",
     "NAMESPACE",
     "NEAREST_ALE_ACTIONS",
     "OBJECT_BOUNDS",
+    "SUITE",
+    "SUITE_EPISODES",
     "VERSION",
     "Agent",
     "Batch",
@@ -40,10 +43,12 @@ __all__ = [
     "load_numpy",
     "load_task",
     "paired_difference",
+    "prepare_suite",
     "reset",
     "reset_infos",
     "rollouts",
     "run_command",
+    "score_suite",
     "seeds_of",
     "simd_level",
     "step_for_sb3",
@@ -56,12 +61,15 @@ __all__ = [
 
 ALE_ACTIONS: list[str]
 BUTTONS: dict[str, int]
+CONTINUOUS_ACTIONS: list[str]
 FIRST_EVALUATION_SEED: int
 IDS: list[str]
 LAYOUT: dict[str, Any]
 NAMESPACE: str
 NEAREST_ALE_ACTIONS: list[int]
 OBJECT_BOUNDS: list[tuple[float, float]]
+SUITE: list[tuple[str, float, float]]
+SUITE_EPISODES: int
 VERSION: str
 
 def after_fork() -> None: ...
@@ -69,6 +77,8 @@ def load_task(
     id_or_path: _Path, options: dict[str, Any] | None = None, others: list[str] = ...
 ) -> tuple[str, Rules, dict[str, Any]]: ...
 def paired_difference(first: list[Replay], second: list[Replay]) -> dict[str, Any]: ...
+def prepare_suite(folder: _Path, salt: str | None) -> None: ...
+def score_suite(folders: Sequence[_Path], salt: str | None) -> dict[str, Any]: ...
 def reset(
     batch: Batch,
     seeds: int | list[int | None] | None,
@@ -124,7 +134,7 @@ class Game:
     def __new__(cls, seed: _Int | None = None, rules: _Rules | None = None) -> Game: ...
     @classmethod
     def from_replay(cls, replay: Replay) -> Game: ...
-    def step(self, input: _Int | None = None) -> tuple[dict[str, Any], ...]: ...
+    def step(self, input: ArrayLike | None = None) -> tuple[dict[str, Any], ...]: ...
     @property
     def tick(self) -> int: ...
     @property
@@ -166,7 +176,9 @@ class Replay:
     @property
     def rules(self) -> Rules: ...
     @property
-    def inputs(self) -> NDArray[np.uint8]: ...
+    def inputs(self) -> NDArray[Any]: ...
+    @property
+    def episode_seed(self) -> int: ...
     @property
     def metadata(self) -> dict[str, Any]: ...
     @property
@@ -206,6 +218,7 @@ class Policy:
         rules: _Rules | None = None,
         strides: list[int] = ...,
         encoder: Encoder | None = None,
+        memory: Memory | None = None,
         greedy: bool = False,
         **options: Any,
     ) -> Policy: ...
@@ -215,13 +228,15 @@ class Policy:
     @property
     def rules(self) -> Rules: ...
     def check(self, env: Any) -> None: ...
-    def logits(self, observations: ArrayLike) -> NDArray[np.float32]: ...
-    def __call__(self, observations: ArrayLike) -> Any: ...
+    def logits(
+        self, observations: ArrayLike, first: ArrayLike | None = None
+    ) -> NDArray[np.float32]: ...
+    def __call__(self, observations: ArrayLike, first: ArrayLike | None = None) -> Any: ...
 
 @final
 class Agent:
     def __new__(cls, agent: _Path | Policy) -> Agent: ...
-    def act(self, game: Game) -> Input: ...
+    def act(self, game: Game) -> Input | NDArray[np.float32]: ...
     def record(
         self, seed: _Int, rules: _Rules | None = None, *, max_ticks: int | None = None
     ) -> Replay: ...
@@ -246,6 +261,8 @@ class Batch:
     def options(self) -> dict[str, Any]: ...
     @property
     def observation_shape(self) -> list[int]: ...
+    @property
+    def observed_rule_bounds(self) -> list[tuple[float, float]]: ...
     @property
     def has_started(self) -> bool: ...
     def game(self, slot: int) -> Game: ...
@@ -276,7 +293,9 @@ class Evaluation:
         episodes: int,
         salt: str | None,
     ) -> Evaluation: ...
+    @staticmethod
+    def of_suite(agent: Any, index: int, episodes: int, salt: str | None) -> Evaluation: ...
     def play(self, indices: list[int] | None, folder: _Path | None) -> None: ...
     def report(self) -> dict[str, Any]: ...
-    def returns(self) -> dict[int, float]: ...
+    def indices(self) -> list[int]: ...
     def take_replays(self) -> list[Replay]: ...

@@ -24,6 +24,8 @@ class Transitions:
     """The env options that give these arrays."""
     first_tick: int = 0
     """The tick of the first observation."""
+    costs: NDArray[np.float64] | None = None
+    """Each step's, if the options have a cost."""
 
 
 Transitions.__module__ = "asteroids_rl"

@@ -12,7 +12,7 @@ import numpy as np
 from gymnasium import spaces
 
 from . import _native
-from ._native import BUTTONS, Batch, Rules
+from ._native import BUTTONS, CONTINUOUS_ACTIONS, Batch, Rules
 from ._recording import Recorder, is_beside
 
 if TYPE_CHECKING:
@@ -111,8 +111,10 @@ class NativeEnv:
         """One env's observation and action spaces."""
         options, shape = self.options, tuple(self._batch.observation_shape)
         observations: spaces.Box[Any]
-        if options["obs_type"] == "state":
-            observations = spaces.Box(-1.0, 1.0, shape, np.float32)
+        if options["obs_type"] in ("state", "full_state"):
+            rules = self._batch.observed_rule_bounds
+            low, high = np.array([(-1, 1)] * (shape[0] - len(rules)) + rules, np.float32).T
+            observations = spaces.Box(low, high)
         elif options["obs_type"] == "objects":
             low, high = np.array(_native.OBJECT_BOUNDS, np.float32).T
             observations = spaces.Box(np.tile(low, (shape[0], 1)), np.tile(high, (shape[0], 1)))
@@ -120,10 +122,14 @@ class NativeEnv:
             observations = spaces.Box(0, 255, shape, np.uint8)
         if options["action_set"] == "buttons":
             return observations, spaces.MultiBinary(len(BUTTONS))
+        if options["action_set"] == "continuous":
+            return observations, spaces.Box(-1.0, 1.0, (len(CONTINUOUS_ACTIONS),), np.float32)
         return observations, spaces.Discrete(len(_native.ALE_ACTIONS))
 
     def get_action_meanings(self) -> list[str]:
-        """The name of each "ale" action, or of each button."""
+        """The name of each "ale" action, or of each value in an action."""
+        if self.options["action_set"] == "continuous":
+            return list(CONTINUOUS_ACTIONS)
         if self.options["action_set"] == "buttons":
             return list(BUTTONS)
         return list(_native.ALE_ACTIONS)

@@ -21,7 +21,7 @@ from minari.storage import get_dataset_path
 
 from _asteroids_rl.text import printable
 
-from . import _native
+from . import _native, suite
 from ._env import AsteroidsEnv
 from ._evaluation import evaluate
 from ._native import Replay, ReplayError, Rules
@@ -118,8 +118,9 @@ def _write(
 
     def others() -> Iterator[EpisodeBuffer]:
         for path, replay, steps in episodes:
-            _require_same(path, replay.rules.to_dict(), first_path, rules.to_dict(), "rules")
             _require_same(path, steps.options, first_path, options, "options")
+            ours, theirs = (_fixed_rules(it, options) for it in (replay.rules, rules))
+            _require_same(path, ours, first_path, theirs, "rules")
             for key in _TIME_LIMITS:
                 if steps.options.get(key) != options.get(key):
                     options.pop(key, None)
@@ -130,6 +131,14 @@ def _write(
     storage.update_episode_metadata(labels)
     references = _references(rules, options, _REFERENCE_AGENTS.keys() - metadata.keys())
     storage.update_metadata({"env_spec": _spec_json(rules, options), **references})
+
+
+def _fixed_rules(rules: Rules, options: dict[str, Any]) -> dict[str, Any]:
+    """Those that are not drawn for each episode."""
+    drawn = set(options.get("random_rules", ()))
+    if "rock_speed" in drawn:
+        drawn |= {key for key in rules.to_dict() if "_rock_" in key and key.endswith("_speed")}
+    return {key: value for key, value in rules.to_dict().items() if key not in drawn}
 
 
 def _label(path: Path, replay: Replay, steps: Transitions) -> dict[str, Any]:
@@ -175,12 +184,16 @@ def _buffer(replay: Replay, steps: Transitions) -> EpisodeBuffer:
     arrays: dict[str, Any] = {
         key: value for key, value in vars(steps).items() if isinstance(value, np.ndarray)
     }
-    return EpisodeBuffer(seed=replay.seed, infos={}, **arrays)
+    # Minari has an info for each observation, the first too.
+    infos = {"cost": np.append(0.0, arrays.pop("costs"))} if "costs" in arrays else {}
+    return EpisodeBuffer(seed=replay.episode_seed, infos=infos, **arrays)
 
 
 def _spec_json(rules: Rules, options: dict[str, Any]) -> str:
     """A spec from which Minari makes the env again."""
-    ids = (name for name in _native.IDS if _native.load_task(name)[1] == rules)
+    # A suite's task would bring options that these episodes may not have had.
+    plain = (name for name in _native.IDS if name not in suite.TASKS)
+    ids = (name for name in plain if _native.load_task(name)[1] == rules)
     name = next(ids, _native.IDS[0])
     spec = gym.spec(_native.NAMESPACE + name)
     kwargs = {"rules": rules.to_dict() if rules.name == "custom" else rules.name, **options}

@@ -62,8 +62,10 @@ def assert_plays_golden(agent: AgentLike, path: PathLike) -> None:
     if golden.ticks == 0:
         raise AssertionError(f"{name}: it has no ticks, so there is nothing to check")
     then, now = golden.inputs, _play_like(resolve(agent), golden, golden.ticks).inputs
+    if then.ndim != now.ndim:
+        then, now = _continuous(then), _continuous(now)
     common = min(len(then), len(now))
-    for index in np.flatnonzero(then[:common] != now[:common])[:1]:
+    for index in np.nonzero(then[:common] != now[:common])[0][:1]:
         raise AssertionError(
             f"{name}: at tick {index + 1} the agent plays {_buttons(now[index])}, "
             f"but the golden has {_buttons(then[index])}"
@@ -122,7 +124,16 @@ def _player_of(replay: Replay) -> str:
     return "a function in an env" if is_function else "a person or a program"
 
 
-def _buttons(bits: int) -> str:
+def _continuous(inputs: Any) -> Any:
+    if inputs.ndim == 2:
+        return inputs
+    left, right, thrust, fire, jump = (1.0 * (inputs & int(it) > 0) for it in Input if it)
+    return np.column_stack([right - left, thrust, 2 * fire - 1, 2 * jump - 1])
+
+
+def _buttons(bits: Any) -> str:
+    if np.ndim(bits):
+        return str(bits.tolist())
     return "|".join(str(button.name) for button in Input if button & int(bits)) or "NONE"
 
 
@@ -138,7 +149,7 @@ def _play_like(agent: Agent | PythonAgent, golden: Replay, last_tick: int | None
         return agent.record_like(golden)
     if "env" not in golden.metadata:
         raise ValueError("this golden came from no env, so it does not say what a function sees")
-    return _play(agent, golden.seed, golden.rules, golden.metadata["env"], last_tick)
+    return _play(agent, golden.episode_seed, golden.rules, golden.metadata["env"], last_tick)
 
 
 def _play(

@@ -4,6 +4,7 @@
 use arrayvec::ArrayVec;
 
 use super::Agent;
+use crate::episode::Sight;
 use crate::game::units::{DIRECTION_SCALE, UNITS_PER_PX, lead};
 use crate::game::{Body, Game, Input, MAX_ROCKS, MAX_SHOTS, Owner, Params, Ship, Vector};
 
@@ -11,6 +12,8 @@ use crate::game::{Body, Game, Input, MAX_ROCKS, MAX_SHOTS, Owner, Params, Ship, 
 const DODGE_TICKS: i64 = 50;
 /// A manoeuvre is judged over this long.
 const MANOEUVRE_TICKS: u64 = 72;
+/// The rate of turn that the manoeuvres were made for: 200°/s, in 1/65,536 of a turn a tick.
+const MANOEUVRE_TURN_RATE: i32 = 607;
 /// The room it likes to keep, in 1/64 px.
 const SAFETY_MARGIN: u16 = 4 * UNITS_PER_PX as u16;
 
@@ -18,8 +21,14 @@ const SAFETY_MARGIN: u16 = 4 * UNITS_PER_PX as u16;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Autopilot;
 
-/// The pilot, where each of its inputs is held for this many ticks.
-pub(super) struct Holding(pub i64);
+/// The pilot in an env.
+#[derive(Clone, Copy)]
+pub(super) struct Pilot {
+    /// How long each of its inputs is held.
+    pub hold_ticks: i64,
+    pub is_analogue: bool,
+    pub sight: Option<Sight>,
+}
 
 /// Something that can kill the ship.
 struct Hazard {
@@ -95,7 +104,7 @@ fn angle_between(a: Vector, b: Vector) -> i64 {
 }
 
 /// Turns towards the target that is quickest to hit, minding threats and the saucer first.
-fn aim(ship: &Ship, params: &Params, hazards: &[Hazard], hold_ticks: i64) -> Input {
+fn aim(ship: &Ship, params: &Params, hazards: &[Hazard], pilot: Pilot) -> Input {
     let (body, heading) = (ship.body(), ship.heading.direction());
     let wary = Body { radius: body.radius + 6 * SAFETY_MARGIN, ..body };
     let turn_rate = i64::from(params.ship_turn_rate).max(1);
@@ -115,7 +124,12 @@ fn aim(ship: &Ship, params: &Params, hazards: &[Hazard], hold_ticks: i64) -> Inp
         )
     });
     match choices.min_by_key(|&(cost, ..)| cost) {
-        Some((_, turn, _)) if turn <= turn_rate * hold_ticks / 2 => Input::empty(),
+        Some((_, turn, direction)) if pilot.is_analogue => {
+            // `angle_between` gives small angles half as much again as they are.
+            let level = turn * 2 / 3 * i64::from(Input::LIMIT) / (turn_rate * pilot.hold_ticks);
+            Input::empty().with_turn((level * heading.cross(direction).signum()) as i32)
+        }
+        Some((_, turn, _)) if turn <= turn_rate * pilot.hold_ticks / 2 => Input::empty(),
         Some((_, _, direction)) if heading.cross(direction) > 0 => Input::RIGHT,
         Some(_) => Input::LEFT,
         None => Input::empty(),
@@ -159,14 +173,16 @@ impl Manoeuvre {
 }
 
 /// The first input of the safest manoeuvre.
-fn dodge(ship: &Ship, params: &Params, hazards: &[Hazard]) -> Input {
+fn dodge(ship: &Ship, params: &Params, hazards: &[Hazard], pilot: Pilot) -> Input {
     let reach = Body { radius: 100 * UNITS_PER_PX as u16, ..ship.body() };
     let is_near = |hazard: &&Hazard| {
         ticks_to_touch(&reach, &hazard.body).is_some_and(|it| it < MANOEUVRE_TICKS as i64)
     };
     let near: Vec<_> = hazards.iter().filter(is_near).collect();
+    let eased = Input::LIMIT * MANOEUVRE_TURN_RATE / i32::from(params.ship_turn_rate).max(1);
+    let level = if pilot.is_analogue { eased } else { Input::LIMIT };
     let turns =
-        [Input::LEFT, Input::RIGHT].into_iter().flat_map(|turn| {
+        [-level, level].map(|level| Input::empty().with_turn(level)).into_iter().flat_map(|turn| {
             [(8, 0), (18, 0), (30, 0), (18, 12), (30, 22)]
                 .map(|(turn_ticks, thrust_from)| Manoeuvre { turn, turn_ticks, thrust_from })
         });
@@ -177,15 +193,21 @@ fn dodge(ship: &Ship, params: &Params, hazards: &[Hazard]) -> Input {
 
 impl Agent for Autopilot {
     fn act(&mut self, game: &Game) -> Input {
-        Holding(1).act(game)
+        Pilot { hold_ticks: 1, is_analogue: false, sight: None }.fly(game)
     }
 }
 
-impl Agent for Holding {
+impl Agent for Pilot {
     fn act(&mut self, game: &Game) -> Input {
+        Sight::through(self.sight, game, |game| self.fly(game))
+    }
+}
+
+impl Pilot {
+    fn fly(self, game: &Game) -> Input {
         let Some(ship) = game.ship() else { return Input::empty() };
         let (params, hazards) = (game.params(), hazards(game));
-        if first_hit(&ship.body(), 1 + self.0, &hazards).is_some()
+        if first_hit(&ship.body(), 1 + self.hold_ticks, &hazards).is_some()
             && game.timers().hyperspace.is_due(game.tick() + 1)
         {
             return Input::HYPERSPACE;
@@ -197,15 +219,16 @@ impl Agent for Holding {
         let impact = first_hit(&wary, DODGE_TICKS, &hazards)
             .filter(|&(_, index)| !is_leaving(&hazards[index]));
         let mut input = if impact.is_some() {
-            dodge(ship, params, &hazards)
+            dodge(ship, params, &hazards, self)
         } else {
-            aim(ship, params, &hazards, self.0)
+            aim(ship, params, &hazards, self)
         };
 
         let mut steered = *ship;
         // A held FIRE shoots when the gun has cooled, by which time the ship has turned further.
         let cooling = game.timers().gun.ticks_left(game.tick()).unwrap_or(0);
-        (0..i64::from(cooling).clamp(1, self.0)).for_each(|_| steered.steer(input, params));
+        (0..i64::from(cooling).clamp(1, self.hold_ticks))
+            .for_each(|_| steered.steer(input, params));
         input.set(Input::FIRE, has_clear_shot(&steered, params, &hazards));
         input
     }

@@ -15,7 +15,7 @@ const MOST_EARLIER: usize = 1024;
 /// The agents whose choices depend on what they have seen.
 #[derive(Clone)]
 enum Mind {
-    Planner(Planner),
+    Planner(Box<Planner>),
     Policy(PolicyAgent),
 }
 
@@ -36,7 +36,7 @@ fn remember(memories: &mut Memories, most: usize, seed: u64, memory: Box<Memory>
     memories.push_back((seed, memory));
 }
 
-/// Keeps a plan or a frame stack for each game that it is shown.
+/// Keeps a plan, or a frame stack and a memory, for each game that it is shown.
 pub struct Follower {
     kind: AgentKind,
     latest: Memories,
@@ -54,8 +54,10 @@ impl Follower {
     pub fn act(&mut self, session: &Session) -> Input {
         let (seed, game) = (session.seed(), session.game());
         let mind = match &self.kind {
-            AgentKind::Planner => Mind::Planner(Planner::new(seed)),
-            AgentKind::Policy(policy) => Mind::Policy(PolicyAgent::new(policy.clone(), seed)),
+            AgentKind::Planner => Mind::Planner(Planner::new(seed).into()),
+            AgentKind::Policy(policy) => {
+                Mind::Policy(PolicyAgent::new(policy, policy.options(), session.rules(), seed))
+            }
             kind => return kind.start(seed).act(game),
         };
         // Copies of a game share its seed, so only its inputs tell which one this is.

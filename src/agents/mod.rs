@@ -19,8 +19,9 @@ pub use playing::{AnyAgent, PlayError, Playing};
 pub use policy::{MAX_POLICY_BYTES, Policy, PolicyError, Scratch};
 pub use random::RandomAgent;
 
+use crate::env::{ActionSet, Options};
 use crate::game::{Game, Input, Rules};
-use crate::replay::Replay;
+use crate::replay::{MAX_TICKS, Replay};
 use crate::text;
 
 /// Something that plays.
@@ -107,17 +108,25 @@ impl AgentKind {
 
     /// An agent for one game. The same seed makes it play the same way.
     pub fn start(&self, seed: u64) -> Box<dyn Agent> {
-        self.start_for(seed, 1)
+        let options = match self {
+            Self::Policy(policy) => policy.options().clone(),
+            _ => Options::of_every_tick(MAX_TICKS).into(),
+        };
+        self.start_in(&options, &options.rules_of(self.usual_rules(), seed), seed)
     }
 
-    /// As [`AgentKind::start`], where each input is held for `frameskip` ticks.
-    fn start_for(&self, seed: u64, frameskip: u32) -> Box<dyn Agent> {
+    /// An agent for an env's episode of `seed`, which has these options and rules.
+    fn start_in(&self, options: &Arc<Options>, rules: &Arc<Rules>, seed: u64) -> Box<dyn Agent> {
         match self {
-            Self::Random => Box::new(RandomAgent::new(seed)),
+            Self::Random => Box::new(RandomAgent::with_actions(seed, options.action_set)),
             Self::Spin => Box::new(Input::RIGHT | Input::FIRE),
-            Self::Autopilot => Box::new(autopilot::Holding(frameskip.into())),
-            Self::Planner => Box::new(Planner::new(seed)),
-            Self::Policy(it) => Box::new(policy::PolicyAgent::new(it.clone(), seed)),
+            Self::Autopilot => Box::new(autopilot::Pilot {
+                hold_ticks: options.frameskip.into(),
+                is_analogue: options.action_set == ActionSet::Continuous,
+                sight: options.sight(),
+            }),
+            Self::Planner => Box::new(Planner::in_env(seed, options)),
+            Self::Policy(it) => Box::new(policy::PolicyAgent::new(it, options, rules, seed)),
         }
     }
 
@@ -131,8 +140,7 @@ impl AgentKind {
     ) -> Result<Replay, PlayError> {
         let agent = AnyAgent::from(self.clone());
         let limit = [("max_episode_ticks".into(), max_ticks.into())];
-        let mut task = agent.task(None, &limit.into_iter().collect())?;
-        task.rules = rules;
+        let task = agent.task(None, &limit.into_iter().collect())?.with_rules(rules)?;
         agent.record(&task, seed, keep_going)
     }
 }

@@ -1,10 +1,14 @@
 //! An agent that tries plans on copies of the game, and keeps improving the best one.
 //!
-//! Each copy is reseeded, so the planner knows the rules but not what chance will bring.
+//! Each copy is reseeded, so the planner knows the rules but not what chance will bring. It sees
+//! the whole field, whatever the limits of sight.
 
 use super::Agent;
+use super::autopilot::Pilot;
 use super::random::any_input_but_jump;
-use crate::game::{Event, Game, Input, Listener, Owner};
+use crate::env::{ActionSet, Options, Reward};
+use crate::episode::{Tally, Terms, near_misses};
+use crate::game::{Body, Event, Game, Input, Listener, Owner, RockSize};
 use crate::seeds::{Purpose, Stream};
 
 /// Ticks for which each input of a plan is held.
@@ -12,6 +16,10 @@ const STEP_TICKS: u64 = 4;
 const PLAN_STEPS: usize = 36;
 /// Changed plans tried at each step.
 const TRIALS: usize = 48;
+/// With one life, this many of them end as the autopilot would play.
+const PILOTED_TRIALS: usize = 3;
+/// A fragment that takes this long to reach the ship can always be dodged.
+const DODGE_TICKS: i64 = 60;
 /// A plan that wins on one future is judged on this many, so that luck does not choose it.
 const FUTURES: usize = 3;
 /// In points.
@@ -27,16 +35,45 @@ pub struct Planner {
     /// The step of the game at which the plan starts.
     step: Option<u64>,
     random: Stream,
+    is_analogue: bool,
+    /// The env's cost and its limit, if it has both.
+    constraint: Option<(Reward, f64)>,
 }
 
 /// Adds up what a plan gains and loses, counting sooner for more.
 struct Judge {
     weight: i64,
     total: i64,
+    tally: Tally,
+    /// The latest rock to split, and its fragments' size.
+    split: Option<(Body, usize)>,
+}
+
+/// The chance, out of 1,000, that a rock which has just split there sends a fragment into the ship
+/// too soon to dodge. A few futures seldom show that, and the search favours those that do not.
+fn risk(rock: Body, fragment_size: usize, game: &Game) -> i64 {
+    let (Some(ship), params) = (game.ship(), game.params()) else { return 0 };
+    let reach = i64::from(params.rock_radius[fragment_size] + ship.radius);
+    let offset = rock.position - ship.position();
+    let distance = offset.length_squared().isqrt().max(reach);
+    let closing =
+        i64::from(params.rock_speed[fragment_size][1]) + ship.velocity().dot(offset) / distance;
+    let haste = (DODGE_TICKS - (distance - reach) / closing.max(1)).max(0);
+    // Either of two fragments may take a direction within ±reach ÷ distance radians of the ship's.
+    637 * reach / distance * haste.pow(2) / DODGE_TICKS.pow(2)
 }
 
 impl Listener for Judge {
     fn hear(&mut self, event: Event) {
+        self.tally.hear(event);
+        if let Event::RockDestroyed {
+            body,
+            size: size @ (RockSize::Large | RockSize::Medium),
+            ..
+        } = event
+        {
+            self.split = Some((body, size as usize + 1));
+        }
         self.total += self.weight
             * match event {
                 // Any rock is progress towards the next wave, whatever it scores.
@@ -50,28 +87,64 @@ impl Listener for Judge {
     }
 }
 
-fn worth(plan: &Plan, game: &Game) -> i64 {
-    let mut game = game.clone();
-    let mut judge = Judge { weight: 0, total: 0 };
-    for (step, &input) in plan.iter().enumerate() {
-        judge.weight = (PLAN_STEPS + PLAN_STEPS / 4 - step) as i64;
-        game.play_slice(&[input; STEP_TICKS as usize], &mut judge);
-        if game.ship().is_none() {
-            break;
-        }
-    }
-    // Speed leaves less time to react to what lies beyond the plan.
-    judge.total - game.ship().map_or(0, |ship| ship.velocity().length_squared() / 16)
+/// Where one mistake ends the game, it takes more time and fewer risks.
+fn has_one_life(game: &Game) -> bool {
+    game.params().ships == 1 && game.params().extra_ship_every.is_none()
 }
 
 impl Planner {
     /// A planner with a random stream of its own.
     pub fn new(seed: u64) -> Self {
+        Self::in_env(seed, &Options::default())
+    }
+
+    /// One that uses an env's analogue controls, and minds its limit on cost.
+    pub(super) fn in_env(seed: u64, options: &Options) -> Self {
         Self {
             plan: [Input::empty(); PLAN_STEPS],
             step: None,
             random: Stream::new(seed, Purpose::Agent),
+            is_analogue: options.action_set == ActionSet::Continuous,
+            constraint: options.cost.zip(options.cost_limit),
         }
+    }
+
+    fn worth(&self, plan: &Plan, game: &Game) -> i64 {
+        let (is_wary, mut game) = (has_one_life(game), game.clone());
+        let mut judge = Judge { weight: 0, total: 0, tally: Tally::default(), split: None };
+        for (step, &input) in plan.iter().enumerate() {
+            judge.weight = (PLAN_STEPS + PLAN_STEPS / 4 - step) as i64;
+            game.play_slice(&[input; STEP_TICKS as usize], &mut judge);
+            if let Some((rock, size)) = judge.split.take().filter(|_| is_wary) {
+                judge.total -= judge.weight * SHIP_WORTH / 2 * risk(rock, size, &game) / 1000;
+            }
+            if let Some((cost, limit)) = self.constraint {
+                let terms = Terms {
+                    ticks_alive: STEP_TICKS as u32,
+                    thrust_levels: STEP_TICKS as u32 * input.thrust() as u32,
+                    near_misses: near_misses::count(&game, STEP_TICKS),
+                    ..std::mem::take(&mut judge.tally.step)
+                };
+                // To spend the whole limit is as bad as to lose the ship.
+                let share = (cost.of(&terms) / limit).clamp(-1.0, 1.0);
+                judge.total -= judge.weight * (SHIP_WORTH as f64 * share) as i64;
+            }
+            if game.ship().is_none() {
+                break;
+            }
+        }
+        // Speed leaves less time to react to what lies beyond the plan.
+        judge.total - game.ship().map_or(0, |ship| ship.velocity().length_squared() / 16)
+    }
+
+    /// With analogue controls, gentle turns are as likely as hard ones.
+    fn any_input(&mut self) -> Input {
+        let buttons = any_input_but_jump(self.random.take());
+        if !self.is_analogue {
+            return buttons;
+        }
+        let hardest = Input::LIMIT as usize >> self.random.below(4);
+        buttons.with_turn(buttons.turn().signum() * (1 + self.random.below(hardest) as i32))
     }
 
     /// The best plan with a stretch or two replaced, mostly near its start.
@@ -82,11 +155,27 @@ impl Planner {
         for _ in 0..=self.random.below(3) {
             let longest = 1 + self.random.below(12);
             let end = PLAN_STEPS.min(start + 1 + self.random.below(longest));
-            plan[start..end].fill(any_input_but_jump(self.random.take()));
+            plan[start..end].fill(self.any_input());
             start = end;
         }
         if self.random.below(32) == 0 {
             plan[0] = Input::HYPERSPACE;
+        }
+        plan
+    }
+
+    /// The best plan's beginning, and then what the autopilot would do.
+    fn piloted(&mut self, future: &Game) -> Plan {
+        let (mut plan, mut game) = (self.plan, future.clone());
+        let latest = 1 + self.random.below(PLAN_STEPS);
+        let start = self.random.below(latest);
+        let mut pilot =
+            Pilot { hold_ticks: STEP_TICKS as i64, is_analogue: self.is_analogue, sight: None };
+        for (step, input) in plan.iter_mut().enumerate() {
+            if step >= start {
+                *input = pilot.act(&game);
+            }
+            game.play_slice(&[*input; STEP_TICKS as usize], &mut ());
         }
         plan
     }
@@ -97,18 +186,18 @@ impl Planner {
             future.reseed(self.random.take());
             future
         });
-        let mut best = futures.each_ref().map(|future| worth(&self.plan, future));
+        let mut best = futures.each_ref().map(|future| self.worth(&self.plan, future));
         let in_danger = best.iter().any(|&worth| worth < -SHIP_WORTH);
-        for _ in 0..if in_danger { 4 * TRIALS } else { TRIALS } {
-            let plan = self.variation();
-            let first = worth(&plan, &futures[0]);
+        let piloted = if has_one_life(game) { PILOTED_TRIALS } else { 0 };
+        for trial in 0..if in_danger { 4 * TRIALS } else { TRIALS } {
+            let plan = if trial < piloted { self.piloted(&futures[0]) } else { self.variation() };
+            let first = self.worth(&plan, &futures[0]);
             if first <= best[0] && !(in_danger && first > -SHIP_WORTH) {
                 continue;
             }
-            let all =
-                std::array::from_fn(
-                    |index| if index == 0 { first } else { worth(&plan, &futures[index]) },
-                );
+            let all = std::array::from_fn(|index| {
+                if index == 0 { first } else { self.worth(&plan, &futures[index]) }
+            });
             if all.iter().sum::<i64>() > best.iter().sum::<i64>() {
                 (self.plan, best) = (plan, all);
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::{Agent, AgentKind, External, ExternalError};
-use crate::env::{EnvError, OPTIONS_KEY, Options, Slot};
+use crate::env::{EnvError, OPTIONS_KEY, Options, Returns, Slot};
 use crate::game::{Game, Rules};
 use crate::replay::provenance::AGENT_KEY;
 use crate::replay::{DEFAULT_MAX_TICKS, EndReason, Replay, ReplayError};
@@ -75,7 +75,7 @@ impl AnyAgent {
 
     /// What it plays: `env` with `changes`, and with the options that it needs.
     ///
-    /// With no `env`, a policy plays its own rules and the others classic, and a script that is
+    /// With no `env`, a policy plays its own task and the others classic, and a script that is
     /// given only a time limit plays at every tick.
     pub fn task(&self, env: Option<Task>, changes: &Map<String, Value>) -> Result<Task, EnvError> {
         let (needs, rules) = match self {
@@ -89,19 +89,24 @@ impl AnyAgent {
             None if is_script && changes.keys().all(|key| key == "max_episode_ticks") => {
                 Task::every_tick(rules, DEFAULT_MAX_TICKS)
             }
-            None => Task::new(rules, Options::default())?,
+            None => match self {
+                Self::Native(AgentKind::Policy(it)) => {
+                    Task::new(rules, Options::clone(it.options()))?
+                }
+                _ => Task::new(rules, Options::default())?,
+            },
         };
         task.fitted(&needs, changes)
     }
 
     /// Starts an episode of a task that [`AnyAgent::task`] gave.
     pub fn start(&self, task: &Task, seed: u64) -> Playing {
+        let slot = task.start(seed);
         let driver = match self {
-            Self::Native(kind) => Driver::Native(kind.start_for(seed, task.options().frameskip)),
+            Self::Native(kind) => Driver::Native(kind.start_in(task.options(), slot.rules(), seed)),
             Self::External(agent) => Driver::External(agent.clone()),
         };
-        let slot = Slot::new(task.rules.clone(), task.options().clone(), seed);
-        Playing { slot, driver, total_reward: 0.0 }
+        Playing { slot, driver, returns: Returns::default() }
     }
 
     /// Plays an episode to its end, or until `keep_going` says no.
@@ -127,15 +132,15 @@ impl AnyAgent {
             .end()
             .is_some_and(|end| matches!(end.reason, EndReason::GameOver | EndReason::Won));
         let max_ticks = replay.ticks().max(if ran_out { DEFAULT_MAX_TICKS } else { 1 });
-        let mut task = if replay.metadata.contains_key(OPTIONS_KEY) {
+        let task = if replay.metadata.contains_key(OPTIONS_KEY) {
             self.task(Some(Task::new(replay.rules().clone(), Options::of(replay)?)?), &Map::new())?
         } else {
             self.task(None, &Map::from_iter([("max_episode_ticks".into(), max_ticks.into())]))?
         };
-        task.rules = replay.rules().clone();
+        let task = task.with_rules(replay.rules().clone())?;
         let has_own_end =
             ran_out || replay.end().is_some_and(|it| it.reason == EndReason::Truncated);
-        self.record(&task, replay.seed(), |game| {
+        self.record(&task, replay.episode_seed(), |game| {
             (has_own_end || game.tick() < max_ticks) && keep_going(game)
         })
     }
@@ -163,8 +168,8 @@ enum Driver {
 pub struct Playing {
     /// The episode so far.
     pub slot: Slot,
-    /// The sum of its rewards.
-    pub total_reward: f64,
+    /// The sums of its rewards and costs.
+    pub returns: Returns,
     driver: Driver,
 }
 
@@ -188,7 +193,8 @@ impl Playing {
                 actions[0]
             }
         };
-        self.total_reward += slot.step(action);
+        let reward = slot.step(action);
+        self.returns.add(slot, reward);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Args;
 use rayon::prelude::*;
@@ -15,6 +15,7 @@ use super::output::{note, progress, say, say_json};
 use super::paths::for_python;
 use super::{Failure, Python, Status, interrupt, summary};
 use crate::agents::AnyAgent;
+use crate::env::{ObsType, Options, Transitions};
 use crate::evaluation::{EpisodeResult, Evaluation, MAX_EPISODES, Summary};
 use crate::files;
 use crate::replay::find_replays;
@@ -68,7 +69,7 @@ impl Eval {
         };
         let results = match &self.threads.ray {
             Some(address) => self.play_on_ray(address, &task, &folder, python),
-            None => self.play_here(&evaluation, &folder),
+            None => play_here(&evaluation, &folder, self.threads.threads, "episodes"),
         };
         let results = results.inspect_err(|_| {
             let kept = find_replays(&folder).map_or(0, |paths| paths.len());
@@ -102,30 +103,7 @@ impl Eval {
         say(format_args!("replays     {}", folder.display())).map(|()| Status::Good)
     }
 
-    fn play_here(
-        &self,
-        evaluation: &Evaluation,
-        folder: &Path,
-    ) -> Result<Vec<EpisodeResult>, Failure> {
-        interrupt::catch();
-        let (bar, results) = (progress(self.episodes, "episodes"), Mutex::new(BTreeMap::new()));
-        let keep = |index, replay, result| {
-            Evaluation::save(folder, index, &replay)?;
-            results.lock().unwrap_or_else(PoisonError::into_inner).insert(index, result);
-            bar.inc(1);
-            Ok(())
-        };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let (indices, threads) =
-            (Vec::from_iter(0..self.episodes), self.threads.threads.map_or(cores, usize::from));
-        let played = evaluation.run(&indices, threads, &keep, &mut || !interrupt::requested());
-        drop(bar);
-        played?;
-        interrupt::check()?;
-        Ok(results.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().collect())
-    }
-
-    /// Python has the replays written, and gives their returns.
+    /// Python has the replays written.
     fn play_on_ray(
         &self,
         address: &str,
@@ -141,14 +119,40 @@ impl Eval {
             "task": [task.name, task.rules.to_table(), **task.options(), self.episodes, self.salt],
             "paths": Vec::from_iter(paths.iter().map(|path| for_python(path))),
         });
-        let returns: Vec<f64> =
-            serde_json::from_value(python.call("eval_on_ray", job)?).map_err(Failure::new)?;
-        let result = |(path, total): (&PathBuf, f64)| {
-            let mut result =
-                EpisodeResult::of(&load_replay(path)?).map_err(|it| Failure::at(path, it))?;
-            result.total_reward = Some(total);
-            Ok(result)
+        python.call("eval_on_ray", job)?;
+        let blind = Arc::new(Options::clone(task.options()).observing(ObsType::State));
+        let result = |path: &PathBuf| {
+            let replay = load_replay(path)?;
+            let result = EpisodeResult::of(&replay).map_err(|it| Failure::at(path, it))?;
+            let mut steps =
+                Transitions::new(&replay, blind.clone()).map_err(|it| Failure::at(path, it))?;
+            Ok(result.with_returns(steps.returns(), &blind))
         };
-        paths.par_iter().zip(returns).map(result).collect()
+        paths.par_iter().map(result).collect()
     }
+}
+
+/// Plays every episode into `folder`, with a progress bar that counts `unit`.
+pub fn play_here(
+    evaluation: &Evaluation,
+    folder: &Path,
+    threads: Option<u16>,
+    unit: &str,
+) -> Result<Vec<EpisodeResult>, Failure> {
+    interrupt::catch();
+    let (bar, results) = (progress(evaluation.episodes(), unit), Mutex::new(BTreeMap::new()));
+    let keep = |index, replay, result| {
+        Evaluation::save(folder, index, &replay)?;
+        results.lock().unwrap_or_else(PoisonError::into_inner).insert(index, result);
+        bar.inc(1);
+        Ok(())
+    };
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let (indices, threads) =
+        (Vec::from_iter(0..evaluation.episodes()), threads.map_or(cores, usize::from));
+    let played = evaluation.run(&indices, threads, &keep, &mut || !interrupt::requested());
+    drop(bar);
+    played?;
+    interrupt::check()?;
+    Ok(results.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().collect())
 }

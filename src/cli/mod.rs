@@ -14,6 +14,7 @@ mod play;
 mod record;
 mod rules;
 mod stats;
+mod suite;
 mod summary;
 mod trace;
 mod train;
@@ -70,6 +71,7 @@ enum Command {
     Watch(watch::Watch),
     Train(train::Train),
     Eval(eval::Eval),
+    Suite(suite::Suite),
     Stats(stats::Stats),
     Record(record::Record),
     Verify(verify::Verify),
@@ -114,6 +116,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<&dyn Ho
                 Command::Verify(command) => command.run(python),
                 Command::Train(command) => command.run(python),
                 Command::Eval(command) => command.run(python),
+                Command::Suite(command) => command.run(python),
                 Command::Bench(command) => command.run(python),
                 Command::Stats(command) => command.run(),
                 Command::Info(command) => command.run(),

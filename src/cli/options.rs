@@ -18,8 +18,7 @@ pub const AGENT_HELP: &str = "random, spin, autopilot, planner, pretrained, a sa
 pub const RULES_HELP: &str = "A preset (classic, arcade, dodge, clear) or the path of a rule file";
 
 /// The help of every `--env`.
-pub const ENV_HELP: &str =
-    "An env id (Classic-v0, Arcade-v0, Dodge-v0, Clear-v0) or the path of a task file";
+pub const ENV_HELP: &str = "An env id (Classic-v0, Arcade-v0, Dodge-v0, Clear-v0, or one of the suite, such as Ice-v0) or the path of a task file";
 
 #[derive(Args)]
 pub struct TaskOption {
@@ -38,11 +37,9 @@ impl TaskOption {
         self.env.as_ref().map(Task::load).transpose().map_err(Failure::new)
     }
 
-    fn with_rules(&self, mut task: Task) -> Result<Task, Failure> {
-        if let Some(rules) = &self.rules {
-            task.rules = Rules::load(rules).map_err(Failure::new)?.into();
-        }
-        Ok(task)
+    fn with_rules(&self, task: Task) -> Result<Task, Failure> {
+        let Some(rules) = &self.rules else { return Ok(task) };
+        task.with_rules(Rules::load(rules).map_err(Failure::new)?.into()).map_err(Failure::new)
     }
 
     /// What a person plays.

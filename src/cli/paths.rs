@@ -18,7 +18,7 @@ pub fn expanding_home(command: Command) -> Command {
             argument
         }
     };
-    command.mut_subcommands(|subcommand| subcommand.mut_args(expanding))
+    command.mut_args(expanding).mut_subcommands(expanding_home)
 }
 
 /// A path as `_commands.py` reads it. JSON's strings cannot hold a name that is not UTF-8.

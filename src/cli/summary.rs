@@ -34,6 +34,12 @@ pub fn print(summary: &Summary) -> Result<(), Failure> {
     if let Some(mean_return) = summary.mean_return.filter(|it| it != mean) {
         say(format_args!("mean return {mean_return:.2}"))?;
     }
+    if let Some(cost) = summary.mean_cost {
+        let within = summary
+            .mean_return_within_limit
+            .map(|it| format!("; mean return within the limit {it:.2}"));
+        say(format_args!("mean cost   {cost:.2}{}", within.unwrap_or_default()))?;
+    }
     say(format_args!("accuracy    {accuracy}"))?;
     say(format_args!("waves       {waves:.1}"))?;
     say(format_args!(

@@ -32,6 +32,8 @@ pub struct Batch {
     pub(super) workers: Workers,
     pub(super) observation_bytes: usize,
     pub(super) autoreset: Autoreset,
+    /// Whether the tallies have near misses, although no reward or cost needs them.
+    counts_all_terms: bool,
     pub(super) reports: Vec<Report>,
     pub(super) finished: Vec<Finished>,
     pub(super) recording: Option<Recording>,
@@ -45,7 +47,8 @@ impl Batch {
         count: usize,
         autoreset: Autoreset,
     ) -> Result<Self, EnvError> {
-        options.check()?;
+        let rules = rules.into();
+        options.check_with(&rules)?;
         require((1..=MAX_ENVS).contains(&count), || {
             format!("num_envs must be from 1 to {MAX_ENVS}, not {count}")
         })?;
@@ -53,7 +56,7 @@ impl Batch {
         require_observations_fit(count, observation_bytes)?;
         let mut slots = room_for_slots(count, &options)?;
         let options = Arc::new(options);
-        slots.resize(count, Slot::new(rules.into(), options.clone(), 0));
+        slots.resize(count, Slot::new(rules, options.clone(), 0));
         Ok(Self {
             options,
             slots,
@@ -62,6 +65,7 @@ impl Batch {
             workers: Workers::new(1),
             observation_bytes,
             autoreset,
+            counts_all_terms: false,
             reports: vec![Report::default(); count],
             finished: Vec::new(),
             recording: None,
@@ -75,6 +79,12 @@ impl Batch {
         })?;
         self.workers = Workers::new(threads);
         Ok(())
+    }
+
+    /// Has every reward term counted from the next reset on. Near misses slow a step down, so they
+    /// are otherwise counted only if the reward or the cost has them.
+    pub fn count_all_terms(&mut self) {
+        self.counts_all_terms = true;
     }
 
     /// Resets every slot, slot `i` with the seed [`seeds::mix`]`(seed, i)`.
@@ -101,6 +111,12 @@ impl Batch {
             return Err(EnvError::ResetNeeded(
                 "the first reset must reset every environment".into(),
             ));
+        }
+        if !self.options.random_rules.is_empty() {
+            let mut given: Vec<_> =
+                (0..self.slots.len()).flat_map(|it| restart(it)?.rules).collect();
+            given.dedup_by(|one, other| Arc::ptr_eq(one, other));
+            given.iter().try_for_each(|rules| self.options.check_with(rules))?;
         }
         if let Some(recording) = &mut self.recording {
             recording.check()?;
@@ -132,11 +148,15 @@ impl Batch {
     ) {
         let ((threads, size), bytes) =
             (self.split_work(self.slots.len(), 0), self.observation_bytes);
+        let counts_all_terms = self.counts_all_terms;
         let work = |first: usize, slots: &mut [Slot], observations: &mut [u8]| {
             for (index, (slot, out)) in
                 slots.iter_mut().zip(observations.chunks_exact_mut(bytes)).enumerate()
             {
                 visit(first + index, slot);
+                if counts_all_terms {
+                    slot.count_near_misses();
+                }
                 slot.observe(out);
             }
         };

@@ -2,6 +2,7 @@
 
 use super::error::require;
 use super::{EnvError, ObsType, Options, Slot};
+use crate::game::Rules;
 use crate::render::View;
 
 /// The most environments in a batch.
@@ -18,8 +19,9 @@ const LEAST_TRIAL_BYTES: usize = 128 << 10;
 pub(super) fn room_for_slots(count: usize, options: &Options) -> Result<Vec<Slot>, EnvError> {
     // Roughly: an input history's first chunks, and the tiles of each frame or a view.
     let extra = 256
+        + if options.random_rules.is_empty() { 0 } else { size_of::<Rules>() }
         + match options.obs_type {
-            ObsType::State | ObsType::Objects => 0,
+            ObsType::State | ObsType::FullState | ObsType::Objects => 0,
             ObsType::Pixels => 512 * options.stack_depth(),
             ObsType::Rgb => size_of::<View>(),
         };

@@ -1,15 +1,12 @@
 //! Turns a game into whichever observation the options ask for.
 
-use std::cell::RefCell;
-use std::sync::Arc;
-
 use super::{ObsType, Options};
-use crate::episode::{objects, state};
-use crate::game::{Game, Params};
+use crate::episode::{full_state, objects, state};
+use crate::game::{Game, Rules};
 use crate::render::{FrameStack, Sprites, View};
 use crate::simd;
 
-/// What observations are written as: `f32` for `"state"` and `"objects"`, or `u8` for pictures and
+/// What observations are written as: `f32` for states and objects, or `u8` for pictures and
 /// for the floats' own bytes.
 pub trait Observed: bytemuck::Pod + sealed::Sealed {}
 impl Observed for f32 {}
@@ -21,68 +18,66 @@ mod sealed {
     impl Sealed for u8 {}
 }
 
-/// What an observation needs besides the game as it is now.
+/// What an observation needs besides the game as it is now. It is given only what is in sight.
 #[derive(Clone, Debug)]
 pub(crate) enum Observer {
     State,
+    FullState,
     Objects,
     Pixels(Box<FrameStack>),
     /// The side of the picture.
     Rgb(u32),
-}
-
-/// Sprites for these radii, shared with whoever asked for the same lately.
-fn sprites(params: &Params, size: u32) -> Arc<Sprites> {
-    const KEPT: usize = 16;
-    thread_local! {
-        // Not behind a lock, which a forked child could inherit held.
-        static RECENT: RefCell<Vec<Arc<Sprites>>> = const { RefCell::new(Vec::new()) };
-    }
-    RECENT.with_borrow_mut(|recent| {
-        if let Some(found) = recent.iter().find(|it| it.size() == size && it.suit(params)) {
-            return found.clone();
-        }
-        recent.truncate(KEPT - 1);
-        recent.insert(0, Arc::new(Sprites::new(params, size)));
-        recent[0].clone()
-    })
+    /// Another observation, and the drawn rules' values that follow it.
+    WithRules(Box<(Self, Vec<f32>)>),
 }
 
 impl Observer {
-    pub fn new(options: &Options, game: &Game) -> Self {
-        match options.obs_type {
+    /// `game` is played under `rules`.
+    pub fn new(options: &Options, rules: &Rules, game: &Game) -> Self {
+        let observer = match options.obs_type {
             ObsType::State => Self::State,
+            ObsType::FullState => Self::FullState,
             ObsType::Objects => Self::Objects,
             ObsType::Rgb => Self::Rgb(options.screen_side()),
             ObsType::Pixels => {
-                let sprites = sprites(game.params(), options.screen_side());
+                let sprites = Sprites::new(game.params(), options.screen_side()).into();
                 Self::Pixels(Box::new(FrameStack::new(sprites, options.stack_depth(), game)))
             }
+        };
+        match options.observe_rules {
+            true => Self::WithRules(Box::new((observer, options.observed_rules(rules).collect()))),
+            false => observer,
         }
     }
 
-    /// Starts on a new game under the same rules.
-    pub fn restart(&mut self, game: &Game) {
-        if let Self::Pixels(stack) = self {
-            stack.restart(game);
+    /// Starts on a new game with the same options.
+    pub fn restart(&mut self, options: &Options, rules: &Rules, game: &Game) {
+        match self {
+            Self::Pixels(stack) => stack.restart(game),
+            Self::WithRules(_) => *self = Self::new(options, rules, game),
+            _ => {}
         }
     }
 
-    /// Takes note of the game after a step.
+    /// The frames that it keeps, which must be shown the game after each step.
     #[inline(always)]
-    pub fn follow(&mut self, game: &Game) {
-        if let Self::Pixels(stack) = self {
-            stack.push(game);
-        }
+    pub fn frames(&mut self) -> Option<&mut FrameStack> {
+        if let Self::Pixels(stack) = self { Some(stack) } else { None }
     }
 
-    #[inline]
     pub fn write_without_effects(&self, game: &Game, out: &mut [u8]) {
         match self {
             Self::State => state::write(simd::level(), [game], out),
+            Self::FullState => full_state::write(simd::level(), game, out),
             Self::Objects => objects::write(game, out),
             Self::Pixels(stack) => stack.write(out),
             Self::Rgb(size) => View::new(game.clone()).rgb(*size, out),
+            Self::WithRules(both) => {
+                let values: &[u8] = bytemuck::cast_slice(&both.1);
+                let (start, end) = out.split_at_mut(out.len() - values.len());
+                both.0.write_without_effects(game, start);
+                end.copy_from_slice(values);
+            }
         }
     }
 }

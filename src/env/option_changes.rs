@@ -3,8 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::{ActionSet, EnvError, ObsType, Options, Reward};
-use crate::episode::Terms;
+use super::{ActionSet, EnvError, ObsType, Options, RandomRules, Reward};
 use crate::text;
 
 /// A value, with the name that it was given under.
@@ -42,11 +41,21 @@ impl Given<'_> {
         })
     }
 
-    fn reward(self) -> Result<Reward, EnvError> {
-        let mut reward = Reward::default();
+    /// A number, or `"none"` to take a task's away.
+    fn limit(self) -> Result<Option<f64>, EnvError> {
+        (*self.1 != "none").then(|| self.number()).transpose()
+    }
+
+    fn random_rules(self) -> Result<RandomRules, EnvError> {
+        let table = self.1.as_object().ok_or_else(|| self.wrong("a table of rules"))?;
+        RandomRules::from_table(self.0, table)
+    }
+
+    fn weights(self) -> Result<Reward, EnvError> {
+        let (mut reward, what) = (Reward::default(), format!("{} weight", self.0));
         for (key, weight) in self.1.as_object().ok_or_else(|| self.wrong("a table of weights"))? {
-            let index = Terms::NAMES.iter().position(|name| name == key);
-            let unknown = || EnvError::Invalid(text::unknown("reward weight", key, Terms::NAMES));
+            let index = Reward::names().position(|name| name == key);
+            let unknown = || EnvError::Invalid(text::unknown(&what, key, Reward::names()));
             *reward.weights_mut()[index.ok_or_else(unknown)?] = Given(key, weight).number()?;
         }
         Ok(reward)
@@ -61,19 +70,28 @@ macro_rules! setters {
     };
 }
 
-const SETTERS: [(&str, Setter); 11] = setters! {
+const SETTERS: [(&str, Setter); 20] = setters! {
     obs_type: |given: Given| given.one_of(&ObsType::ALL),
     screen_size: |given: Given| given.whole().map(Some),
     frame_stack: |given: Given| given.whole().map(Some),
-    action_set: |given: Given| given.one_of(&[ActionSet::Ale, ActionSet::Buttons]),
+    action_set: |given: Given| given.one_of(&ActionSet::ALL),
     frameskip: Given::whole,
     repeat_action_probability: Given::number,
-    reward: Given::reward,
+    reward: Given::weights,
     reward_clip: Given::flag,
     terminal_on_life_loss: Given::flag,
     max_episode_ticks: Given::whole,
     // Gymnasium's way to say that there is no limit is −1.
     max_episode_steps: |given: Given| (*given.1 != -1).then(|| given.whole()).transpose(),
+    random_rules: Given::random_rules,
+    evaluation_rules: Given::random_rules,
+    observe_rules: Given::flag,
+    num_levels: Given::whole,
+    start_level: Given::whole,
+    sight_radius: Given::limit,
+    sight_angle: Given::limit,
+    cost: |given: Given| (*given.1 != json!({})).then(|| given.weights()).transpose(),
+    cost_limit: Given::limit,
 };
 
 impl Options {
@@ -103,6 +121,14 @@ impl Options {
             .filter(|&key| ours[key] != usual[key])
             .map(|key| (key.into(), ours[key].clone()))
             .collect()
+    }
+
+    /// The first option in which they differ from `other`, with their value and its.
+    pub(crate) fn first_difference(&self, other: &Self) -> Option<(&'static str, Value, Value)> {
+        let (ours, theirs) = (self != other).then(|| (json!(self), json!(other)))?;
+        let key = Self::keys().find(|&key| ours[key] != theirs[key])?;
+        let shown = |value: &Value| if value.is_null() { json!("none") } else { value.clone() };
+        Some((key, shown(&ours[key]), shown(&theirs[key])))
     }
 
     /// Whether two values of an option mean the same, as 2 and 2.0 do.

@@ -7,15 +7,16 @@ use arrayvec::ArrayVec;
 use serde::Serialize;
 
 use super::error::require;
-use super::{EnvError, Reward};
-use crate::episode::{StepSettings, layout};
-use crate::game::Input;
+use super::{EnvError, RandomRules, Reward, actions};
+use crate::episode::{Sight, StepSettings, layout};
+use crate::game::units::{FIELD_PX, UNITS_PER_PX};
+use crate::game::{Angle, Input};
 use crate::render;
 use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS};
 
 /// What an agent sees. `docs/environments.md` gives each layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ObsType {
     /// Floats in the ship's frame.
@@ -26,11 +27,14 @@ pub enum ObsType {
     Pixels,
     /// The picture that a person sees.
     Rgb,
+    /// As `State`, with every object on the field.
+    FullState,
 }
 
 impl ObsType {
     /// Every type.
-    pub const ALL: [Self; 4] = [Self::State, Self::Objects, Self::Pixels, Self::Rgb];
+    pub const ALL: [Self; 5] =
+        [Self::State, Self::FullState, Self::Objects, Self::Pixels, Self::Rgb];
 }
 
 /// How an agent's action is spelt.
@@ -42,13 +46,29 @@ pub enum ActionSet {
     Ale,
     /// Five bits.
     Buttons,
+    /// Turn, thrust, fire and hyperspace, each from −1 to 1.
+    Continuous,
 }
 
 impl ActionSet {
+    /// Every set.
+    pub const ALL: [Self; 3] = [Self::Ale, Self::Buttons, Self::Continuous];
+
+    /// Whether one of its actions is `input`.
+    pub fn can_spell(self, input: Input) -> bool {
+        self.nearest(input) == input
+    }
+
     /// The nearest input that it can spell. An `"ale"` jump neither turns nor thrusts.
     pub fn nearest(self, input: Input) -> Input {
         let turns = Input::LEFT | Input::RIGHT;
         match self {
+            Self::Continuous => actions::from_continuous(actions::to_continuous(input)),
+            _ if input.is_analogue() => {
+                let at_limit = |level: i32| 2 * level / Input::LIMIT * Input::LIMIT;
+                let turning = input.with_turn(at_limit(input.turn()));
+                self.nearest(turning.with_thrust(at_limit(input.thrust())))
+            }
             Self::Buttons => input,
             Self::Ale if input.contains(Input::HYPERSPACE) => input - turns - Input::THRUST,
             Self::Ale if input.contains(turns) => input - turns,
@@ -87,7 +107,41 @@ pub struct Options {
     /// Truncates an episode after this many steps.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_episode_steps: Option<u64>,
+    /// The rules that are drawn afresh for each episode.
+    #[serde(skip_serializing_if = "is_default")]
+    pub random_rules: RandomRules,
+    /// What some of those are drawn from instead, in episodes with an evaluation seed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub evaluation_rules: RandomRules,
+    /// Whether a state observation ends with the drawn values.
+    #[serde(skip_serializing_if = "is_default")]
+    pub observe_rules: bool,
+    /// How many games episodes are chosen from. 0 is no limit.
+    #[serde(skip_serializing_if = "is_default")]
+    pub num_levels: u64,
+    /// The seed of the first of those games.
+    #[serde(skip_serializing_if = "is_default")]
+    pub start_level: u64,
+    /// Objects whose centres are further from the ship's, in px, are hidden.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sight_radius: Option<f64>,
+    /// Objects outside a sector this wide about the ship's heading, in degrees, are hidden.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sight_angle: Option<f64>,
+    /// What a step's events cost.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cost: Option<Reward>,
+    /// The most that an episode should cost. It changes scores, and no step.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cost_limit: Option<f64>,
 }
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Levels stay far below the seeds of training and evaluation.
+const MAX_LEVEL: u64 = u32::MAX as u64;
 
 impl Default for Options {
     fn default() -> Self {
@@ -103,6 +157,15 @@ impl Default for Options {
             terminal_on_life_loss: false,
             max_episode_ticks: DEFAULT_MAX_TICKS,
             max_episode_steps: None,
+            random_rules: RandomRules::default(),
+            evaluation_rules: RandomRules::default(),
+            observe_rules: false,
+            num_levels: 0,
+            start_level: 0,
+            sight_radius: None,
+            sight_angle: None,
+            cost: None,
+            cost_limit: None,
         }
     }
 }
@@ -142,9 +205,45 @@ impl Options {
         require_in("repeat_action_probability", self.repeat_action_probability, 0.0..=1.0)?;
         require_in("max_episode_ticks", self.max_episode_ticks, 1..=MAX_TICKS)?;
         require_in("max_episode_steps", self.max_episode_steps.unwrap_or(1), 1..=i64::MAX as u64)?;
-        let mut reward = self.reward;
-        let mut weights = reward.weights_mut().into_iter();
-        weights.try_for_each(|it| require_in("a reward weight", *it, -1e12..=1e12))
+        require_in("num_levels", self.num_levels, 0..=MAX_LEVEL)?;
+        require_in("start_level", self.start_level, 0..=MAX_LEVEL)?;
+        require_in("sight_radius", self.sight_radius.unwrap_or(1.0), 1.0..=1e6)?;
+        require_in("sight_angle", self.sight_angle.unwrap_or(1.0), 1.0..=360.0)?;
+        require_in("cost_limit", self.cost_limit.unwrap_or(0.0), 0.0..=1e12)?;
+        require(self.cost.is_some() || self.cost_limit.is_none(), || {
+            "cost_limit needs a cost".into()
+        })?;
+        for (name, weights) in
+            [("a reward weight", Some(self.reward)), ("a cost weight", self.cost)]
+        {
+            for weight in weights.unwrap_or_default().weights_mut() {
+                require_in(name, *weight, -1e12..=1e12)?;
+            }
+        }
+        self.check_draws()
+    }
+
+    fn check_draws(&self) -> Result<(), EnvError> {
+        for key in self.evaluation_rules.draws().iter().map(|draw| draw.key) {
+            require(self.random_rules.get(key).is_some(), || {
+                format!("evaluation_rules has {key}, which random_rules lacks")
+            })?;
+        }
+        let is_state = matches!(self.obs_type, ObsType::State | ObsType::FullState);
+        require(!self.observe_rules || (is_state && !self.random_rules.is_empty()), || {
+            r#"observe_rules needs random_rules, and obs_type "state" or "full_state""#.into()
+        })
+    }
+
+    /// What the observations are limited to, if anything.
+    pub fn sight(&self) -> Option<Sight> {
+        self.sight_radius.or(self.sight_angle)?;
+        let radius_px = self.sight_radius.unwrap_or(FIELD_PX.into());
+        let half_turns = self.sight_angle.unwrap_or(360.0) / 360.0;
+        Some(Sight {
+            radius: (radius_px * f64::from(UNITS_PER_PX)).round() as u16,
+            half_angle: Angle((half_turns * f64::from(1 << 15)).round() as u16),
+        })
     }
 
     /// The side of the pictures.
@@ -160,9 +259,10 @@ impl Options {
     /// The shape of one observation.
     #[inline]
     pub fn observation_shape(&self) -> ArrayVec<usize, 3> {
-        let side = self.screen_side() as usize;
+        let (side, rules) = (self.screen_side() as usize, self.observed_draws().len());
         match self.obs_type {
-            ObsType::State => ArrayVec::from_iter([layout::state::LEN]),
+            ObsType::State => ArrayVec::from_iter([layout::state::LEN + rules]),
+            ObsType::FullState => ArrayVec::from_iter([layout::full_state::LEN + rules]),
             ObsType::Objects => {
                 ArrayVec::from_iter([layout::objects::ROWS, layout::objects::COLUMNS])
             }
@@ -173,7 +273,7 @@ impl Options {
 
     /// Whether observations are native-endian `f32`, rather than `u8`.
     pub fn observes_floats(&self) -> bool {
-        matches!(self.obs_type, ObsType::State | ObsType::Objects)
+        matches!(self.obs_type, ObsType::State | ObsType::FullState | ObsType::Objects)
     }
 
     /// The size of one observation.
@@ -191,14 +291,18 @@ impl Options {
             is_stack.then(|| self.stack_depth()).into(),
             serde_json::json!(self.action_set),
             self.frameskip.into(),
+            self.observe_rules.then_some(true).into(),
         ];
         let entries = Self::INTERFACE_KEYS.map(String::from).into_iter().zip(values);
+        // The ranges are the scale on which the rules are observed.
+        let scale = ("random_rules".into(), serde_json::json!(self.random_rules));
+        let entries = entries.chain(self.observe_rules.then_some(scale));
         entries.filter(|(_, it)| !it.is_null()).collect()
     }
 
-    /// The keys of [`Options::interface`].
-    pub(crate) const INTERFACE_KEYS: [&str; 5] =
-        ["obs_type", "screen_size", "frame_stack", "action_set", "frameskip"];
+    /// The options that an agent may choose, where a task leaves them open.
+    pub(crate) const INTERFACE_KEYS: [&str; 6] =
+        ["obs_type", "screen_size", "frame_stack", "action_set", "frameskip", "observe_rules"];
 
     /// Whether actions are sticky.
     #[inline]
@@ -215,6 +319,10 @@ impl Options {
             tick_limit: self.max_episode_ticks.min(by_steps) as u32,
             stickiness: (self.repeat_action_probability * (1u64 << 32) as f64) as u64,
             terminal_on_life_loss: self.terminal_on_life_loss,
+            counts_near_misses: self.reward.near_misses != 0.0
+                || self.cost.is_some_and(|cost| cost.near_misses != 0.0),
+            sight: self.sight(),
+            levels: self.levels(),
         }
     }
 }

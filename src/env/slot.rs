@@ -7,7 +7,8 @@ use super::{LazyView, Options};
 use crate::episode::{Episode, Executed, Tally, state};
 use crate::game::{Game, Input, Rules};
 use crate::render::View;
-use crate::replay::{History, InputLog, Replay, ReplayError, Session};
+use crate::replay::provenance::EPISODE_SEED_KEY;
+use crate::replay::{History, InputLog, Metadata, Replay, ReplayError, Session};
 use crate::simd;
 
 /// The key under which a replay's metadata holds the options of its environment.
@@ -21,6 +22,8 @@ const OBSERVED_TOGETHER: usize = 4;
 pub struct Report {
     /// The step's reward.
     pub reward: f64,
+    /// The step's cost; 0 if the options have none.
+    pub cost: f64,
     /// The seed that recreates this episode.
     pub seed: u64,
     /// The score so far.
@@ -75,25 +78,29 @@ pub struct Slot {
 }
 
 impl Slot {
-    /// Starts an episode. `options` must have passed [`Options::check`].
+    /// Starts an episode. `options` must have passed [`Options::check_with`] these rules.
     pub fn new(rules: Arc<Rules>, options: Arc<Options>, seed: u64) -> Self {
+        let rules = options.rules_of(rules, seed);
         let episode = Episode::new(&rules, options.step_settings(), seed);
         Self {
-            observer: Observer::new(&options, episode.game()),
+            observer: episode.observe(|game| Observer::new(&options, &rules, game)),
             requested: options.is_sticky().then(Box::default),
             view: LazyView::default(),
-            log: InputLog::new(rules, seed),
+            log: InputLog::new(rules, options.levels().game_seed(seed)),
             episode,
             options,
         }
     }
 
-    /// Starts another episode under the same rules.
+    /// Starts another episode under the same rules, but for those that are drawn.
     #[inline(never)]
     pub fn restart(&mut self, seed: u64) {
-        self.log.restart(seed);
+        if !self.options.random_rules.is_empty() {
+            self.log.rules = self.options.rules_of(self.log.rules.clone(), seed);
+        }
+        self.log.restart(self.options.levels().game_seed(seed));
         self.episode = Episode::new(&self.log.rules, self.episode.settings(), seed);
-        self.observer.restart(self.episode.game());
+        self.episode.observe(|game| self.observer.restart(&self.options, &self.log.rules, game));
         self.view = LazyView::default();
         if let Some(requested) = &mut self.requested {
             **requested = History::default();
@@ -106,6 +113,11 @@ impl Slot {
         self.view = LazyView::starting_at(self.game());
     }
 
+    /// Has the tally count near misses from now on, whether or not the options need them.
+    pub fn count_near_misses(&mut self) {
+        self.episode.count_near_misses();
+    }
+
     /// Plays one step of an episode that has not ended, and returns its reward.
     #[inline(always)]
     pub fn step(&mut self, action: Input) -> f64 {
@@ -115,17 +127,25 @@ impl Slot {
             self.log.history.push(stuck.0, stuck.1);
         }
         self.log.history.push(action, action_ticks);
-        self.observer.follow(self.episode.game());
+        if let Some(frames) = self.observer.frames() {
+            self.episode.observe(|game| frames.push(game));
+        }
         let reward = self.options.reward.of(&self.episode.tally().step);
         if self.options.reward_clip { reward.clamp(-1.0, 1.0) } else { reward }
+    }
+
+    /// The cost of the last step.
+    #[inline(always)]
+    pub fn cost(&self) -> f64 {
+        self.options.cost.as_ref().map_or(0.0, |cost| cost.of(&self.episode.tally().step))
     }
 
     /// Overwrites `out`, of [`Options::observation_bytes`], with the observation.
     #[inline]
     pub fn observe(&mut self, out: &mut [u8]) {
         match self.observer {
-            Observer::Rgb(size) => self.view().rgb(size, out),
-            _ => self.observer.write_without_effects(self.game(), out),
+            Observer::Rgb(size) => self.view().in_sight().rgb(size, out),
+            _ => self.episode.observe(|game| self.observer.write_without_effects(game, out)),
         }
     }
 
@@ -133,7 +153,8 @@ impl Slot {
     #[inline]
     pub(crate) fn observe_all(slots: &mut [Self], out: &mut [u8], bytes_each: usize) {
         let mut done = 0;
-        if slots.first().is_some_and(|slot| matches!(slot.observer, Observer::State)) {
+        let sees_all = |slot: &Self| slot.episode.settings().sight.is_none();
+        if slots.first().is_some_and(|it| matches!(it.observer, Observer::State) && sees_all(it)) {
             for group in slots.as_chunks::<OBSERVED_TOGETHER>().0 {
                 let games = group.each_ref().map(Self::game);
                 state::write(simd::level(), games, &mut out[done * bytes_each..]);
@@ -150,6 +171,7 @@ impl Slot {
     pub fn report(&self, reward: f64) -> Report {
         Report {
             reward,
+            cost: self.cost(),
             seed: self.episode.seed(),
             score: self.game().score(),
             lives: self.game().lives(),
@@ -187,6 +209,11 @@ impl Slot {
         &self.options
     }
 
+    /// This episode's rules.
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.log.rules
+    }
+
     /// The inputs that were executed after tick `tick`.
     pub fn inputs_since(&self, tick: u64) -> Vec<Input> {
         self.log.inputs_since(tick, self.game())
@@ -199,13 +226,23 @@ impl Slot {
 
     /// The game with its visual effects.
     pub fn view(&mut self) -> &View {
-        self.view.following(&self.log, self.episode.game())
+        self.view.following(&self.log, self.episode.game(), self.episode.settings().sight)
+    }
+
+    /// What a replay must hold for the episode to be made again from it.
+    pub fn metadata(&self) -> Metadata {
+        let mut metadata = Metadata::new();
+        metadata.insert(OPTIONS_KEY.into(), serde_json::json!(*self.options));
+        if self.options.num_levels > 0 {
+            metadata.insert(EPISODE_SEED_KEY.into(), self.episode.seed().to_string().into());
+        }
+        metadata
     }
 
     /// The episode so far, with the options in its metadata.
     pub fn replay(&self) -> Result<Replay, ReplayError> {
         let mut replay = self.log.replay(self.game(), self.episode.is_truncated())?;
-        replay.metadata.insert(OPTIONS_KEY.into(), serde_json::json!(*self.options));
+        replay.metadata = self.metadata();
         if let Some(requested) = &self.requested {
             replay.set_requested_inputs(requested.last(replay.ticks()));
         }

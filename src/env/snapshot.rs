@@ -83,14 +83,11 @@ impl Batch {
         observations: &mut [T],
     ) -> Result<(), EnvError> {
         let observations = self.as_observations(observations, self.slots.len())?;
-        if !Arc::ptr_eq(&snapshot.options, &self.options) && snapshot.options != self.options {
-            let [theirs, ours] =
-                [&snapshot.options, &self.options].map(|it| serde_json::json!(**it));
-            let key = Options::keys().find(|&key| theirs[key] != ours[key]).unwrap_or_default();
-            let message = format!(
-                "the state was made with {key} = {}, but this env has {}",
-                theirs[key], ours[key]
-            );
+        if !Arc::ptr_eq(&snapshot.options, &self.options)
+            && let Some((key, theirs, ours)) = snapshot.options.first_difference(&self.options)
+        {
+            let message =
+                format!("the state was made with {key} = {theirs}, but this env has {ours}");
             return Err(EnvError::Invalid(message));
         }
         if let Some(indices) = indices {

@@ -13,7 +13,7 @@ const MOST_CACHED_SLOTS: usize = 512;
 /// How far ahead a large batch is prefetched.
 const SLOTS_AHEAD: usize = 4;
 /// A step reads about this much of a slot from its start, and then the first rocks.
-const BUSY_BYTES: usize = 896;
+const BUSY_BYTES: usize = 960;
 
 /// What follows the end of an episode. These are Gymnasium's three modes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::error::require;
 use super::recording::CUT_SHORT_KEY;
 use super::slot::OPTIONS_KEY;
-use super::{ActionSet, EnvError, ObsType, Options, Slot, actions};
+use super::{ActionSet, EnvError, ObsType, Options, Returns, Slot};
 use crate::game::Input;
 use crate::replay::{EndReason, MAX_TICKS, Replay, ReplayError};
 
@@ -13,9 +13,10 @@ use crate::replay::{EndReason, MAX_TICKS, Replay, ReplayError};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub struct Transition {
-    /// What the agent asked for. Under the `"ale"` action set, [`actions::to_ale`] has it.
+    /// What the agent asked for. Under the `"ale"` action set, [`to_ale`](super::actions::to_ale) has it.
     pub action: Input,
     pub reward: f64,
+    pub cost: f64,
     pub terminated: bool,
     pub truncated: bool,
 }
@@ -31,13 +32,16 @@ pub struct Transitions {
 }
 
 impl Options {
-    /// The options that `replay` was played with. Without any, every tick is a step of buttons.
+    /// The options that `replay` was played with. Without any, every tick is a step.
     pub fn of(replay: &Replay) -> Result<Self, EnvError> {
         if let Some(stored) = replay.metadata.get(OPTIONS_KEY) {
             return Self::from_json(stored);
         }
         let is_truncated = replay.end().is_some_and(|end| end.reason == EndReason::Truncated);
-        Ok(Self::of_every_tick(if is_truncated { replay.ticks().max(1) } else { MAX_TICKS }))
+        let limit = if is_truncated { replay.ticks().max(1) } else { MAX_TICKS };
+        let action_set =
+            if replay.is_analogue() { ActionSet::Continuous } else { ActionSet::Buttons };
+        Ok(Self { action_set, ..Self::of_every_tick(limit) })
     }
 
     /// The options of a game that no env has a part in.
@@ -51,13 +55,18 @@ impl Transitions {
     /// checked first; an incomplete one gives the steps that it has.
     pub fn new(replay: &Replay, options: impl Into<Arc<Options>>) -> Result<Self, EnvError> {
         let options = options.into();
-        options.check()?;
+        options.check_with(replay.rules())?;
         if let Some(departure) = replay.first_departure() {
             return Err(ReplayError::Departs(departure).into());
         }
         // A dry run finds the episode's end, and whether these options can play it at all.
         let blind = Options::clone(&options).observing(ObsType::State);
-        let mut slot = Slot::new(replay.rules().clone(), blind.into(), replay.seed());
+        let mut slot = Slot::new(replay.rules().clone(), blind.into(), replay.episode_seed());
+        let game_seed = options.levels().game_seed(replay.episode_seed());
+        require(game_seed == replay.seed() && slot.rules() == replay.rules(), || {
+            "these options would choose another level, or draw other rules, than the replay's"
+                .into()
+        })?;
         let mut steps = Vec::new();
         for asked in replay.requested_inputs().chunks(options.frameskip as usize) {
             let (before, action) = (slot.game().tick(), asked[0]);
@@ -73,14 +82,16 @@ impl Transitions {
                     )
                 },
             )?;
-            require(
-                options.action_set == ActionSet::Buttons || actions::to_ale(action).is_some(),
-                || {
-                    format!(
-                        r#"the input after tick {before} is no "ale" action: use action_set="buttons""#
-                    )
-                },
-            )?;
+            // A continuous action cannot turn both ways at once, but its 0 does the same.
+            let is_spelt =
+                options.action_set == ActionSet::Continuous || options.action_set.can_spell(action);
+            require(is_spelt, || {
+                let set = serde_json::json!(options.action_set);
+                let wider = if action.is_analogue() { "continuous" } else { "buttons" };
+                format!(
+                    "the input after tick {before} is no {set} action: use action_set={wider:?}"
+                )
+            })?;
             steps.push(action);
             if slot.has_ended() {
                 break;
@@ -91,7 +102,7 @@ impl Transitions {
             "these options do not give the recorded sticky actions".into()
         })?;
         Ok(Self {
-            slot: Slot::new(replay.rules().clone(), options, replay.seed()),
+            slot: Slot::new(replay.rules().clone(), options, replay.episode_seed()),
             actions: steps.into_iter(),
             last_hash: replay.end().map_or(0, |end| end.hash),
             was_cut_short: replay.metadata.get(CUT_SHORT_KEY).is_some_and(|it| *it == true),
@@ -101,6 +112,15 @@ impl Transitions {
     /// Leaves out the steps that begin before `tick`.
     pub fn skip_to(&mut self, tick: u64) {
         while self.slot.game().tick() < tick && self.next().is_some() {}
+    }
+
+    /// Plays the steps that are left, and adds them up.
+    pub fn returns(&mut self) -> Returns {
+        let mut returns = Returns::default();
+        while let Some(step) = self.next() {
+            returns.add(&self.slot, step.reward);
+        }
+        returns
     }
 
     /// The options in force.
@@ -137,6 +157,7 @@ impl Iterator for Transitions {
         Some(Transition {
             action,
             reward,
+            cost: report.cost,
             terminated: report.terminated,
             truncated: report.truncated
                 || (self.was_cut_short && self.len() == 0 && !report.terminated),

@@ -24,6 +24,7 @@ impl Batch {
         }
         let observing = match self.options.obs_type {
             ObsType::State => 30,
+            ObsType::FullState => 100,
             ObsType::Objects | ObsType::Pixels => self.observation_bytes / 32,
             ObsType::Rgb => 10_000 + self.observation_bytes / 8,
         };

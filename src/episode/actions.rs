@@ -1,4 +1,4 @@
-//! How actions spell the buttons.
+//! How actions spell the controls.
 
 use crate::game::Input;
 
@@ -46,4 +46,27 @@ pub fn to_ale(input: Input) -> Option<u8> {
 /// The `"buttons"` action of some buttons.
 pub fn to_buttons(input: Input) -> [i8; 5] {
     core::array::from_fn(|bit| (input.bits() >> bit) as i8 & 1)
+}
+
+/// The names of a `"continuous"` action's values.
+pub const CONTINUOUS: [&str; 4] = ["TURN", "THRUST", "FIRE", "HYPERSPACE"];
+
+/// The controls of a `"continuous"` action. Values beyond ±1 count as ±1, and NaN as 0.
+#[inline]
+pub fn from_continuous([turn, thrust, fire, jump]: [f32; 4]) -> Input {
+    // To the nearest level, with halves away from zero. In `f64`, the sum is exact enough for that.
+    let level = |value: f32| {
+        (f64::from(value) * f64::from(Input::LIMIT) + 0.5f64.copysign(value.into())) as i32
+    };
+    let mut input = Input::empty();
+    input.set(Input::FIRE, fire > 0.0);
+    input.set(Input::HYPERSPACE, jump > 0.0);
+    input.with_turn(level(turn)).with_thrust(level(thrust))
+}
+
+/// The `"continuous"` action of some controls. A button that is not pressed is −1.
+pub fn to_continuous(input: Input) -> [f32; 4] {
+    let share = |level: i32| level as f32 / Input::LIMIT as f32;
+    let button = |button| if input.contains(button) { 1.0 } else { -1.0 };
+    [share(input.turn()), share(input.thrust()), button(Input::FIRE), button(Input::HYPERSPACE)]
 }

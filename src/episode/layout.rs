@@ -27,6 +27,24 @@ pub mod state {
     pub const ROCK_COLUMNS: usize = 16;
 }
 
+/// Indices into `"full_state"`. Each table has a row for each of [`state::FEATURES`].
+pub mod full_state {
+    use core::ops::Range;
+
+    /// Its length.
+    pub const LEN: usize = 592;
+    /// The ship's status, as in `"state"`.
+    pub const STATUS: Range<usize> = 0..16;
+    /// Sixteen columns: the saucer, and then its shots, nearest first.
+    pub const ENEMIES: Range<usize> = 16..112;
+    /// Sixteen columns: the ship's shots, nearest first.
+    pub const OWN_SHOTS: Range<usize> = 112..208;
+    /// The rocks, nearest first.
+    pub const ROCKS: Range<usize> = 208..592;
+    /// The columns of [`ROCKS`].
+    pub const ROCK_COLUMNS: usize = 64;
+}
+
 /// Rows of `"objects"`.
 pub mod objects {
     use core::ops::Range;

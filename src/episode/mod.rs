@@ -15,10 +15,14 @@
 //! ```
 
 pub mod actions;
+pub mod draws;
+pub(crate) mod full_state;
 pub mod layout;
+pub(crate) mod near_misses;
 mod nearest;
 pub(crate) mod objects;
 mod reward;
+mod sight;
 pub(crate) mod state;
 mod status;
 mod tally;
@@ -27,6 +31,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 pub use objects::OBJECT_BOUNDS;
 pub use reward::Reward;
+pub use sight::Sight;
 pub use tally::{Deaths, Tally, Terms};
 
 use crate::fast::{self, Lookahead};
@@ -45,6 +50,28 @@ pub struct StepSettings {
     pub stickiness: u64,
     /// Whether losing any ship ends the episode.
     pub terminal_on_life_loss: bool,
+    /// Whether the tally has near misses, which take a look at every tick.
+    pub counts_near_misses: bool,
+    /// What the observations are limited to.
+    pub sight: Option<Sight>,
+    /// The games that episodes are chosen from.
+    pub levels: Levels,
+}
+
+/// A finite set of games, or every game if `count` is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Levels {
+    /// The seed of the first.
+    pub first: u32,
+    /// How many there are.
+    pub count: u32,
+}
+
+impl Levels {
+    /// The seed of the game that the episode of `seed` plays.
+    pub fn game_seed(self, seed: u64) -> u64 {
+        seed.checked_rem(self.count.into()).map_or(seed, |index| u64::from(self.first) + index)
+    }
 }
 
 /// The inputs that one step executed.
@@ -72,7 +99,7 @@ pub struct Episode {
 }
 
 impl Episode {
-    /// Starts the game of `seed`.
+    /// Starts the episode of `seed`. Any [`draws`] have been applied to `rules`.
     pub fn new(rules: &Rules, settings: StepSettings, seed: u64) -> Self {
         Self {
             settings,
@@ -83,7 +110,7 @@ impl Episode {
             lookahead: Lookahead::default(),
             terminated: false,
             truncated: false,
-            game: Game::new(rules, seed),
+            game: Game::new(rules, settings.levels.game_seed(seed)),
         }
     }
 
@@ -118,11 +145,35 @@ impl Episode {
     #[inline(always)]
     fn hold(&mut self, level: Level, input: Input, ticks: u32) -> u32 {
         self.last_input = Some(input);
-        dispatch!(level, simd => self.hold_with(simd, input, ticks))
+        let alive_before = self.tally.step.ticks_alive;
+        let played = match self.settings.counts_near_misses {
+            true => self.play_counting_near_misses(level, input, ticks),
+            false => self.play(level, input, ticks),
+        };
+        let terms = &mut self.tally.step;
+        terms.thrust_levels += (terms.ticks_alive - alive_before) * input.thrust() as u32;
+        played
+    }
+
+    #[inline(never)]
+    fn play_counting_near_misses(&mut self, level: Level, input: Input, ticks: u32) -> u32 {
+        for played in 1..=ticks {
+            self.play(level, input, 1);
+            self.tally.step.near_misses += near_misses::count(&self.game, 1);
+            if self.terminated {
+                return played;
+            }
+        }
+        ticks
     }
 
     #[inline(always)]
-    fn hold_with<S: Simd>(&mut self, simd: S, input: Input, ticks: u32) -> u32 {
+    fn play(&mut self, level: Level, input: Input, ticks: u32) -> u32 {
+        dispatch!(level, simd => self.play_with(simd, input, ticks))
+    }
+
+    #[inline(always)]
+    fn play_with<S: Simd>(&mut self, simd: S, input: Input, ticks: u32) -> u32 {
         let Self { game, lookahead, tally, settings, .. } = self;
         let is_terminal = |game: &Game, tally: &Tally| {
             game.is_over() || (settings.terminal_on_life_loss && tally.step.ships_lost > 0)
@@ -147,7 +198,12 @@ impl Episode {
 
     /// Writes the `"state"` observation.
     pub fn observe_state(&self, level: Level, out: &mut [f32; layout::state::LEN]) {
-        state::write(level, [&self.game], bytemuck::cast_slice_mut(out));
+        self.observe(|game| state::write(level, [game], bytemuck::cast_slice_mut(out)));
+    }
+
+    /// Writes the `"full_state"` observation.
+    pub fn observe_full_state(&self, level: Level, out: &mut [f32; layout::full_state::LEN]) {
+        self.observe(|game| full_state::write(level, game, bytemuck::cast_slice_mut(out)));
     }
 
     /// Writes the `"objects"` observation.
@@ -155,7 +211,18 @@ impl Episode {
         &self,
         out: &mut [[f32; layout::objects::COLUMNS]; layout::objects::ROWS],
     ) {
-        objects::write(&self.game, bytemuck::cast_slice_mut(out));
+        self.observe(|game| objects::write(game, bytemuck::cast_slice_mut(out)));
+    }
+
+    /// Gives `observer` as much of the game as is in sight.
+    #[inline(always)]
+    pub fn observe<T>(&self, observer: impl FnOnce(&Game) -> T) -> T {
+        Sight::through(self.settings.sight, &self.game, observer)
+    }
+
+    /// Has the tally count near misses from now on.
+    pub fn count_near_misses(&mut self) {
+        self.settings.counts_near_misses = true;
     }
 
     /// The game now.

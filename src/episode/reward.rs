@@ -1,10 +1,12 @@
-//! Rewards, made from a step's events.
+//! Rewards and costs, made from a step's events.
 
 use serde::Serialize;
 
 use super::Terms;
 
-/// What each of a step's events is worth. A weight that is not given is 0.
+/// What each of a step's events is worth, as a reward or as a cost. A weight that is not given is 0.
+///
+/// Later versions may add fields, so end a literal with `..Default::default()`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Reward {
     /// For each point scored.
@@ -17,20 +19,47 @@ pub struct Reward {
     pub shots_fired: f64,
     /// For each tick that ends with a ship in play.
     pub ticks_alive: f64,
+    /// For each rock, saucer or saucer's shot that comes within 32 px of the ship.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub near_misses: f64,
+    /// For each wave whose last rock is destroyed.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub waves_cleared: f64,
+    /// For each tick of full thrust. Less thrust counts in proportion.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub thrust: f64,
+}
+
+fn is_zero(weight: &f64) -> bool {
+    *weight == 0.0
 }
 
 impl Reward {
-    /// Each weight, in the order of [`Terms::NAMES`].
-    pub fn weights_mut(&mut self) -> [&mut f64; Terms::NAMES.len()] {
-        let Self { points, rocks_hit, ships_lost, shots_fired, ticks_alive } = self;
-        [points, rocks_hit, ships_lost, shots_fired, ticks_alive]
+    /// The weights' names.
+    pub fn names() -> impl Iterator<Item = &'static str> + Clone {
+        Terms::COUNTED.into_iter().chain(["thrust"])
     }
 
-    /// The reward for a step.
+    /// Each weight, in the order of [`Reward::names`].
+    pub fn weights_mut(&mut self) -> [&mut f64; Terms::COUNTED.len() + 1] {
+        [
+            &mut self.points,
+            &mut self.rocks_hit,
+            &mut self.ships_lost,
+            &mut self.shots_fired,
+            &mut self.ticks_alive,
+            &mut self.near_misses,
+            &mut self.waves_cleared,
+            &mut self.thrust,
+        ]
+    }
+
+    /// The weighted sum of a step's terms.
     #[inline(always)]
     pub fn of(mut self, terms: &Terms) -> f64 {
+        let thrust = self.thrust * terms.thrust();
         let products = self.weights_mut().into_iter().zip(terms.counts());
         // Adding to −0 changes nothing, not even a zero's sign.
-        products.fold(-0.0, |sum, (weight, count)| sum + *weight * count as f64)
+        products.fold(-0.0, |sum, (weight, count)| sum + *weight * count as f64) + thrust
     }
 }

@@ -22,11 +22,11 @@ use crate::game::units::DIRECTION_SCALE;
 
 /// The scalars that one observation is made from.
 #[repr(C, align(64))]
-struct Scalars {
+pub(super) struct Scalars {
     /// Of the status row.
     numerators: [i32; STATUS.end],
     denominators: [i32; STATUS.end],
-    eye: Eye,
+    pub eye: Eye,
     /// For each column of the others after the saucer's, its index among the shots.
     shots: [u8; OTHER_COLUMNS],
     /// A bit for each column of the others.
@@ -37,7 +37,7 @@ struct Scalars {
 
 impl Scalars {
     #[inline(always)]
-    fn of<S: Simd>(simd: S, game: &Game) -> Self {
+    pub fn of<S: Simd>(simd: S, game: &Game) -> Self {
         let (eye, saucers) = (Eye::of(game), lanes::saucers_shots(simd, game) as u32);
         let theirs = saucers.count_ones() as usize;
         let ours = game.shots().len() - theirs;
@@ -116,7 +116,7 @@ fn write_with<S: Simd, const N: usize>(simd: S, games: [&Game; N], out: &mut [u8
 
 /// Circles, with their places measured from the eye.
 #[derive(Clone, Copy)]
-struct Seen<S: Simd> {
+pub(super) struct Seen<S: Simd> {
     circles: Circles<S>,
     x: f32x16<S>,
     y: f32x16<S>,
@@ -125,25 +125,31 @@ struct Seen<S: Simd> {
 
 impl<S: Simd> Seen<S> {
     #[inline(always)]
-    fn new(circles: Circles<S>, eye: &Eye) -> Self {
+    pub fn new(circles: Circles<S>, eye: &Eye) -> Self {
         let (x, y) = floats(circles.positions - eye.position.in_lanes(circles.radii.token()));
         Self { circles, x, y, distance: (x * x + y * y).sqrt() }
     }
 }
 
 #[inline(always)]
-fn status_row<S: Simd>(simd: S, scalars: &Scalars) -> f32x16<S> {
+pub(super) fn status_row<S: Simd>(simd: S, scalars: &Scalars) -> f32x16<S> {
     let denominators = i32x16::load_array_ref(simd, &scalars.denominators).max(1);
     let numerators =
         i32x16::load_array_ref(simd, &scalars.numerators).min(denominators).max(-denominators);
     numerators.to_float::<f32x16<S>>() / denominators.to_float::<f32x16<S>>()
 }
 
-/// The saucer, then its shots and the ship's, oldest first. A shot's radius is its life left.
+/// The shots, each with its life left in place of its radius.
+#[inline(always)]
+pub(super) fn shots_by_life<S: Simd>(simd: S, game: &Game, scalars: &Scalars) -> Circles<S> {
+    let radii = (lanes::shots_ticks_left(simd, game) * scalars.length_per_tick) >> 16;
+    Circles { radii, ..Circles::of(simd, game.shot_columns(), 0) }
+}
+
+/// The saucer, then its shots and the ship's, oldest first.
 #[inline(always)]
 fn others<S: Simd>(simd: S, game: &Game, scalars: &Scalars) -> Circles<S> {
-    let mut shots = Circles::of(simd, game.shot_columns(), 0);
-    shots.radii = (lanes::shots_ticks_left(simd, game) * scalars.length_per_tick) >> 16;
+    let shots = shots_by_life(simd, game, scalars);
     let mut others =
         shots.picked(i32x16::from_fn(simd, |lane| scalars.shots[lane % OTHER_COLUMNS].into()));
     others.live = scalars.others_present.into();
@@ -160,7 +166,7 @@ fn floats<S: Simd>(pairs: i16x32<S>) -> (f32x16<S>, f32x16<S>) {
 
 /// Cosine and sine of the bearing, nearness, closing speed, sideways speed, and size.
 #[inline(always)]
-fn features<S: Simd>(seen: &Seen<S>, eye: &Eye) -> [f32x16<S>; FEATURES] {
+pub(super) fn features<S: Simd>(seen: &Seen<S>, eye: &Eye) -> [f32x16<S>; FEATURES] {
     let Seen { circles: objects, x, y, distance } = *seen;
     let simd = x.token();
     let (vx, vy) = floats(objects.velocities - eye.velocity.in_lanes(simd));

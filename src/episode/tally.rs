@@ -2,7 +2,7 @@
 
 use core::ops::AddAssign;
 
-use crate::game::{Event, Kind, Listener, Owner};
+use crate::game::{Event, Input, Kind, Listener, Owner};
 
 /// What a step's reward is made from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,18 +14,43 @@ pub struct Terms {
     pub ships_lost: u32,
     pub shots_fired: u32,
     pub ticks_alive: u32,
+    /// 0 unless [`StepSettings::counts_near_misses`](super::StepSettings::counts_near_misses).
+    pub near_misses: u32,
+    pub waves_cleared: u32,
+    /// The sum of [`Input::thrust`] over the ticks alive.
+    pub thrust_levels: u32,
 }
 
 impl Terms {
-    /// The fields' names, which are those of [`Reward`](super::Reward)'s weights.
-    pub const NAMES: [&str; 5] =
-        ["points", "rocks_hit", "ships_lost", "shots_fired", "ticks_alive"];
+    /// The names of the terms that are whole numbers, as [`Reward`](super::Reward) has them.
+    pub const COUNTED: [&str; 7] = [
+        "points",
+        "rocks_hit",
+        "ships_lost",
+        "shots_fired",
+        "ticks_alive",
+        "near_misses",
+        "waves_cleared",
+    ];
 
-    /// The fields, in the order of their names.
+    /// Those terms, in the order of their names.
     #[inline(always)]
-    pub fn counts(&self) -> [i64; Self::NAMES.len()] {
-        let Self { points, rocks_hit, ships_lost, shots_fired, ticks_alive } = *self;
-        [points, rocks_hit.into(), ships_lost.into(), shots_fired.into(), ticks_alive.into()]
+    pub fn counts(&self) -> [i64; Self::COUNTED.len()] {
+        [
+            self.points,
+            self.rocks_hit.into(),
+            self.ships_lost.into(),
+            self.shots_fired.into(),
+            self.ticks_alive.into(),
+            self.near_misses.into(),
+            self.waves_cleared.into(),
+        ]
+    }
+
+    /// The thrust, in ticks at its limit.
+    #[inline(always)]
+    pub fn thrust(&self) -> f64 {
+        f64::from(self.thrust_levels) / f64::from(Input::LIMIT)
     }
 }
 
@@ -96,6 +121,7 @@ impl Listener for Tally {
                     *count += u32::from(cause == by);
                 }
             }
+            Event::WaveCleared { .. } => self.step.waves_cleared += 1,
             Event::ShotFired { owner: Owner::Ship, .. } => {
                 self.step.shots_fired += 1;
                 self.shots += 1;

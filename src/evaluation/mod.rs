@@ -5,6 +5,7 @@
 
 mod comparison;
 mod running;
+mod seeds;
 mod summary;
 
 use std::fs;
@@ -13,13 +14,14 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 pub use comparison::{Comparison, Difference};
+pub use seeds::Seeds;
 pub use summary::{EpisodeResult, Summary, Totals};
+pub(crate) use summary::{RESAMPLES, percentile_interval};
 
 use crate::agents::{AnyAgent, PlayError};
 use crate::digest::sha256_hex;
-use crate::env::{EnvError, Slot, write_whole};
+use crate::env::{EnvError, Returns, Slot, write_whole};
 use crate::replay::{Replay, find_replays};
-use crate::seeds::FIRST_EVALUATION_SEED;
 use crate::tasks::Task;
 
 /// The most episodes in an evaluation.
@@ -52,6 +54,7 @@ impl Evaluation {
         if salt.as_deref() == Some("") {
             return invalid("the salt is empty".into());
         }
+        task.options().check_with(&task.rules)?;
         Ok(Self { agent, task, episodes, salt })
     }
 
@@ -62,12 +65,7 @@ impl Evaluation {
 
     /// The seed of episode `index`, which is in [2⁶¹, 2⁶²).
     pub fn seed(&self, index: u64) -> u64 {
-        // Each seed is a hash of its own, so that one tells nothing of the next.
-        FIRST_EVALUATION_SEED
-            + self.salt.as_ref().map_or(index, |salt| {
-                let digest = sha256_hex(format!("{index}:{salt}").as_bytes());
-                u64::from_str_radix(&digest[..16], 16).expect("it is hexadecimal") >> 3
-            })
+        Seeds::new(self.salt.as_deref()).of(index)
     }
 
     fn salt_sha256(&self) -> Option<String> {
@@ -108,7 +106,7 @@ impl Evaluation {
     fn outcome(
         &self,
         episode: &Slot,
-        total_reward: f64,
+        returns: Returns,
     ) -> Result<(Replay, EpisodeResult), PlayError> {
         let mut replay = self.agent.replay_of(&self.task, episode)?;
         let about = json!({
@@ -118,9 +116,8 @@ impl Evaluation {
             "version": env!("CARGO_PKG_VERSION"),
         });
         replay.metadata.insert(EVALUATION_KEY.into(), about);
-        let mut result = EpisodeResult::new(&replay, episode.game(), *episode.episode().tally());
-        result.total_reward = Some(total_reward);
-        Ok((replay, result))
+        let result = EpisodeResult::new(&replay, episode.game(), *episode.episode().tally());
+        Ok((replay, result.with_returns(returns, episode.options())))
     }
 
     /// The experiment, the summary, and each episode's figures.

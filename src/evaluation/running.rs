@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{EpisodeResult, Evaluation};
 use crate::agents::{AnyAgent, External, PlayError};
-use crate::env::{EnvError, Slot};
+use crate::env::{EnvError, Returns, Slot};
 use crate::replay::Replay;
 
 /// The most episodes that a batched agent is given at once.
@@ -45,8 +45,8 @@ impl Evaluation {
         keep: Keep,
         keep_going: &mut dyn FnMut() -> bool,
     ) -> Result<(), PlayError> {
-        let finish = |index: u64, episode: &Slot, total_reward: f64| {
-            let (replay, result) = self.outcome(episode, total_reward)?;
+        let finish = |index: u64, episode: &Slot, returns: Returns| {
+            let (replay, result) = self.outcome(episode, returns)?;
             keep(index, replay, result)
         };
         let AnyAgent::External(agent) = &self.agent else {
@@ -54,7 +54,7 @@ impl Evaluation {
         };
         thread::scope(|scope| {
             // Making a replay plays its game again, which need not hold the agent up.
-            let (ended, queue) = mpsc::sync_channel::<(u64, Box<Slot>, f64)>(MOST_ROWS);
+            let (ended, queue) = mpsc::sync_channel::<(u64, Box<Slot>, Returns)>(MOST_ROWS);
             let finisher = spawn(scope, || {
                 queue.into_iter().try_for_each(|(index, slot, total)| finish(index, &slot, total))
             })?;
@@ -71,7 +71,7 @@ impl Evaluation {
         &self,
         indices: &[u64],
         threads: usize,
-        finish: &(dyn Fn(u64, &Slot, f64) -> Result<(), PlayError> + Sync),
+        finish: &(dyn Fn(u64, &Slot, Returns) -> Result<(), PlayError> + Sync),
         keep_going: &mut dyn FnMut() -> bool,
     ) -> Result<(), PlayError> {
         let (next, is_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
@@ -82,7 +82,7 @@ impl Evaluation {
                 if !playing.has_ended() {
                     break;
                 }
-                finish(index, &playing.slot, playing.total_reward)?;
+                finish(index, &playing.slot, playing.returns)?;
             }
             Ok(())
         };
@@ -105,7 +105,7 @@ impl Evaluation {
         &self,
         agent: &dyn External,
         indices: &[u64],
-        hand_over: &mut dyn FnMut(u64, &Slot, f64) -> bool,
+        hand_over: &mut dyn FnMut(u64, &Slot, Returns) -> bool,
         keep_going: &mut dyn FnMut() -> bool,
     ) -> Result<(), PlayError> {
         let options = self.task.options();
@@ -113,9 +113,10 @@ impl Evaluation {
         let most =
             if agent.is_batched() { (MOST_BATCH_BYTES / bytes).clamp(1, MOST_ROWS) } else { 1 };
         let (begun, waiting) = indices.split_at(most.min(indices.len()));
-        let start = |&index| Slot::new(self.task.rules.clone(), options.clone(), self.seed(index));
+        let start = |&index| self.task.start(self.seed(index));
         let mut slots: Vec<_> = begun.iter().map(start).collect();
-        let mut rows: Vec<_> = begun.iter().map(|&index| Some((index, 0.0))).collect();
+        let mut rows: Vec<_> =
+            begun.iter().map(|&index| Some((index, Returns::default()))).collect();
         let (mut waiting, mut first, mut actions) =
             (waiting.iter(), vec![true; rows.len()], Vec::new());
 
@@ -134,13 +135,14 @@ impl Evaluation {
             agent.act(options, &first, observe, &mut actions).map_err(PlayError::Agent)?;
             first.fill(false);
             for (row, (slot, &action)) in slots.iter_mut().zip(&actions).enumerate() {
-                let Some((index, total_reward)) = &mut rows[row] else { continue };
-                *total_reward += slot.step(action);
+                let Some((index, returns)) = &mut rows[row] else { continue };
+                let reward = slot.step(action);
+                returns.add(slot, reward);
                 if slot.has_ended() {
-                    if !hand_over(*index, slot, *total_reward) {
+                    if !hand_over(*index, slot, *returns) {
                         return Ok(());
                     }
-                    rows[row] = waiting.next().map(|&index| (index, 0.0));
+                    rows[row] = waiting.next().map(|&index| (index, Returns::default()));
                     if let Some((index, _)) = rows[row] {
                         slot.restart(self.seed(index));
                         first[row] = true;

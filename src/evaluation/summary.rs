@@ -2,14 +2,15 @@
 
 use serde::Serialize;
 
-use crate::env::OPTIONS_KEY;
+use crate::env::{OPTIONS_KEY, Options, Returns};
 use crate::episode::{Deaths, Tally};
 use crate::game::Game;
 use crate::game::units::TICKS_PER_SECOND;
 use crate::replay::{EndReason, Replay, ReplayError};
 use crate::seeds::{Purpose, Stream};
 
-const RESAMPLES: usize = 2000;
+/// The resamples of a bootstrap.
+pub(crate) const RESAMPLES: usize = 2000;
 
 /// One episode in figures.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -23,6 +24,12 @@ pub struct EpisodeResult {
     /// The sum of its rewards, where that is known.
     #[serde(rename = "return", skip_serializing_if = "Option::is_none")]
     pub total_reward: Option<f64>,
+    /// The sum of its costs, where that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
+    /// The sum of its rewards before its cost passed the limit, where there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub return_within_limit: Option<f64>,
     pub ticks: u64,
     pub wave: u32,
     pub shots: u32,
@@ -50,9 +57,11 @@ impl EpisodeResult {
     /// `game` is the replay's last, and `tally` has heard all its events.
     pub(crate) fn new(replay: &Replay, game: &Game, tally: Tally) -> Self {
         Self {
-            seed: replay.seed(),
+            seed: replay.episode_seed(),
             score: game.score(),
             total_reward: None,
+            cost: None,
+            return_within_limit: None,
             ticks: game.tick(),
             wave: game.wave(),
             shots: tally.shots,
@@ -63,11 +72,22 @@ impl EpisodeResult {
             conditions: conditions(replay),
         }
     }
+
+    /// These figures, with the sums of an episode that had these options.
+    pub fn with_returns(self, returns: Returns, options: &Options) -> Self {
+        Self {
+            total_reward: Some(returns.reward),
+            cost: options.cost.map(|_| returns.cost),
+            return_within_limit: options.cost_limit.map(|_| returns.within_limit()),
+            ..self
+        }
+    }
 }
 
 fn conditions(replay: &Replay) -> String {
     let mut words = replay.rules().description();
-    for key in ["repeat_action_probability", "terminal_on_life_loss"] {
+    for key in ["repeat_action_probability", "terminal_on_life_loss", "sight_radius", "sight_angle"]
+    {
         let value = replay.metadata.get(OPTIONS_KEY).and_then(|options| options.get(key));
         if let Some(value) = value.filter(|&it| *it != 0.0 && *it != false) {
             words += &format!(" and {key} = {value}");
@@ -93,6 +113,12 @@ pub struct Summary {
     /// The mean of the sums of rewards, where those are known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mean_return: Option<f64>,
+    /// The mean of the sums of costs, where those are known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_cost: Option<f64>,
+    /// The mean of the returns within the limit on cost, where there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_return_within_limit: Option<f64>,
     /// The share of all shots that hit, if there were any.
     pub accuracy: Option<f64>,
     /// The mean of the waves reached.
@@ -115,7 +141,8 @@ pub struct Summary {
 #[derive(Clone, Debug, Default)]
 pub struct Totals {
     scores: Vec<i64>,
-    rewards: Option<f64>,
+    /// Of returns, costs, and returns within the limit, if every episode has them.
+    sums: [Option<f64>; 3],
     shots: u64,
     hits: u64,
     waves: u64,
@@ -128,8 +155,11 @@ pub struct Totals {
 impl Totals {
     /// Adds an episode.
     pub fn add(&mut self, episode: &EpisodeResult) {
-        let so_far = if self.scores.is_empty() { Some(0.0) } else { self.rewards };
-        self.rewards = so_far.zip(episode.total_reward).map(|(sum, more)| sum + more);
+        let more = [episode.total_reward, episode.cost, episode.return_within_limit];
+        for (sum, more) in self.sums.iter_mut().zip(more) {
+            let so_far = if self.scores.is_empty() { Some(0.0) } else { *sum };
+            *sum = so_far.zip(more).map(|(sum, more)| sum + more);
+        }
         self.scores.push(episode.score as i64);
         self.shots += u64::from(episode.shots);
         self.hits += u64::from(episode.hits);
@@ -147,13 +177,17 @@ impl Totals {
         let (mean, ci95) = mean_and_interval(&mut self.scores);
         let (count, [truncated, won, stopped]) = (self.scores.len(), self.endings);
         let each = |total: u64| total as f64 / count as f64;
+        let [mean_return, mean_cost, mean_return_within_limit] =
+            self.sums.map(|sum| Some(sum? / count as f64));
         Some(Summary {
             best: *self.scores.last()? as u64,
             episodes: count,
             mean,
             ci95,
             median: (self.scores[(count - 1) / 2] + self.scores[count / 2]) as f64 / 2.0,
-            mean_return: self.rewards.map(|total| total / count as f64),
+            mean_return,
+            mean_cost,
+            mean_return_within_limit,
             accuracy: (self.shots > 0).then(|| self.hits as f64 / self.shots as f64),
             waves: each(self.waves),
             survival_seconds: each(self.ticks) / f64::from(TICKS_PER_SECOND),
@@ -181,9 +215,13 @@ pub(super) fn mean_and_interval(values: &mut [i64]) -> (f64, Option<[f64; 2]>) {
     let mean = |total: i64| total as f64 / values.len() as f64;
     let mut random = Stream::new(0, Purpose::Agent);
     let mut resample = || values.iter().map(|_| values[random.below(values.len())]).sum::<i64>();
-    let mut totals: Vec<_> = (0..RESAMPLES).map(|_| resample()).collect();
-    totals.sort_unstable();
-    let interval =
-        [RESAMPLES / 40, RESAMPLES - 1 - RESAMPLES / 40].map(|index| mean(totals[index]));
+    let interval = percentile_interval((0..RESAMPLES).map(|_| mean(resample())));
     (mean(values.iter().sum()), (values.len() > 1).then_some(interval))
+}
+
+/// The middle 95% of a figure's values in [`RESAMPLES`] resamples.
+pub(crate) fn percentile_interval(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    let mut values: Vec<_> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    [RESAMPLES / 40, RESAMPLES - 1 - RESAMPLES / 40].map(|index| values[index])
 }

@@ -69,7 +69,7 @@ impl<'a> Film<'a> {
         progress: Progress,
         mut take: impl FnMut(&[u8]) -> Result<(), ExportError>,
     ) -> Result<(), ExportError> {
-        let mut view = View::new(self.replay.first_game());
+        let mut view = View::opening(self.replay);
         let mut picture = vec![0; 3 * self.size.pow(2) as usize];
         for index in 0..self.picture_count() {
             report(progress, index, self.picture_count())?;

@@ -31,7 +31,7 @@ pub(super) fn write(
 
     // Playing the episode again for each array is cheap, and keeps none of them in memory.
     let mut archive = ZipWriter::new_stream(FailsOnce { out, has_failed: false });
-    let (mut done, total) = (0, 5 * count as u64);
+    let (mut done, total) = (0, (5 + u64::from(options.cost.is_some())) * count as u64);
     let mut advance = || {
         done += 1;
         report(progress, done - 1, total)
@@ -68,8 +68,14 @@ pub(super) fn write(
         ActionSet::Buttons => add_column("actions", "|i1", &[count, 5], |step| {
             actions::to_buttons(step.action).map(i8::cast_unsigned).into()
         }),
+        ActionSet::Continuous => add_column("actions", "<f4", &[count, 4], |step| {
+            actions::to_continuous(step.action).map(f32::to_le_bytes).as_flattened().into()
+        }),
     }?;
     add_column("rewards", "<f8", &[count], |step| step.reward.to_le_bytes().into())?;
+    if options.cost.is_some() {
+        add_column("costs", "<f8", &[count], |step| step.cost.to_le_bytes().into())?;
+    }
     add_column("terminations", "|b1", &[count], |step| vec![step.terminated.into()])?;
     add_column("truncations", "|b1", &[count], |step| vec![step.truncated.into()])?;
     archive.finish()?;

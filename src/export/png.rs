@@ -26,7 +26,7 @@ pub(super) fn write_still(
     let last = replay.ticks();
     let (tick, size) = (settings.tick.unwrap_or(last), settings.size.unwrap_or(1024));
     require(tick <= last, || format!("tick {tick} is after the replay's last, {last}"))?;
-    let mut view = View::new(replay.first_game());
+    let mut view = View::opening(replay);
     view.play(&replay.inputs()[..tick as usize]);
     let mut picture = vec![0; 3 * size.pow(2) as usize];
     view.rgb(size, &mut picture);

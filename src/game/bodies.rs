@@ -77,6 +77,10 @@ impl<Tag: Copy, const N: usize> Bodies<Tag, N> {
         self.len = kept as u32;
     }
 
+    pub fn forget_ids(&mut self) {
+        self.ids = [0; N];
+    }
+
     /// Moves each body by its velocity. It goes by whole groups, since unused places do not matter.
     pub fn advance(&mut self) {
         const GROUP: usize = 16;

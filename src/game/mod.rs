@@ -7,6 +7,7 @@
 
 mod bodies;
 mod collisions;
+mod concealment;
 mod events;
 mod hash;
 mod input;

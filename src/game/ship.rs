@@ -63,14 +63,15 @@ impl Ship {
         self.axes[1].position = u32::from(position.y) << FINE_BITS;
     }
 
-    /// Turns, then thrusts or coasts, for one tick.
+    /// Turns and thrusts, for one tick. Drag falls off as thrust rises, to none at its limit.
     pub fn steer(&mut self, input: Input, params: &Params) {
-        let turn = i16::from(input.contains(Input::RIGHT)) - i16::from(input.contains(Input::LEFT));
-        self.heading.0 = self.heading.0.wrapping_add_signed(turn * params.ship_turn_rate as i16);
+        let turn = input.turn() * i32::from(params.ship_turn_rate) / Input::LIMIT;
+        self.heading.0 = self.heading.0.wrapping_add_signed(turn as i16);
 
-        let is_thrusting = input.contains(Input::THRUST);
-        let kept = i64::from(if is_thrusting { DRAG_SCALE } else { params.drag_kept });
-        let thrust = i64::from(if is_thrusting { params.ship_thrust } else { 0 });
+        let level = input.thrust() as u64;
+        let share = |whole: u32| (u64::from(whole) * level / Input::LIMIT as u64) as i64;
+        let kept = i64::from(params.drag_kept) + share(DRAG_SCALE - params.drag_kept);
+        let thrust = share(params.ship_thrust);
         let change = |speed: i32, along: i16| {
             i64::from(speed) * kept / i64::from(DRAG_SCALE)
                 + thrust * i64::from(along) / i64::from(DIRECTION_SCALE)

@@ -3,18 +3,27 @@
 use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyInt;
+use pyo3::types::{PyInt, PyString};
 
 use super::arrays::{Array, Arrays, Fresh, as_array, read};
 use super::convert::{self, from_package};
 use crate::env::ActionSet;
-use crate::env::actions::{ALE, from_ale, to_ale, to_buttons};
+use crate::env::actions::{
+    ALE, CONTINUOUS, from_ale, from_continuous, to_ale, to_buttons, to_continuous,
+};
 use crate::game::Input;
 
-const BUTTONS: usize = Input::all().bits().count_ones() as usize;
+const BUTTONS: usize = Input::BUTTONS.len();
+const CONTROLS: usize = CONTINUOUS.len();
 
-/// An `Input`, or its bits.
+/// An `Input`, its bits, or a `"continuous"` action.
 pub fn input(value: &Bound<'_, PyAny>) -> PyResult<Input> {
+    if !value.is_instance_of::<PyInt>()
+        && !value.is_instance_of::<PyString>()
+        && value.len().is_ok()
+    {
+        return one(ActionSet::Continuous, value);
+    }
     convert::whole("input", value, 0..=Input::all().bits().into())
         .map(|bits| Input::from_bits_truncate(bits as u8))
 }
@@ -31,7 +40,7 @@ pub fn one(set: ActionSet, action: &Bound<'_, PyAny>) -> PyResult<Input> {
         && action.is_instance(&from_package(action.py(), "_input", "Input")?)?
     {
         return match set {
-            ActionSet::Buttons => input(action),
+            ActionSet::Buttons | ActionSet::Continuous => input(action),
             ActionSet::Ale => Err(PyTypeError::new_err(
                 r#"an Input is no "ale" action: use action_set="buttons""#,
             )),
@@ -55,7 +64,11 @@ pub fn many(
     inputs: &mut Vec<Input>,
 ) -> PyResult<()> {
     let array = as_array(actions)?;
-    let own_axis: &[usize] = if set == ActionSet::Buttons { &[BUTTONS] } else { &[] };
+    let own_axis: &[usize] = match set {
+        ActionSet::Ale => &[],
+        ActionSet::Buttons => &[BUTTONS],
+        ActionSet::Continuous => &[CONTROLS],
+    };
     if !array.shape().iter().eq(shape.iter().chain(own_axis)) {
         let message = format!(
             "actions must have shape {:?}, not {:?}",
@@ -75,6 +88,12 @@ pub fn many(
             read::<i8>(&array, |it| buttons(it, inputs))
         }
         (ActionSet::Buttons, b'i' | b'u' | b'f') => read::<f64>(&array, |it| buttons(it, inputs)),
+        (ActionSet::Continuous, b'i' | b'u' | b'f') => {
+            read::<f32>(&array, |it| continuous(it, inputs))
+        }
+        (ActionSet::Continuous, _) => {
+            Err(PyTypeError::new_err(format!("actions must be numbers, not {}", array.dtype())))
+        }
         _ => Err(PyTypeError::new_err(format!("actions must be integers, not {}", array.dtype()))),
     }
 }
@@ -99,6 +118,14 @@ fn buttons<T: Copy + PartialEq + From<i8>>(values: &[T], inputs: &mut Vec<Input>
     Ok(())
 }
 
+fn continuous(values: &[f32], inputs: &mut Vec<Input>) -> PyResult<()> {
+    if values.iter().fold(false, |any, value| any | value.is_nan()) {
+        return Err(PyValueError::new_err("an action must not hold NaN"));
+    }
+    inputs.extend(values.as_chunks().0.iter().copied().map(from_continuous));
+    Ok(())
+}
+
 /// Inputs as an array of actions.
 pub fn to_array<'py>(
     py: Python<'py>,
@@ -112,6 +139,9 @@ pub fn to_array<'py>(
         ActionSet::Buttons => {
             Fresh(py).collect(&[inputs.len(), BUTTONS], inputs.flat_map(to_buttons))
         }
+        ActionSet::Continuous => {
+            Fresh(py).collect(&[inputs.len(), CONTROLS], inputs.flat_map(to_continuous))
+        }
     }
 }
 
@@ -120,5 +150,8 @@ pub fn to_action(py: Python<'_>, set: ActionSet, input: Input) -> PyResult<Bound
     match set {
         ActionSet::Ale => Ok(to_ale(input).unwrap_or(0).into_pyobject(py)?.into_any()),
         ActionSet::Buttons => Ok(Fresh(py).collect(&[BUTTONS], to_buttons(input))?.into_any()),
+        ActionSet::Continuous => {
+            Ok(Fresh(py).collect(&[CONTROLS], to_continuous(input))?.into_any())
+        }
     }
 }

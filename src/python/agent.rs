@@ -8,8 +8,9 @@ use pyo3::types::PyType;
 use super::classes::{PyGame, PyReplay};
 use super::errors::Signals;
 use super::policy::PyPolicy;
-use super::{convert, rules};
+use super::{actions, convert, rules};
 use crate::agents::{AgentKind, AnyAgent, Follower, PlayError};
+use crate::env::ActionSet;
 use crate::game::Game;
 use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS, Replay};
 
@@ -46,7 +47,7 @@ impl PyAgent {
         format!("<Agent: {}>", AnyAgent::from(self.kind.clone()).name())
     }
 
-    /// The input for the game's next tick.
+    /// The input for the game's next tick. A continuous policy gives a continuous action.
     ///
     /// It can be asked at every tick, when it plays as `record` does, or at each step of an env,
     /// and about any number of games in turn.
@@ -54,6 +55,10 @@ impl PyAgent {
         let input = self.follower.lock().unwrap_or_else(PoisonError::into_inner).act(&game.session);
         // Python code runs from here on, and with it other threads.
         drop(game);
+        if matches!(&self.kind, AgentKind::Policy(it) if it.options().action_set == ActionSet::Continuous)
+        {
+            return actions::to_action(py, ActionSet::Continuous, input);
+        }
         static INPUT: pyo3::sync::PyOnceLock<Py<PyType>> = pyo3::sync::PyOnceLock::new();
         INPUT.import(py, "asteroids_rl._input", "Input")?.call1((input.bits(),))
     }
@@ -68,8 +73,12 @@ impl PyAgent {
     ) -> PyResult<PyReplay> {
         let usual = self.kind.usual_rules();
         let rules = rules.map_or(Ok(usual.clone()), |it| rules::in_place_of(&usual, it))?;
+        let usual_limit = match &self.kind {
+            AgentKind::Policy(policy) => policy.options().max_episode_ticks,
+            _ => DEFAULT_MAX_TICKS,
+        };
         let max_ticks = max_ticks
-            .map_or(Ok(DEFAULT_MAX_TICKS), |it| convert::whole("max_ticks", it, 1..=MAX_TICKS))?;
+            .map_or(Ok(usual_limit), |it| convert::whole("max_ticks", it, 1..=MAX_TICKS))?;
         let (py, seed) = (seed.py(), convert::seed(seed)?);
         play(py, |keep_going| self.kind.record(rules, seed, max_ticks, keep_going))
     }

@@ -146,6 +146,9 @@ impl PyBatch {
             }
             None => default_threads(),
         })?;
+        if has_full_info {
+            batch.count_all_terms();
+        }
         let inner = Inner {
             batch,
             axis,
@@ -193,6 +196,11 @@ impl PyBatch {
     #[getter]
     fn observation_shape(&self, py: Python<'_>) -> PyResult<Vec<usize>> {
         Ok(self.lock(py)?.batch.options().observation_shape().to_vec())
+    }
+
+    #[getter]
+    fn observed_rule_bounds(&self, py: Python<'_>) -> PyResult<Vec<(f32, f32)>> {
+        Ok(self.lock(py)?.batch.options().observed_rule_bounds())
     }
 
     #[getter]

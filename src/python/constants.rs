@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PySlice};
 
 use crate::env::ActionSet;
-use crate::episode::layout::{objects, state};
+use crate::episode::layout::{full_state, objects, state};
 use crate::episode::{OBJECT_BOUNDS, actions};
 use crate::game::Input;
 
@@ -17,6 +17,9 @@ pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
         ("ROCKS", state::ROCKS),
         ("SAUCER_SHOT_COLUMNS", state::SAUCER_SHOTS),
         ("SHIP_SHOT_COLUMNS", state::SHIP_SHOTS),
+        ("FULL_ENEMIES", full_state::ENEMIES),
+        ("FULL_OWN_SHOTS", full_state::OWN_SHOTS),
+        ("FULL_ROCKS", full_state::ROCKS),
         ("SHOT_ROWS", objects::SHOTS),
         ("ROCK_ROWS", objects::ROCKS),
     ] {
@@ -24,6 +27,7 @@ pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     }
     for (name, number) in [
         ("STATE_SIZE", state::LEN),
+        ("FULL_STATE_SIZE", full_state::LEN),
         ("FEATURES", state::FEATURES),
         ("SAUCER_COLUMN", state::SAUCER),
         ("SHIP_ROW", objects::SHIP),
@@ -33,14 +37,17 @@ pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     }
     module.add("LAYOUT", layout)?;
 
-    let buttons = Input::all().iter_names().map(|(name, button)| (name, button.bits()));
+    let buttons = Input::BUTTONS.map(|(name, button)| (name, button.bits()));
     module.add("BUTTONS", buttons.into_py_dict(py)?)?;
     module.add("ALE_ACTIONS", actions::ALE.map(|(name, _)| name))?;
+    module.add("CONTINUOUS_ACTIONS", actions::CONTINUOUS)?;
     let inputs = (0..=Input::all().bits()).map(Input::from_bits_truncate);
     let nearest = inputs.map(|input| actions::to_ale(ActionSet::Ale.nearest(input)));
     module.add("NEAREST_ALE_ACTIONS", nearest.flatten().map(u32::from).collect::<Vec<_>>())?;
     module.add("OBJECT_BOUNDS", OBJECT_BOUNDS)?;
     module.add("IDS", crate::tasks::IDS.map(|(name, _)| name))?;
+    module.add("SUITE", crate::suite::TASKS.map(|it| (it.id, it.random, it.planner)))?;
+    module.add("SUITE_EPISODES", crate::suite::EPISODES)?;
     module.add("NAMESPACE", crate::tasks::NAMESPACE)?;
     module.add("FIRST_EVALUATION_SEED", crate::seeds::FIRST_EVALUATION_SEED)?;
     module.add("VERSION", env!("CARGO_PKG_VERSION"))

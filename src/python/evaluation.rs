@@ -47,12 +47,28 @@ impl PyEvaluation {
         let agent = external::any_agent(agent)?;
         let mut task = agent.task(env, &changes)?;
         if let Some(rules) = rules {
-            task.rules = rules::in_place_of(&task.rules, rules)?;
+            let rules = rules::in_place_of(&task.rules, rules)?;
+            task = task.with_rules(rules)?;
         }
         Ok(Self {
             evaluation: Evaluation::new(agent, task, episodes, salt)?,
             finished: Mutex::default(),
         })
+    }
+
+    /// The evaluation that a suite's result holds for the task at `index`.
+    #[staticmethod]
+    fn of_suite(
+        agent: &Bound<'_, PyAny>,
+        index: usize,
+        episodes: &Bound<'_, PyAny>,
+        salt: Option<String>,
+    ) -> PyResult<Self> {
+        let episodes = convert::whole("episodes", episodes, 1..=MAX_EPISODES)?;
+        let task =
+            crate::suite::TASKS.get(index).ok_or_else(|| PyValueError::new_err("no such task"))?;
+        let evaluation = task.evaluation(external::any_agent(agent)?, episodes, salt)?;
+        Ok(Self { evaluation, finished: Mutex::default() })
     }
 
     /// The same evaluation elsewhere, from its task's name, rules and options in full.
@@ -103,9 +119,9 @@ impl PyEvaluation {
         convert::plain(py, &self.evaluation.report(&results))
     }
 
-    /// The finished episodes' returns, by index.
-    fn returns(&self) -> BTreeMap<u64, Option<f64>> {
-        self.finished().iter().map(|(&index, (_, result))| (index, result.total_reward)).collect()
+    /// The finished episodes' indices, in order.
+    fn indices(&self) -> Vec<u64> {
+        self.finished().keys().copied().collect()
     }
 
     /// Hands over the finished episodes' replays, in order.

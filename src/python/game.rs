@@ -23,7 +23,9 @@ impl PyGame {
         Ok(Session::new(rules::extract(rules)?, seed).into())
     }
 
-    /// Plays one tick with these buttons held. Returns its events, as dicts with a "type".
+    /// Plays one tick with these buttons held, or with a "continuous" action.
+    ///
+    /// Returns its events, as dicts with a "type".
     #[pyo3(signature = (input=None))]
     fn step<'py>(
         this: &Bound<'py, Self>,

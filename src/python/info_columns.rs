@@ -55,6 +55,14 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         self.put_column([intern!(py, "score"), intern!(py, "_score")], scores)?;
         let lives = rows().map(|row| row.map(|it| i64::from(it.lives)));
         self.put_column([intern!(py, "lives"), intern!(py, "_lives")], lives)?;
+        if options.cost.is_some() {
+            let costs = rows().map(|row| row.map(|it| it.cost));
+            self.put_column([intern!(py, "cost"), intern!(py, "_cost")], costs)?;
+        }
+        if options.num_levels > 0 {
+            let levels = rows().map(|row| row.map(|it| options.levels().game_seed(it.seed) as i64));
+            self.put_column([intern!(py, "level"), intern!(py, "_level")], levels)?;
+        }
 
         let inputs = || rows().map(|row| executed(options, detail, row?));
         if options.is_sticky() && inputs().any(|input| input.is_some()) {
@@ -120,7 +128,13 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         deaths.put_fields(&DEATHS, rows)?;
         let deaths = deaths.dict;
         self.put_at([intern!(py, "deaths"), intern!(py, "_deaths")], &deaths, rows)?;
-        if detail == Detail::Full { self.put_fields(&TERMS, rows) } else { Ok(()) }
+        if detail == Detail::Brief {
+            return Ok(());
+        }
+        self.put_fields(&TERMS, rows)?;
+        let thrust =
+            self.sparse(rows.iter().map(|(index, it)| (*index, it.tally.step.thrust())))?;
+        self.put_at([intern!(py, "thrust"), intern!(py, "_thrust")], &thrust, rows)
     }
 
     fn put_finals(

@@ -39,8 +39,11 @@ pub static DEATHS: Fields<{ Deaths::CAUSES.len() }> = Fields {
     values: |it| it.tally.deaths.0.map(i64::from),
     keys: PyOnceLock::new(),
 };
-pub static TERMS: Fields<{ Terms::NAMES.len() }> =
-    Fields { names: || Terms::NAMES, values: |it| it.tally.step.counts(), keys: PyOnceLock::new() };
+pub static TERMS: Fields<{ Terms::COUNTED.len() }> = Fields {
+    names: || Terms::COUNTED,
+    values: |it| it.tally.step.counts(),
+    keys: PyOnceLock::new(),
+};
 
 impl<const N: usize> Fields<N> {
     pub fn keys<'a, 'py>(&'a self, py: Python<'py>) -> [Keys<'a, 'py>; N] {
@@ -102,11 +105,18 @@ impl LastInfo {
                 actions::to_action(py, options.action_set, input)?,
             )?;
         }
+        if options.cost.is_some() {
+            info.set_item(intern!(py, "cost"), report.cost)?;
+        }
+        if options.num_levels > 0 {
+            info.set_item(intern!(py, "level"), options.levels().game_seed(report.seed))?;
+        }
         if let Some(statistics) = statistics {
             TOTALS.put(statistics, &info)?;
             info.set_item(intern!(py, "deaths"), DEATHS.put(statistics, &PyDict::new(py))?)?;
             if detail == Detail::Full {
                 TERMS.put(statistics, &info)?;
+                info.set_item(intern!(py, "thrust"), statistics.tally.step.thrust())?;
             }
         }
         if time_limit == Some(true) {

@@ -26,6 +26,7 @@ mod rules;
 mod sb3;
 mod single;
 mod state;
+mod suite;
 mod tasks;
 mod termination;
 mod vector;
@@ -58,6 +59,8 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(sb3::reset_infos, module)?)?;
     module.add_function(wrap_pyfunction!(sb3::step_for_sb3, module)?)?;
     module.add_function(wrap_pyfunction!(single::step_one, module)?)?;
+    module.add_function(wrap_pyfunction!(suite::prepare_suite, module)?)?;
+    module.add_function(wrap_pyfunction!(suite::score_suite, module)?)?;
     module.add_function(wrap_pyfunction!(tasks::load_task, module)?)?;
     module.add_function(wrap_pyfunction!(termination::after_fork, module)?)?;
     module.add_function(wrap_pyfunction!(vector::step_many, module)?)?;

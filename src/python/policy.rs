@@ -1,11 +1,12 @@
 //! `Policy`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
-use pyo3::exceptions::PyValueError;
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyType};
@@ -20,6 +21,7 @@ use crate::seeds::{Purpose, Stream};
 const OBSERVATIONS_BETWEEN_SIGNALS: usize = 256;
 
 /// A trained policy. Calling it with an observation, or a batch of them, gives actions.
+/// One with a memory also needs `first`, which is True for each row that begins an episode.
 ///
 /// It needs no learning library, and plays the same on every machine.
 #[pyclass(name = "Policy", module = "asteroids_rl", frozen)]
@@ -27,11 +29,17 @@ pub struct PyPolicy {
     pub policy: Arc<Policy>,
     /// A [`Stream`] that threads share.
     random: AtomicU64,
+    /// The memory of each row of the last call, one after another.
+    memory: Mutex<Vec<f32>>,
 }
 
 impl PyPolicy {
     pub fn new(policy: Arc<Policy>, seed: u64) -> Self {
-        Self { policy, random: Stream::new(seed, Purpose::Agent).0.into() }
+        Self {
+            policy,
+            random: Stream::new(seed, Purpose::Agent).0.into(),
+            memory: Mutex::default(),
+        }
     }
 
     /// The stream, at a word that no other call is given.
@@ -41,12 +49,44 @@ impl PyPolicy {
         Stream(state)
     }
 
-    /// Gives each observation to `answer`. Returns whether they came as a batch.
+    fn memory(&self) -> std::sync::MutexGuard<'_, Vec<f32>> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The memory of `count` rows, cleared for those that are `first` in their episodes.
+    fn recall(&self, count: usize, first: Option<&Bound<'_, PyAny>>) -> PyResult<Vec<f32>> {
+        let size = self.policy.memory_size();
+        if size == 0 {
+            return Ok(Vec::new());
+        }
+        let first = first.ok_or_else(|| {
+            PyTypeError::new_err(
+                "this policy has a memory, so give first=: True where an episode begins",
+            )
+        })?;
+        let mut flags = Vec::new();
+        read::<bool>(&as_array(first)?, |given| {
+            flags = if let &[all] = given { vec![all; count] } else { given.into() };
+            Ok(())
+        })?;
+        let mut memory = self.memory().clone();
+        if flags.len() != count || (memory.len() != count * size && flags.contains(&false)) {
+            let message = "first must have a flag for each row, and all must be True when the number of rows is new";
+            return Err(PyValueError::new_err(message));
+        }
+        memory.resize(count * size, 0.0);
+        memory.chunks_mut(size).zip(flags).filter(|it| it.1).for_each(|(row, _)| row.fill(0.0));
+        Ok(memory)
+    }
+
+    /// Gives each observation and its memory to `answer`. Returns whether they came as a batch.
     fn each(
-        policy: &Policy,
+        &self,
         observations: &Bound<'_, PyAny>,
-        mut answer: impl FnMut(&[u8], &mut Scratch) + Send,
+        first: Option<&Bound<'_, PyAny>>,
+        mut answer: impl FnMut(&[u8], &mut [f32], &mut Scratch) + Send,
     ) -> PyResult<bool> {
+        let policy = &*self.policy;
         let (py, array, options) = (observations.py(), as_array(observations)?, policy.options());
         let shape = options.observation_shape();
         let is_batch = array.ndim() == shape.len() + 1;
@@ -61,11 +101,15 @@ impl PyPolicy {
             )));
         }
         let (mut scratch, size) = (Scratch::default(), options.observation_bytes());
+        let mut memory = self.recall(if is_batch { array.shape()[0] } else { 1 }, first)?;
+        let mut rest = &mut memory[..];
         let mut run = |bytes: &[u8]| {
             bytes.chunks(OBSERVATIONS_BETWEEN_SIGNALS * size).try_for_each(|part| {
                 py.detach(|| {
-                    part.chunks_exact(size)
-                        .for_each(|observation| answer(observation, &mut scratch))
+                    for observation in part.chunks_exact(size) {
+                        let row = rest.split_off_mut(..policy.memory_size()).unwrap_or_default();
+                        answer(observation, row, &mut scratch);
+                    }
                 });
                 py.check_signals()
             })
@@ -74,6 +118,7 @@ impl PyPolicy {
             true => read::<f32>(&array, |floats| run(bytemuck::cast_slice(floats)))?,
             false => read::<u8>(&array, run)?,
         }
+        *self.memory() = memory;
         Ok(is_batch)
     }
 }
@@ -117,25 +162,33 @@ impl PyPolicy {
 
     /// Makes a policy of your own network's (weights, biases). See docs/training.md.
     #[classmethod]
-    #[pyo3(signature = (layers, *, rules=None, strides=Vec::new(), encoder=None, greedy=false, **options))]
+    #[pyo3(signature = (layers, *, rules=None, strides=Vec::new(), encoder=None, memory=None, greedy=false, **options))]
+    #[allow(clippy::too_many_arguments)]
     fn from_layers<'py>(
         class: &Bound<'py, PyType>,
         layers: &Bound<'py, PyAny>,
         rules: Option<&Bound<'py, PyAny>>,
         strides: Vec<u64>,
         encoder: Option<&Bound<'py, PyAny>>,
+        memory: Option<&Bound<'py, PyAny>>,
         greedy: bool,
         options: Option<&Bound<'py, pyo3::types::PyDict>>,
     ) -> PyResult<Self> {
-        let options = crate::env::Options::default()
-            .changed(&convert::options(options, ["rules", "strides", "encoder", "greedy"])?)?;
+        let options = crate::env::Options::default().changed(&convert::options(
+            options,
+            ["rules", "strides", "encoder", "memory", "greedy"],
+        )?)?;
+        let mut kept = options.interface();
+        let needed = kept.len();
+        kept.extend(options.changes_from_default());
+        let format = if memory.is_some() || kept.len() > needed { 2 } else { 1 };
         let settings = serde_json::json!({
-            "format": 1, "options": options.interface(), "rules": rules::extract(rules)?.to_table(), "greedy": greedy,
+            "format": format, "options": kept, "rules": rules::extract(rules)?.to_table(), "greedy": greedy,
         });
         let pack = convert::from_package(class.py(), "_policies", "pack")?;
         Self::from_bytes(
             class,
-            pack.call1((layers, strides, encoder, convert::plain(class.py(), &settings)?))?
+            pack.call1((layers, strides, encoder, memory, convert::plain(class.py(), &settings)?))?
                 .extract()?,
             0,
         )
@@ -174,11 +227,16 @@ impl PyPolicy {
         }
     }
 
-    /// The network's score for each action.
-    fn logits<'py>(&self, observations: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    /// The network's outputs: for a discrete action set, a score for each action.
+    #[pyo3(signature = (observations, first=None))]
+    fn logits<'py>(
+        &self,
+        observations: &Bound<'py, PyAny>,
+        first: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let (policy, mut values, mut count) = (&*self.policy, Vec::new(), 0);
-        let is_batch = Self::each(policy, observations, |observation, scratch| {
-            values.extend_from_slice(policy.logits(observation, scratch));
+        let is_batch = self.each(observations, first, |observation, memory, scratch| {
+            values.extend_from_slice(policy.logits(observation, memory, scratch));
             count += 1;
         })?;
         unbatched(
@@ -187,10 +245,15 @@ impl PyPolicy {
         )
     }
 
-    fn __call__<'py>(&self, observations: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    #[pyo3(signature = (observations, first=None))]
+    fn __call__<'py>(
+        &self,
+        observations: &Bound<'py, PyAny>,
+        first: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let (policy, mut inputs) = (&*self.policy, Vec::new());
-        let is_batch = Self::each(policy, observations, |seen, scratch| {
-            inputs.push(policy.act(seen, &mut self.next_draw(), scratch))
+        let is_batch = self.each(observations, first, |seen, memory, scratch| {
+            inputs.push(policy.act(seen, memory, &mut self.next_draw(), scratch))
         })?;
         unbatched(
             actions::to_array(observations.py(), policy.options().action_set, inputs.into_iter())?,
@@ -201,9 +264,14 @@ impl PyPolicy {
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyAny>, (Bound<'py, PyBytes>,), u64)> {
+    ) -> PyResult<(Bound<'py, PyAny>, (Bound<'py, PyBytes>,), Bound<'py, PyAny>)> {
         let bytes = PyBytes::new(py, self.policy.bytes());
-        Ok((py.get_type::<Self>().getattr("from_bytes")?, (bytes,), self.random.load(Relaxed)))
+        let (random, memory) = (self.random.load(Relaxed), self.memory().clone());
+        let state = match memory.is_empty() {
+            true => random.into_bound_py_any(py)?,
+            false => (random, memory).into_bound_py_any(py)?,
+        };
+        Ok((py.get_type::<Self>().getattr("from_bytes")?, (bytes,), state))
     }
 
     fn __repr__(&self) -> String {
@@ -212,7 +280,11 @@ impl PyPolicy {
     }
 
     #[pyo3(signature = (state, /))]
-    fn __setstate__(&self, state: u64) {
-        self.random.store(state, Relaxed);
+    fn __setstate__(&self, state: &Bound<'_, PyAny>) -> PyResult<()> {
+        let (random, memory) =
+            state.extract().map(|it| (it, Vec::new())).or_else(|_| state.extract())?;
+        self.random.store(random, Relaxed);
+        *self.memory() = memory;
+        Ok(())
     }
 }

@@ -11,7 +11,7 @@ use super::classes::{PyGame, PyReplay};
 use super::errors::{os_error, replay_error_at};
 use super::rules::PyRules;
 use super::{actions, convert};
-use crate::env::{Options, Transitions, require_observations_fit};
+use crate::env::{ActionSet, Options, Transitions, require_observations_fit};
 use crate::replay::{Replay, diff_replays, find_replays};
 use crate::{describe, export};
 
@@ -71,6 +71,12 @@ impl PyReplay {
         self.inner.seed()
     }
 
+    /// The seed that an env was reset with. It is the game's, unless the env had `num_levels`.
+    #[getter]
+    fn episode_seed(&self) -> u64 {
+        self.inner.episode_seed()
+    }
+
     /// Its length.
     #[getter]
     fn ticks(&self) -> u64 {
@@ -89,9 +95,17 @@ impl PyReplay {
         PyRules(self.inner.rules().clone())
     }
 
-    /// The input that was executed at each tick, as uint8.
+    /// The input that was executed at each tick, as `Game.step` takes it: uint8 buttons, or in a
+    /// game that has analogue inputs, rows of "continuous" actions.
     #[getter]
     fn inputs<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        if self.inner.is_analogue() {
+            return actions::to_array(
+                py,
+                ActionSet::Continuous,
+                self.inner.inputs().iter().copied(),
+            );
+        }
         Fresh(py).collect(
             &[self.inner.inputs().len()],
             self.inner.inputs().iter().map(|input| input.bits()),
@@ -186,6 +200,10 @@ impl PyReplay {
             Fresh(py).collect(&[count], steps.iter().map(|it| it.truncated))?,
             convert::plain(py, &options)?,
             first_tick,
+            options
+                .cost
+                .map(|_| Fresh(py).collect(&[count], steps.iter().map(|it| it.cost)))
+                .transpose()?,
         ))
     }
 

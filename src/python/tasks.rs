@@ -21,6 +21,6 @@ pub fn load_task<'py>(
 ) -> PyResult<(Option<String>, PyRules, Bound<'py, PyAny>)> {
     let changes = convert::options(options, others.iter().map(String::as_str))?;
     let task = Task::load(id_or_path)?.changed(&changes)?;
-    let options = convert::plain(py, task.stated_options())?;
+    let options = convert::plain(py, &task.stated_options())?;
     Ok((task.name, PyRules(task.rules), options))
 }

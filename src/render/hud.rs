@@ -37,7 +37,10 @@ impl View {
             canvas.text(&game.score().to_string(), left, top, score);
             draw_ships(canvas, game.lives(), left, second_row, label);
             let label = label.aligned(Align::Right);
-            canvas.text(&format!("WAVE {}", game.wave()), right, top, label);
+            // Under limited sight, the ship is not told.
+            if game.wave() > 0 {
+                canvas.text(&format!("WAVE {}", game.wave()), right, top, label);
+            }
             if let Some(ammo) = game.ammo() {
                 canvas.text(&format!("AMMO {ammo}"), right, second_row, label);
             }

@@ -23,6 +23,7 @@ mod objects;
 mod raster;
 mod scene;
 mod shapes;
+mod sight;
 mod splat;
 mod sprites;
 mod stack;

@@ -9,6 +9,8 @@ use crate::game::{Angle, Kind, Owner};
 
 /// How long a ship takes to drop in.
 const DROP_TICKS: i32 = 24;
+/// The opacity of what the ship does not see.
+const HIDDEN: i32 = 56;
 /// Smaller pictures have no room for glows.
 const GLOW_FROM_SIZE: i32 = 256;
 
@@ -99,7 +101,7 @@ impl Look {
                 if let Some(glow) = self.glow(color, 4 * pose.radius) {
                     canvas.line(pose.centre, pose.centre, glow);
                 }
-                let core = if self.is_ghost { color } else { palette::core(color) };
+                let core = if self.is_ghost { color } else { palette::core(color).faded(opacity) };
                 canvas.disc(pose.centre, pose.radius, core);
             }
         }
@@ -121,6 +123,7 @@ impl Look {
 impl View {
     /// Draws the objects and their effects over whatever the canvas holds.
     pub fn draw_scene(&self, canvas: &mut Canvas, viewport: Viewport) {
+        self.draw_sight(canvas, viewport);
         self.draw_as(canvas, Look { viewport, tick: self.game().tick(), is_ghost: false });
     }
 
@@ -143,9 +146,12 @@ impl View {
     }
 
     fn draw_as(&self, canvas: &mut Canvas, look: Look) {
+        let is_seen = self.sight.map(|sight| sight.test(self.game()));
+        let is_hidden = |object: &Object| is_seen.as_ref().is_some_and(|it| !it(object.position));
         canvas.with_clip(look.viewport.rect(), |canvas| {
             // All tints come first, so that no rock hides another.
-            for rock in self.game().rocks().map(|rock| Object::rock(rock.size, rock.body)) {
+            let rocks = self.game().rocks().map(|rock| Object::rock(rock.size, rock.body));
+            for rock in rocks.filter(|rock| !is_hidden(rock)) {
                 for pose in look.poses(&rock, rock.shown_radius(look.viewport)) {
                     look.tint(canvas, &rock, pose);
                 }
@@ -162,7 +168,8 @@ impl View {
                     if is_ship && self.thrusting {
                         look.draw_flame(canvas, pose);
                     }
-                    look.draw(canvas, &object, pose, (255 - height * 2 / 3) as u8);
+                    let opacity = if is_hidden(&object) { HIDDEN } else { 255 - height * 2 / 3 };
+                    look.draw(canvas, &object, pose, opacity as u8);
                 }
             });
         });

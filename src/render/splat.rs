@@ -20,6 +20,8 @@ pub(super) struct Splat {
     pub victim: Object,
     pub velocity: Vector,
     pub tick: u64,
+    /// Whether it happened in the ship's sight.
+    pub was_seen: bool,
 }
 
 impl Splat {
@@ -47,7 +49,7 @@ impl Splat {
     }
 
     pub fn draw(&self, canvas: &mut Canvas, look: Look) {
-        let Self { victim, velocity, tick } = *self;
+        let Self { victim, velocity, tick, .. } = *self;
         let life = self.life_ticks() as i32;
         let left = WHOLE - WHOLE * (look.tick - tick) as i32 / life;
         // Fragments burst out and slow down, and so does the drift that they take from the victim.

@@ -1,5 +1,9 @@
 //! The grey shapes of the "pixels" observation, drawn ahead at every sub-pixel offset.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use super::objects::Object;
 use super::shapes::{self, Pose};
 use super::{Canvas, Color, Format, PX, Pen, Point, SIZES, Viewport};
@@ -21,6 +25,8 @@ const SHEETS: usize = FIRST_SHOT_SHEET + OWNERS.len();
 const HEADINGS: usize = 64;
 /// A kind whose sprites would need more bytes than this is drawn afresh each time.
 const SHEET_LIMIT: usize = 1 << 20;
+/// A thread forgets the sheets that it has drawn when they take more bytes than this.
+const KEPT_LIMIT: usize = 64 << 20;
 
 /// The inside of a rock is dimmer than its rim, so that overlapping rocks stay distinct.
 const ROCK_INSIDE: u8 = 56;
@@ -48,13 +54,24 @@ pub struct Sprites {
     /// Places are rounded to 2^-`phase_bits` px.
     phase_bits: u32,
     sheets: [Option<Sheet>; SHEETS],
-    pub(super) pixels: Vec<u8>,
+    /// Each sheet's, after some blank rows.
+    pub(super) pixels: [Arc<[u8]>; SHEETS],
 }
+
+/// The sheets that a thread has drawn, by picture size, index and radius. Games whose radii are
+/// drawn at random then share them.
+#[derive(Default)]
+struct Kept {
+    sheets: BTreeMap<(u32, usize, u16), Drawn>,
+    bytes: usize,
+}
+
+/// A sheet, unless it would be too large, and its pixels.
+type Drawn = (Option<Sheet>, Arc<[u8]>);
 
 /// The square sprites of one kind and size: by variant, then by offset down and across.
 #[derive(Clone, Copy, Debug)]
 struct Sheet {
-    start: usize,
     side: usize,
     /// From a sprite's corner to its centre, in phases.
     reach: usize,
@@ -63,7 +80,8 @@ struct Sheet {
 
 /// A sprite at its place in a frame.
 pub(super) struct Placed {
-    /// Where its first strip starts in [`Sprites::pixels`].
+    /// Which of [`Sprites::pixels`] has it, and where its first strip starts there.
+    pub sheet: u8,
     pub start: usize,
     pub side: usize,
     /// Its top left corner, within the frame.
@@ -131,9 +149,25 @@ impl Sprites {
             radii: models.map(|model| model.radius),
             phase_bits: u32::from(size <= 128) + u32::from(size <= 256),
             sheets: [None; SHEETS],
-            pixels: vec![0; strip_bytes(0)],
+            pixels: Default::default(),
         };
-        sprites.sheets = models.map(|model| sprites.add_sheet(model));
+        thread_local! {
+            // Not behind a lock, which a forked child could inherit held.
+            static KEPT: RefCell<Kept> = RefCell::default();
+        }
+        KEPT.with_borrow_mut(|kept| {
+            if kept.bytes > KEPT_LIMIT {
+                *kept = Kept::default();
+            }
+            for (index, model) in models.into_iter().enumerate() {
+                let found = kept.sheets.entry((size, index, model.radius)).or_insert_with(|| {
+                    let (sheet, pixels) = sprites.draw_sheet(model).unzip();
+                    kept.bytes += pixels.as_ref().map_or(0, Vec::len);
+                    (sheet, pixels.unwrap_or_default().into())
+                });
+                (sprites.sheets[index], sprites.pixels[index]) = found.clone();
+            }
+        });
         sprites
     }
 
@@ -151,7 +185,7 @@ impl Sprites {
     #[inline(always)]
     pub(super) fn place(&self, object: &Object) -> Option<Placed> {
         let (sheet, variant) = sheet_and_variant(object);
-        let Sheet { start, side, reach, sprite_bytes } = self.sheets[sheet]?;
+        let Sheet { side, reach, sprite_bytes } = self.sheets[sheet]?;
         let (bits, span) = (self.phase_bits, (self.size as usize) << self.phase_bits);
         let corner = |place: u16| {
             let corner = ((usize::from(place) * span + (1 << 15)) >> 16) + span - reach;
@@ -160,7 +194,8 @@ impl Sprites {
         let (x, y) = (corner(object.position.x), corner(object.position.y));
         let phase = |place: usize| place & ((1 << bits) - 1);
         let index = (((variant << bits) | phase(y)) << bits) | phase(x);
-        Some(Placed { start: start + index * sprite_bytes, side, x: x >> bits, y: y >> bits })
+        let start = strip_bytes(0) + index * sprite_bytes;
+        Some(Placed { sheet: sheet as u8, start, side, x: x >> bits, y: y >> bits })
     }
 
     /// Draws an object that has no sprite straight onto a frame.
@@ -202,7 +237,7 @@ impl Sprites {
     }
 
     /// Draws each variant once, magnified, and shrinks that at every offset.
-    fn add_sheet(&mut self, model: Object) -> Option<Sheet> {
+    fn draw_sheet(&self, model: Object) -> Option<(Sheet, Vec<u8>)> {
         let (variants, zoom) = (variants(model), 1 << self.phase_bits);
         let reach = (self.reach(&model) as usize * zoom).div_ceil(PX as usize);
         let side = (2 * reach + zoom - 1).div_ceil(zoom);
@@ -211,8 +246,8 @@ impl Sprites {
         if variants.len() * variant_bytes > SHEET_LIMIT {
             return None;
         }
-        let start = self.pixels.len();
-        self.pixels.resize(start + variants.len() * variant_bytes, 0);
+        let start = strip_bytes(0);
+        let mut pixels = vec![0; start + variants.len() * variant_bytes];
 
         let fine_side = (side + 1) * zoom - 1;
         let middle = (reach + zoom - 1) as i32;
@@ -222,10 +257,10 @@ impl Sprites {
             let mut canvas =
                 Canvas::new(&mut fine, fine_side as u32, fine_side as u32, Format::Grey);
             self.draw_zoomed(&mut canvas, object, Point::px(middle, middle), zoom as i32);
-            let sprites = &mut self.pixels[start + index * variant_bytes..][..variant_bytes];
+            let sprites = &mut pixels[start + index * variant_bytes..][..variant_bytes];
             shrink(&fine, side, self.phase_bits, sprites);
         }
-        Some(Sheet { start, side, reach, sprite_bytes })
+        Some((Sheet { side, reach, sprite_bytes }, pixels))
     }
 }
 

@@ -23,6 +23,7 @@ struct Tile {
     source: u32,
     target: u32,
     mask: u8,
+    sheet: u8,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -41,7 +42,7 @@ pub struct FrameStack {
 }
 
 impl FrameStack {
-    /// A stack of `depth` frames that all show `game`, whose rules the sprites must suit.
+    /// A stack of `depth` frames that all show `game`.
     ///
     /// # Panics
     /// If `depth` is 0.
@@ -57,9 +58,11 @@ impl FrameStack {
         &self.sprites
     }
 
-    /// Makes every frame show `game`.
+    /// Makes every frame show `game`. If its radii are new, so are the sprites.
     pub fn restart(&mut self, game: &Game) {
-        debug_assert!(self.sprites.suit(game.params()), "the sprites are for other radii");
+        if !self.sprites.suit(game.params()) {
+            self.sprites = Sprites::new(game.params(), self.sprites.size()).into();
+        }
         for _ in 0..self.frames.len() {
             self.push(game);
         }
@@ -98,14 +101,14 @@ impl FrameStack {
 
 impl Frame {
     #[inline(always)]
-    fn add(&mut self, Placed { mut start, side, mut x, y }: Placed, size: usize) {
+    fn add(&mut self, Placed { sheet, mut start, side, mut x, y }: Placed, size: usize) {
         let (side, y, size) = (side as isize, y as isize, size as isize);
         let mut columns = side;
         while columns > 0 {
             let left = x as isize - if x as isize >= size { size } else { 0 };
-            self.add_strip(start, side, left, y, size);
+            self.add_strip((sheet, start), side, left, y, size);
             if left + columns.min(STRIP_WIDTH as isize) > size {
-                self.add_strip(start, side, left - size, y, size);
+                self.add_strip((sheet, start), side, left - size, y, size);
             }
             start += strip_bytes(side as usize);
             x += STRIP_WIDTH;
@@ -118,7 +121,14 @@ impl Frame {
     /// A tile that would cross an edge is moved inside and reads its source as much further on.
     /// It may then overlap another, which does no harm: the brighter pixel is kept.
     #[inline(always)]
-    fn add_strip(&mut self, start: usize, rows: isize, x: isize, y: isize, size: isize) {
+    fn add_strip(
+        &mut self,
+        (sheet, start): (u8, usize),
+        rows: isize,
+        x: isize,
+        y: isize,
+        size: isize,
+    ) {
         let (width, height) = (STRIP_WIDTH as isize, TILE_ROWS as isize);
         let left = x.max(0).min(size - width);
         let mut row = 0;
@@ -129,6 +139,7 @@ impl Frame {
                 source: (start as isize + (row + top - wanted) * width + left - x) as u32,
                 target: (top * size + left) as u32,
                 mask: (width + left - x) as u8,
+                sheet,
             });
             row += height + top - wanted;
         }
@@ -140,10 +151,11 @@ impl Frame {
             self.large.iter().for_each(|object| sprites.draw(&mut canvas, object));
         }
         // Knowing that the size is small, the compiler checks bounds once a tile, not once a row.
-        let (size, pixels) = (usize::from(sprites.size() as u16), &sprites.pixels[..]);
+        let size = usize::from(sprites.size() as u16);
         for tile in &self.tiles {
             let mask = &COLUMN_MASKS.as_flattened()[usize::from(tile.mask % 32)..];
             let mask: [u8; STRIP_WIDTH] = std::array::from_fn(|x| mask[x]);
+            let pixels = &sprites.pixels[usize::from(tile.sheet) % sprites.pixels.len()];
             let source = &pixels[tile.source as usize..][..TILE_ROWS * STRIP_WIDTH];
             let target = &mut out[tile.target as usize..][..(TILE_ROWS - 1) * size + STRIP_WIDTH];
             for (row, source) in source.as_chunks::<STRIP_WIDTH>().0.iter().enumerate() {

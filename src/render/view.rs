@@ -1,8 +1,11 @@
 //! A game with its visual effects.
 
+use std::borrow::Cow;
+
 use super::objects::Object;
 use super::splat::{self, Splat};
 use super::{Canvas, Format, Viewport, palette};
+use crate::episode::Sight;
 use crate::game::{Angle, Event, Events, Game, Input, Kind};
 
 /// A game, with what its last moments left to be seen: splats, the flame and a ship dropping in.
@@ -11,6 +14,8 @@ use crate::game::{Angle, Event, Events, Game, Input, Kind};
 #[derive(Clone, Debug)]
 pub struct View {
     game: Game,
+    /// What the ship sees. The rest is drawn faintly, and [`View::in_sight`] leaves it out.
+    pub sight: Option<Sight>,
     pub(super) splats: Vec<Splat>,
     /// The tick at which the ship last emerged or ended a jump.
     pub(super) arrived_at: Option<u64>,
@@ -23,12 +28,22 @@ impl View {
 
     /// Shows a game from now on, with no effects yet.
     pub fn new(game: Game) -> Self {
-        Self { game, splats: Vec::new(), arrived_at: None, thrusting: false }
+        Self { game, sight: None, splats: Vec::new(), arrived_at: None, thrusting: false }
     }
 
     /// The game that is shown.
     pub fn game(&self) -> &Game {
         &self.game
+    }
+
+    /// This view with nothing that is out of the ship's sight. It is not to be played.
+    pub fn in_sight(&self) -> Cow<'_, Self> {
+        let Some(sight) = self.sight else { return Cow::Borrowed(self) };
+        let is_seen = sight.test(&self.game);
+        let seen =
+            self.splats.iter().filter(|splat| splat.was_seen && is_seen(splat.victim.position));
+        let splats = seen.map(|&splat| Splat { victim: Object { id: 0, ..splat.victim }, ..splat });
+        Cow::Owned(Self { game: sight.mask(&self.game), splats: splats.collect(), ..*self })
     }
 
     /// Plays one tick, and tells what happened.
@@ -72,7 +87,8 @@ impl View {
             _ => return,
         };
         self.splats.retain(|splat| splat.shows_at(tick));
-        self.splats.push(Splat { victim, velocity: body.velocity, tick });
+        let was_seen = self.sight.is_none_or(|sight| sight.test(&self.game)(body.position));
+        self.splats.push(Splat { victim, velocity: body.velocity, tick, was_seen });
     }
 
     /// Draws the whole picture: space, the scene, the score line and the banner.

@@ -12,8 +12,16 @@ use super::ReplayError;
 
 /// The high bit and the line ending show up a file that was mangled as text.
 const MAGIC: [u8; 8] = *b"\x89ASTRL\r\n";
-const VERSION: u16 = 1;
 const MAX_RECORD_BYTES: usize = 128 * 1024;
+
+/// The versions of the format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Version {
+    /// One player, with buttons.
+    One = 1,
+    /// Adds analogue controls, and an end record for several players.
+    Two = 2,
+}
 
 fn config() -> impl bincode::config::Config {
     // bincode counts values at their size in memory, which a varint can make eight times larger.
@@ -27,16 +35,17 @@ fn checksum(previous: u32, length_and_body: &[u8]) -> u32 {
 
 pub(super) struct Writer<W> {
     out: W,
+    pub version: Version,
     checksum: u32,
     /// A failed write leaves a cut file, which reads as incomplete. More would make it damaged.
     has_failed: bool,
 }
 
 impl<W: Write> Writer<W> {
-    pub fn new(mut out: W) -> io::Result<Self> {
+    pub fn new(mut out: W, version: Version) -> io::Result<Self> {
         out.write_all(&MAGIC)?;
-        out.write_all(&VERSION.to_le_bytes())?;
-        Ok(Self { out, checksum: VERSION.into(), has_failed: false })
+        out.write_all(&(version as u16).to_le_bytes())?;
+        Ok(Self { out, version, checksum: version as u32, has_failed: false })
     }
 
     /// Hands the record to the system in one write, so that a killed process has not held it back.
@@ -80,6 +89,7 @@ impl From<&str> for Fault {
 
 pub(super) struct Reader<R> {
     source: R,
+    pub version: Version,
     checksum: u32,
     bytes: Vec<u8>,
     /// Where the latest record starts.
@@ -88,7 +98,8 @@ pub(super) struct Reader<R> {
 
 impl<R: Read> Reader<R> {
     pub fn new(source: R) -> Result<Self, ReplayError> {
-        let mut reader = Self { source, checksum: VERSION.into(), bytes: Vec::new(), offset: 0 };
+        let mut reader =
+            Self { source, version: Version::One, checksum: 0, bytes: Vec::new(), offset: 0 };
         let is_whole = reader.fill(MAGIC.len() + 2)?;
         if reader.bytes.is_empty()
             || reader.bytes.iter().zip(MAGIC).any(|(&byte, magic)| byte != magic)
@@ -98,13 +109,17 @@ impl<R: Read> Reader<R> {
         if !is_whole {
             return Err(ReplayError::NoHeader);
         }
-        match reader.word_at::<2>(MAGIC.len()) {
-            0 => Err(ReplayError::Foreign),
-            version if version == u32::from(VERSION) => Ok(reader),
-            version => Err(ReplayError::Newer(format!(
-                "its format is version {version}, and this one reads up to {VERSION}"
-            ))),
-        }
+        reader.checksum = reader.word_at::<2>(MAGIC.len());
+        reader.version = match reader.checksum {
+            0 => return Err(ReplayError::Foreign),
+            1 => Version::One,
+            2 => Version::Two,
+            later => {
+                let cause = format!("its format is version {later}, and this one reads up to 2");
+                return Err(ReplayError::Newer(cause));
+            }
+        };
+        Ok(reader)
     }
 
     /// Appends `count` bytes to `self.bytes`. False if the source ends first.

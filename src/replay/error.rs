@@ -33,6 +33,8 @@ pub enum ReplayError {
     WrongEnd { field: &'static str, recorded: String, simulated: String },
     #[error("a reseeded game has no replay, because its seed no longer gives its random stream")]
     Reseeded,
+    #[error("this recording was begun for buttons; analogue inputs need `Recorder::analogue`")]
+    Analogue,
 }
 
 /// Where two runs of a game first disagree.

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::envelope::{Fault, Reader, Writer};
+use super::envelope::{Fault, Reader, Version, Writer};
 use super::runs::Runs;
 use super::{
-    CHECKPOINT_TICKS, End, MAX_METADATA_BYTES, MAX_TICKS, Metadata, PartHashes, Replay, ReplayError,
+    CHECKPOINT_TICKS, End, EndReason, MAX_METADATA_BYTES, MAX_TICKS, Metadata, PartHashes, Replay,
+    ReplayError,
 };
 use crate::game::rules::scenario::{Motion, PlacedRock, PlacedShip};
 use crate::game::rules::{InvalidRules, RuleSpec, Scenario};
@@ -38,9 +39,63 @@ pub(super) struct Header {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Record {
+pub(super) enum Record<E = End> {
     Play(Play),
-    End(End),
+    End(E),
+}
+
+/// The end record of version 2.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct EndOfPlayers {
+    pub ticks: u64,
+    /// One for each player.
+    pub scores: Vec<u64>,
+    pub hash: u64,
+    pub reason: EndReason,
+    /// A bit for each player who has won.
+    pub winners: u8,
+}
+
+impl EndOfPlayers {
+    fn new(End { ticks, score, hash, reason }: End) -> Self {
+        Self {
+            ticks,
+            scores: vec![score],
+            hash,
+            reason,
+            winners: (reason == EndReason::Won).into(),
+        }
+    }
+
+    fn into_end(self) -> Result<End, Fault> {
+        let Self { ticks, scores, hash, reason, winners } = self;
+        match scores[..] {
+            [score] if winners == u8::from(reason == EndReason::Won) => {
+                Ok(End { ticks, score, hash, reason })
+            }
+            _ => Err("the end record does not fit the players".into()),
+        }
+    }
+}
+
+impl<W: Write> Writer<W> {
+    pub fn play(&mut self, play: Play) -> std::io::Result<()> {
+        self.record(&Record::<End>::Play(play))
+    }
+
+    pub fn end(&mut self, end: End) -> std::io::Result<()> {
+        match self.version {
+            Version::One => self.record(&Record::End(end)),
+            Version::Two => self.record(&Record::End(EndOfPlayers::new(end))),
+        }
+    }
+}
+
+impl Replay {
+    /// The earliest version that can hold it.
+    pub(super) fn version(&self) -> Version {
+        if self.is_analogue() { Version::Two } else { Version::One }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -176,10 +231,11 @@ impl Header {
 pub(super) fn write<W: Write>(
     replay: &Replay,
     out: W,
+    version: Version,
     end: Option<End>,
 ) -> Result<Writer<W>, ReplayError> {
     let header = Header::of(replay)?;
-    let mut writer = Writer::new(out)?;
+    let mut writer = Writer::new(out, version)?;
     writer.record(&header)?;
     for start in (0..replay.inputs.len()).step_by(MAX_RECORD_TICKS) {
         let ticks = start..replay.inputs.len().min(start + MAX_RECORD_TICKS);
@@ -193,10 +249,10 @@ pub(super) fn write<W: Write>(
         if let Some(hashes) = &replay.tick_hashes {
             play.tick_hashes.extend(hashes[ticks].iter().map(|parts| parts.map(u16::to_le_bytes)));
         }
-        writer.record(&Record::Play(play))?;
+        writer.play(play)?;
     }
     if let Some(end) = end {
-        writer.record(&Record::End(end))?;
+        writer.end(end)?;
     }
     Ok(writer)
 }
@@ -226,9 +282,17 @@ pub(super) fn read(source: impl Read) -> Result<Replay, ReplayError> {
 
 /// Returns whether another record may follow.
 fn read_record(reader: &mut Reader<impl Read>, replay: &mut Replay) -> Result<bool, Fault> {
-    match reader.record()? {
+    let record = match reader.version {
+        Version::One => reader.record()?,
+        Version::Two => match reader.record::<Record<EndOfPlayers>>()? {
+            Some(Record::End(end)) => Some(Record::End(end.into_end()?)),
+            Some(Record::Play(play)) => Some(Record::Play(play)),
+            None => None,
+        },
+    };
+    match record {
         None => Ok(false),
-        Some(Record::Play(play)) => append(replay, &play).map(|()| true),
+        Some(Record::Play(play)) => append(replay, &play, reader.version).map(|()| true),
         Some(Record::End(end)) if end.ticks != replay.ticks() => {
             Err(Fault::Damage(format!("the end record claims {} ticks", end.ticks)))
         }
@@ -239,7 +303,7 @@ fn read_record(reader: &mut Reader<impl Read>, replay: &mut Replay) -> Result<bo
     }
 }
 
-fn append(replay: &mut Replay, play: &Play) -> Result<(), Fault> {
+fn append(replay: &mut Replay, play: &Play, version: Version) -> Result<(), Fault> {
     let count = usize::from(play.ticks);
     let ticks = replay.inputs.len()..replay.inputs.len() + count;
     let is_well_formed = (1..=MAX_RECORD_TICKS).contains(&count)
@@ -250,11 +314,15 @@ fn append(replay: &mut Replay, play: &Play) -> Result<(), Fault> {
     if !is_well_formed {
         return Err("a record's parts do not fit its ticks".into());
     }
-    play.inputs[0].expand(count, &mut replay.inputs)?;
+    play.inputs[0].expand(count, version, &mut replay.inputs)?;
     replay.checkpoints.extend(play.checkpoints.iter().map(|&bytes| u32::from_le_bytes(bytes)));
     if let Some(requested) = &mut replay.requested {
         let mut unknown = Vec::new();
-        play.requested[0].expand(repeats(&replay.inputs, ticks.clone()).count(), &mut unknown)?;
+        play.requested[0].expand(
+            repeats(&replay.inputs, ticks.clone()).count(),
+            version,
+            &mut unknown,
+        )?;
         requested.extend(&replay.inputs[ticks.clone()]);
         repeats(&replay.inputs, ticks)
             .zip(unknown)

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use super::runs;
 use crate::game::Input;
 
 const BUTTON_BITS: u32 = 5;
-const LONGEST_RUN: u32 = 1 << (u8::BITS - BUTTON_BITS);
+/// In place of a run's length: the three bytes before hold its length, turn and thrust.
+const ANALOGUE: u8 = 0;
+const LONGEST_RUN: u32 = u8::MAX as u32 >> BUTTON_BITS;
 const CHUNK_RUNS: usize = 119;
 
 /// The latest runs of equal inputs, after a chain of full chunks that copies share.
@@ -13,7 +16,7 @@ const CHUNK_RUNS: usize = 119;
 pub(crate) struct History {
     earlier: Option<Arc<History>>,
     used: u8,
-    /// The buttons in the low bits, and the run's length less one above them.
+    /// The buttons in the low bits, and the run's length above them.
     runs: [u8; CHUNK_RUNS],
 }
 
@@ -26,13 +29,31 @@ impl Default for History {
 impl History {
     #[inline(always)]
     pub fn push(&mut self, input: Input, mut ticks: u32) {
+        if input.is_analogue() {
+            return self.push_analogue(input, ticks);
+        }
         while ticks > 0 {
             if usize::from(self.used) >= CHUNK_RUNS {
                 self.start_chunk();
             }
             let run = ticks.min(LONGEST_RUN);
-            self.runs[usize::from(self.used)] = input.bits() | ((run - 1) << BUTTON_BITS) as u8;
+            self.runs[usize::from(self.used)] = input.bits() | (run << BUTTON_BITS) as u8;
             self.used += 1;
+            ticks -= run;
+        }
+    }
+
+    #[inline(never)]
+    fn push_analogue(&mut self, input: Input, mut ticks: u32) {
+        while ticks > 0 {
+            let run = ticks.min(u8::MAX.into());
+            let [turn, thrust] = runs::levels(input);
+            let bytes = [run as u8, turn, thrust, input.bits() | ANALOGUE << BUTTON_BITS];
+            if usize::from(self.used) + bytes.len() > CHUNK_RUNS {
+                self.start_chunk();
+            }
+            self.runs[self.used.into()..][..bytes.len()].copy_from_slice(&bytes);
+            self.used += bytes.len() as u8;
             ticks -= run;
         }
     }
@@ -47,12 +68,18 @@ impl History {
         let mut inputs = vec![Input::empty(); ticks as usize];
         let mut end = inputs.len();
         let chunks = std::iter::successors(Some(self), |chunk| chunk.earlier.as_deref());
-        for &run in chunks.flat_map(|chunk| chunk.runs[..chunk.used.into()].iter().rev()) {
-            if end == 0 {
-                break;
+        let mut bytes =
+            chunks.flat_map(|chunk| chunk.runs[..chunk.used.into()].iter().rev().copied());
+        while end > 0
+            && let Some(code) = bytes.next()
+        {
+            let (mut input, mut run) = (Input::from_bits_truncate(code), code >> BUTTON_BITS);
+            if run == ANALOGUE {
+                let [thrust, turn, length] = [(); 3].map(|()| bytes.next().unwrap_or(0));
+                (input, run) = (runs::with_levels(input, [turn, thrust]), length);
             }
-            let start = end.saturating_sub(usize::from(run >> BUTTON_BITS) + 1);
-            inputs[start..end].fill(Input::from_bits_truncate(run));
+            let start = end.saturating_sub(run.into());
+            inputs[start..end].fill(input);
             end = start;
         }
         inputs

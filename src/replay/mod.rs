@@ -179,7 +179,7 @@ impl Replay {
 
     /// The file's bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>, ReplayError> {
-        Ok(format::write(self, Vec::new(), self.end)?.into_inner())
+        Ok(format::write(self, Vec::new(), self.version(), self.end)?.into_inner())
     }
 
     /// Writes the file, whole or not at all.
@@ -212,6 +212,13 @@ impl Replay {
     /// The input that was asked for at each tick. Only sticky actions make it differ.
     pub fn requested_inputs(&self) -> &[Input] {
         self.requested.as_deref().unwrap_or(&self.inputs)
+    }
+
+    /// Whether any input has turn or thrust short of its limit.
+    pub fn is_analogue(&self) -> bool {
+        let has_any =
+            |inputs: &[Input]| inputs.iter().fold(false, |any, it| any | it.is_analogue());
+        has_any(&self.inputs) || self.requested.as_deref().is_some_and(has_any)
     }
 
     /// Each executed input must be the requested one or the one executed before.

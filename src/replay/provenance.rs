@@ -8,8 +8,16 @@ pub(crate) const AGENT_KEY: &str = "agent";
 pub(crate) const SOURCE_KEY: &str = "source";
 /// The key of the tick at which a person took over.
 pub(crate) const TAKEOVER_KEY: &str = "takeover_tick";
+/// The key of the seed of an episode that played a level, as text.
+pub(crate) const EPISODE_SEED_KEY: &str = "episode_seed";
 
 impl Replay {
+    /// The seed that an env was reset with. It is the game's, unless the env had `num_levels`.
+    pub fn episode_seed(&self) -> u64 {
+        let stored = self.metadata.get(EPISODE_SEED_KEY).and_then(|it| it.as_str()?.parse().ok());
+        stored.unwrap_or(self.seed)
+    }
+
     /// The name of the agent that played it, if one did.
     pub fn agent(&self) -> Option<&str> {
         self.metadata.get(AGENT_KEY)?.as_str()

@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use super::envelope::Writer;
-use super::format::{self, Play, Record};
+use super::envelope::{Version, Writer};
+use super::format::{self, Play};
 use super::{CHECKPOINT_TICKS, End, MAX_TICKS, Metadata, Replay, ReplayError, Session};
 use crate::game::{Game, Input};
 
@@ -19,10 +19,24 @@ pub struct Recorder<W: Write> {
 }
 
 impl<W: Write> Recorder<W> {
-    /// Writes the header and whatever `session` has played so far.
+    /// Writes the header and whatever `session` has played so far, for a game of buttons.
     pub fn new(out: W, session: &Session, metadata: Metadata) -> Result<Self, ReplayError> {
+        Self::begin(out, session, metadata, Version::One)
+    }
+
+    /// As [`Recorder::new`], for a game that may have analogue inputs. The file is of version 2.
+    pub fn analogue(out: W, session: &Session, metadata: Metadata) -> Result<Self, ReplayError> {
+        Self::begin(out, session, metadata, Version::Two)
+    }
+
+    fn begin(
+        out: W,
+        session: &Session,
+        metadata: Metadata,
+        least: Version,
+    ) -> Result<Self, ReplayError> {
         let beginning = Replay { metadata, ..session.replay(false)? };
-        let writer = format::write(&beginning, out, None)?;
+        let writer = format::write(&beginning, out, beginning.version().max(least), None)?;
         Ok(Self { writer, unwritten: Vec::new(), end_at_limit: end_if_at_limit(session.game()) })
     }
 
@@ -30,6 +44,8 @@ impl<W: Write> Recorder<W> {
     pub fn record(&mut self, input: Input, game: &Game) -> Result<(), ReplayError> {
         if game.tick() > MAX_TICKS {
             return Err(ReplayError::TooLong);
+        } else if input.is_analogue() && self.writer.version == Version::One {
+            return Err(ReplayError::Analogue);
         }
         self.unwritten.push(input);
         self.end_at_limit = end_if_at_limit(game);
@@ -43,7 +59,7 @@ impl<W: Write> Recorder<W> {
         let is_checkpoint = game.tick().is_multiple_of(CHECKPOINT_TICKS as u64);
         let checkpoint = is_checkpoint.then(|| game.hash() as u32);
         let play = Play::new(&std::mem::take(&mut self.unwritten), checkpoint.as_slice());
-        Ok(self.writer.record(&Record::Play(play))?)
+        Ok(self.writer.play(play)?)
     }
 
     /// Completes the file. `game` is the game after the last recorded tick. One that has reached
@@ -53,7 +69,7 @@ impl<W: Write> Recorder<W> {
             self.write(game)?;
         }
         let end = self.end_at_limit.unwrap_or_else(|| End::of(game, false));
-        self.writer.record(&Record::End(end))?;
+        self.writer.end(end)?;
         Ok(self.writer.into_inner())
     }
 }

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use serde_json::json;
 
-use super::envelope::Writer;
+use super::envelope::{Version, Writer};
 use super::format::{Header, LAST_ORIGINAL_TAG, Play, Record};
 use super::*;
 use crate::game::rules::RuleSpec;
@@ -24,7 +24,7 @@ fn error_of(bytes: &[u8]) -> String {
 
 /// A file with right checksums around whatever it is given.
 fn forged(header: &Header, records: &[Record]) -> Vec<u8> {
-    let mut writer = Writer::new(Vec::new()).unwrap();
+    let mut writer = Writer::new(Vec::new(), Version::One).unwrap();
     writer.record(header).unwrap();
     records.iter().for_each(|record| writer.record(record).unwrap());
     writer.into_inner()
@@ -158,7 +158,7 @@ fn small_file_cannot_claim_years_or_gigabytes() {
     assert!(error_of(&forged(&header, &[Record::Play(long)])).contains("do not fit"));
 
     // A header whose metadata says it is 2⁴⁰ bytes long.
-    let mut writer = Writer::new(Vec::new()).unwrap();
+    let mut writer = Writer::new(Vec::new(), Version::One).unwrap();
     writer.record(&(1u8, 0u64, [0u8; 5], 1u64 << 40)).unwrap();
     let mut bytes = writer.into_inner();
     assert!(error_of(&bytes).contains("malformed"));
@@ -373,4 +373,52 @@ fn broken_or_circular_link_does_not_hide_a_folders_replays() {
         std::os::unix::fs::symlink(target, path(link)).unwrap();
     }
     assert_eq!(find_replays(folder.path()).unwrap(), ["good.replay", "lost.replay"].map(path));
+}
+
+#[test]
+fn only_analogue_inputs_raise_the_version() {
+    let version = |input| {
+        let replay = Replay::record(Rules::classic().into(), 1, vec![input; 9], false).unwrap();
+        replay.to_bytes().unwrap()[8]
+    };
+    assert_eq!([Input::all(), Input::FIRE.with_thrust(127)].map(version), [1, 2]);
+}
+
+#[test]
+fn version_1_has_no_levels_and_a_recorder_for_buttons_says_so() {
+    let (input, session) = (Input::empty().with_turn(5), Session::new(Rules::classic().into(), 1));
+    let header = Header::of(&session.replay(false).unwrap()).unwrap();
+    let file = forged(&header, &[Record::Play(Play::new(&[input], &[]))]);
+    assert!(error_of(&file).contains("unknown buttons"));
+
+    let mut game = session.game().clone();
+    game.step(input);
+    let mut recorder = Recorder::new(Vec::new(), &session, Metadata::new()).unwrap();
+    assert!(matches!(recorder.record(input, &game), Err(ReplayError::Analogue)));
+    let mut recorder = Recorder::analogue(Vec::new(), &session, Metadata::new()).unwrap();
+    recorder.record(input, &game).unwrap();
+    let replay = Replay::read(&recorder.finish(&game).unwrap()[..]).unwrap();
+    assert_eq!((replay.inputs(), replay.verify().unwrap().hash()), (&[input][..], game.hash()));
+}
+
+#[test]
+fn version_2_refuses_wrong_levels_and_ends() {
+    let header =
+        Header::of(&Replay::record(Rules::classic().into(), 1, Vec::new(), false).unwrap());
+    let header = header.unwrap();
+    let with = |write: &dyn Fn(&mut Writer<Vec<u8>>) -> std::io::Result<()>| {
+        let mut writer = Writer::new(Vec::new(), Version::Two).unwrap();
+        writer.record(&header).and_then(|()| write(&mut writer)).unwrap();
+        error_of(&writer.into_inner())
+    };
+    // At the limit; past it; with no button; with no level; and cut short.
+    for codes in [&[0x42u8, 128, 0][..], &[0x42, 129, 0], &[0x40, 0, 5], &[0x46, 0, 5], &[0x42, 5]]
+    {
+        let play = (0u32, 1u16, vec![(1u16, codes)], [0u8; 3]);
+        assert!(with(&|writer| writer.record(&play)).contains("levels are wrong"), "{codes:?}");
+    }
+    for (scores, winners) in [(vec![0u64, 0], 0u8), (vec![0], 1)] {
+        let end = (1u32, 0u64, scores, 0u64, 3u32, winners);
+        assert!(with(&|writer| writer.record(&end)).contains("does not fit the players"));
+    }
 }

@@ -12,6 +12,9 @@ use crate::game::{Event, Game, Input};
 pub struct TraceLine {
     /// The input that led to this state; 0 at tick 0.
     input: u8,
+    /// Its turn and thrust, out of 128, if either is short of its limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    levels: Option<[i32; 2]>,
     #[serde(flatten)]
     state: State,
     hash: String,
@@ -24,6 +27,7 @@ impl TraceLine {
         let events = events.iter().map(|&event| describe::event(event)).collect();
         Self {
             input: input.bits(),
+            levels: input.is_analogue().then(|| [input.turn(), input.thrust()]),
             state: describe::state(game),
             hash: game.hash().to_string(),
             events,

@@ -9,7 +9,8 @@ use crate::game::{MAX_ROCKS, RockSize, Rules};
 use crate::text;
 
 /// Sets the six speeds of rocks at once.
-const ROCK_SPEED: &str = "rock_speed";
+pub(crate) const ROCK_SPEED: &str = "rock_speed";
+const TASK_TABLES: [&str; 5] = ["rules", "reward", "cost", "random_rules", "defaults"];
 const OTHER_KEYS: [&str; 4] = ["preset", ROCK_SPEED, "ship", "rocks"];
 
 /// Why changes to rules were refused.
@@ -48,14 +49,13 @@ impl Rules {
         let known = RuleSpec::ALL.iter().map(|rule| rule.key).chain(OTHER_KEYS);
         refuse_unknown_keys(changes, "", "rule", known)?;
         for rule in RuleSpec::ALL {
-            let is_rock_speed = rule.key.contains("_rock_") && rule.key.ends_with("_speed");
-            let key = if is_rock_speed && !changes.contains_key(rule.key) {
+            let key = if is_set_by(rule, ROCK_SPEED) && !changes.contains_key(rule.key) {
                 ROCK_SPEED
             } else {
                 rule.key
             };
             if let Some(given) = changes.get(key) {
-                values.set(rule, number(key, rule.range, given)?)?;
+                values.set(rule, stored(key, rule.range, given)?)?;
             }
         }
         if let Some(ship) = changes.get("ship") {
@@ -74,6 +74,12 @@ impl Rules {
     }
 }
 
+/// Whether a rule file's `key` sets `rule`.
+pub(crate) fn is_set_by(rule: &RuleSpec, key: &str) -> bool {
+    let is_rock_speed = rule.key.contains("_rock_") && rule.key.ends_with("_speed");
+    rule.key == key || (key == ROCK_SPEED && is_rock_speed)
+}
+
 fn preset(name: &Value) -> Result<Rules, InvalidChange> {
     let name = name.as_str().ok_or_else(|| wrong("preset", "a preset's name", name))?;
     Rules::preset(name).ok_or_else(|| invalid("preset", text::unknown("preset", name, PRESETS)))
@@ -85,7 +91,7 @@ fn refuse_unknown_keys<'a>(
     what: &str,
     known: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<(), InvalidChange> {
-    let is_of_task = |key: &str| prefix.is_empty() && (key == "rules" || key == "reward");
+    let is_of_task = |key: &str| prefix.is_empty() && TASK_TABLES.contains(&key);
     let unknown = table.keys().filter(|key| !known.clone().any(|name| name == *key));
     let Some(key) = unknown.min_by_key(|key| !is_of_task(key)) else { return Ok(()) };
     let message = if is_of_task(key) {
@@ -103,7 +109,7 @@ fn is_none(value: &Value) -> bool {
 }
 
 /// The stored form of a value, rounded to a thousandth of its unit.
-fn number(path: &str, range: Range, given: &Value) -> Result<i64, InvalidChange> {
+pub(crate) fn stored(path: &str, range: Range, given: &Value) -> Result<i64, InvalidChange> {
     let number = match (range.unit, given) {
         _ if range.optional && is_none(given) => return Ok(NONE),
         (Unit::Flag, &Value::Boolean(flag)) => return Ok(flag.into()),
@@ -142,7 +148,7 @@ impl<'a> Placement<'a> {
     fn number(&self, key: &str, range: Range, default: Option<i64>) -> Result<i64, InvalidChange> {
         let path = format!("{}.{key}", self.path);
         match self.table.get(key) {
-            Some(given) => number(&path, range, given),
+            Some(given) => stored(&path, range, given),
             None => default.ok_or_else(|| invalid(&path, format!("{path} is missing"))),
         }
     }

@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 pub use changes::InvalidChange;
+pub(crate) use changes::{ROCK_SPEED, is_set_by, stored};
+pub(crate) use print::stated;
 
 use crate::game::Rules;
 use crate::text;

@@ -7,7 +7,8 @@ use crate::game::Rules;
 use crate::game::rules::scenario::{HEADING, Motion};
 use crate::game::rules::{NONE, Range, Unit};
 
-fn value(range: Range, stored: i64) -> Value {
+/// A stored value, as a rule file states it.
+pub(crate) fn stated(range: Range, stored: i64) -> Value {
     let scale = range.unit.scale();
     match range.unit {
         _ if range.optional && stored == NONE => "none".into(),
@@ -18,15 +19,18 @@ fn value(range: Range, stored: i64) -> Value {
 }
 
 fn placement(motion: Motion, key: &str, extra: Value) -> Value {
-    let fields = motion.fields().map(|(key, range, stored)| (key.to_owned(), value(range, stored)));
+    let fields =
+        motion.fields().map(|(key, range, stored)| (key.to_owned(), stated(range, stored)));
     Value::Table(fields.into_iter().chain([(key.to_owned(), extra)]).collect())
 }
 
 impl Rules {
     /// Every rule, and the scenario if there is one, as [`Rules::changed`] takes them.
     pub fn to_table(&self) -> Table {
-        let rules =
-            self.values().iter().map(|(rule, stored)| (rule.key.into(), value(rule.range, stored)));
+        let rules = self
+            .values()
+            .iter()
+            .map(|(rule, stored)| (rule.key.into(), stated(rule.range, stored)));
         rules.chain(self.scenario_table()).collect()
     }
 
@@ -56,7 +60,7 @@ impl Rules {
         if let Some(ship) = scenario.ship {
             table.insert(
                 "ship".into(),
-                placement(ship.motion, "heading", value(HEADING, ship.heading)),
+                placement(ship.motion, "heading", stated(HEADING, ship.heading)),
             );
         }
         if !scenario.rocks.is_empty() {
@@ -72,7 +76,7 @@ impl Rules {
         let preset = Some(self.name()).filter(|name| Self::preset(name).is_some());
         let mut text = format!("{HEADER}\npreset = {:?}\n", preset.unwrap_or("classic"));
         for (rule, stored) in self.values().iter() {
-            let value = value(rule.range, stored);
+            let value = stated(rule.range, stored);
             text += &format!("\n# {} ({}).\n{} = {value}\n", rule.about, rule.range, rule.key);
         }
         let scenario = self.scenario_table();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
-use crate::env::{EnvError, Options};
+use crate::env::{EnvError, Options, Slot};
 use crate::game::Rules;
 use crate::game::rules::RuleSpec;
 use crate::rule_files::{InvalidChange, RulesError, toml_file};
@@ -19,7 +19,23 @@ macro_rules! ids {
 }
 
 /// Each id, with its task file. Neither changes once released.
-pub const IDS: [(&str, &str); 4] = ids!("Classic-v0", "Arcade-v0", "Dodge-v0", "Clear-v0");
+pub const IDS: [(&str, &str); 12] = ids!(
+    "Classic-v0",
+    "Arcade-v0",
+    "Dodge-v0",
+    "Clear-v0",
+    "Ice-v0",
+    "Swarm-v0",
+    "Sniper-v0",
+    "Fog-v0",
+    "Shift-v0",
+    "Stick-v0",
+    "Careful-v0",
+    "Sparse-v0"
+);
+
+/// The table of a task file whose options an agent may choose otherwise.
+const DEFAULTS: &str = "defaults";
 
 /// What is played, and how it is cut into steps.
 #[derive(Clone, Debug)]
@@ -27,17 +43,35 @@ pub const IDS: [(&str, &str); 4] = ids!("Classic-v0", "Arcade-v0", "Dodge-v0", "
 pub struct Task {
     /// The id or the file that it came from, if any.
     pub name: Option<String>,
-    /// Its rules.
+    /// Its rules, before any are drawn. [`Task::with_rules`] checks new ones against its draws.
     pub rules: Arc<Rules>,
     options: Arc<Options>,
     /// The options that were asked for by name, which no agent may change.
     stated: Map<String, Value>,
 }
 
+fn is_agents_choice(key: &str) -> bool {
+    Options::INTERFACE_KEYS.contains(&key)
+}
+
+/// `message`, with the keys of a task file that it names: the innermost and earliest first.
+fn at_fault(options: &toml::Table, defaults: &toml::Table, message: String) -> InvalidChange {
+    let named = |table: &toml::Table, prefix: &str| {
+        let mut keys: Vec<_> = table.keys().filter(|key| message.contains(*key)).collect();
+        keys.sort_by_key(|key| message.find(*key));
+        Vec::from_iter(keys.into_iter().map(|key| format!("{prefix}{key}")))
+    };
+    let outer = named(options, "");
+    let inner =
+        outer.iter().flat_map(|key| Some(named(options[key].as_table()?, &format!("{key}."))));
+    let keys = inner.flatten().chain(outer.clone()).chain(named(defaults, "defaults.")).collect();
+    InvalidChange { keys, message }
+}
+
 impl Task {
     /// A task with no name.
     pub fn new(rules: Arc<Rules>, options: Options) -> Result<Self, EnvError> {
-        options.check()?;
+        options.check_with(&rules)?;
         Ok(Self { name: None, rules, options: options.into(), stated: Map::new() })
     }
 
@@ -62,7 +96,7 @@ impl Task {
         Ok(Self { name: Some(name.into()), ..task? })
     }
 
-    /// Reads a task file's text: `rules`, and env options under their keywords.
+    /// Reads a task file's text: `rules`, `defaults`, and env options under their keywords.
     pub fn from_toml(text: &str) -> Result<Self, RulesError> {
         toml_file::parse(text, |mut table| {
             let classic = Rules::classic();
@@ -83,25 +117,30 @@ impl Task {
                 );
                 return Err(InvalidChange { keys: vec![key.clone()], message });
             }
-            let stated = table.iter().map(|(key, value)| (key.clone(), json!(value))).collect();
+            let defaults = table.remove(DEFAULTS).unwrap_or_else(|| toml::Table::new().into());
+            let defaults =
+                defaults.as_table().filter(|it| it.keys().all(|key| is_agents_choice(key)));
+            let defaults = defaults.ok_or_else(|| InvalidChange {
+                keys: vec![DEFAULTS.into()],
+                message: format!("[defaults] may hold only {}", Options::INTERFACE_KEYS.join(", ")),
+            })?;
             let usual = Self {
                 name: None,
                 rules: rules.into(),
                 options: Arc::default(),
                 stated: Map::new(),
             };
-            usual.changed(&stated).map_err(|error| {
-                let message = error.to_string();
-                let mut keys: Vec<_> =
-                    table.keys().filter(|key| message.contains(*key)).cloned().collect();
-                keys.sort_by_key(|key| message.find(key));
-                let weights = table.get("reward").and_then(toml::Value::as_table);
-                let is_named = |weight: &&String| message.contains(&format!("{weight:?}"));
-                let named = weights.into_iter().flat_map(|it| it.keys()).find(is_named);
-                keys.splice(..0, named.map(|weight| format!("reward.{weight}")));
-                InvalidChange { keys, message }
-            })
+            let [chosen, stated] = [defaults, &table].map(|it| {
+                Map::from_iter(it.iter().map(|(key, value)| (key.clone(), json!(value))))
+            });
+            let task = usual.fitted(&chosen, &stated);
+            task.map_err(|error| at_fault(&table, defaults, error.to_string()))
         })
+    }
+
+    /// This task under other rules.
+    pub fn with_rules(self, rules: Arc<Rules>) -> Result<Self, EnvError> {
+        self.options.check_with(&rules).map(|()| Self { rules, ..self })
     }
 
     /// This task with some options replaced.
@@ -120,11 +159,20 @@ impl Task {
             // The sizes were meant for the other type.
             self.stated.retain(|key, _| key != "screen_size" && key != "frame_stack");
         }
+        // What a task says of its draws or its cost goes when they do.
+        if let Some(drawn) = changes.get("random_rules")
+            && let Some(Value::Object(held_out)) = self.stated.get_mut("evaluation_rules")
+        {
+            held_out.retain(|key, _| drawn.get(key).is_some());
+        }
+        if changes.get("cost") == Some(&json!({})) {
+            self.stated.insert("cost_limit".into(), "none".into());
+        }
         self.stated.extend(changes.clone());
         let mut fixed = self.stated.clone();
         if self.name.is_some() {
             let present = json!(*self.options);
-            for key in needs.keys().filter(|key| !Options::INTERFACE_KEYS.contains(&key.as_str())) {
+            for key in needs.keys().filter(|key| !is_agents_choice(key)) {
                 fixed.entry(key).or_insert_with(|| present[key].clone());
             }
         }
@@ -137,7 +185,12 @@ impl Task {
         }
         let all = needs.clone().into_iter().chain(self.stated.clone()).collect();
         self.options = self.options.changed(&all)?.into();
-        Ok(self)
+        self.options.check_with(&self.rules).map(|()| self)
+    }
+
+    /// The episode of `seed`, at its start.
+    pub fn start(&self, seed: u64) -> Slot {
+        Slot::new(self.rules.clone(), self.options.clone(), seed)
     }
 
     /// Its options.
@@ -145,9 +198,9 @@ impl Task {
         &self.options
     }
 
-    /// The options that its file or its changes name.
-    pub fn stated_options(&self) -> &Map<String, Value> {
-        &self.stated
+    /// The options that its file or its changes name, its defaults among them.
+    pub fn stated_options(&self) -> Map<String, Value> {
+        self.options.changes_from_default().into_iter().chain(self.stated.clone()).collect()
     }
 
     /// False for the bare game, whose replays hold no env options.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Error;
-use crate::env::{OPTIONS_KEY, Options, Slot};
+use crate::env::Slot;
 use crate::files::create_new;
 use crate::replay::provenance::{SOURCE_KEY, TAKEOVER_KEY};
 use crate::replay::{Metadata, find_replays};
@@ -74,7 +74,7 @@ impl Archive {
         &mut self,
         session: &Session,
         fresh: bool,
-        env: Option<&Options>,
+        episode: Option<&Slot>,
     ) -> Result<Recording, Error> {
         let started = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let (path, file) = self.create(&started.replace(':', ""))?;
@@ -84,8 +84,9 @@ impl Archive {
         if !fresh {
             metadata.insert(TAKEOVER_KEY.into(), session.game().tick().into());
         }
-        metadata.extend(env.map(|options| (OPTIONS_KEY.into(), serde_json::json!(options))));
-        let recorder = Recorder::new(file, session, metadata.clone())
+        metadata.extend(episode.into_iter().flat_map(Slot::metadata));
+        // A gamepad may be picked up at any time.
+        let recorder = Recorder::analogue(file, session, metadata.clone())
             .map_err(|error| Error::at(&path, error))?;
         (self.announce)(&path);
         self.elsewhere.extend(self.file.is_some().then(|| path.clone()));
@@ -144,7 +145,10 @@ impl Recording {
         saved.map_err(|error| Error::at(self.path, error))
     }
 
+    /// Completes the file, and writes it again in the earliest version that can hold it.
     pub fn finish(self, game: &Game) -> Result<(), Error> {
-        self.recorder.finish(game).map(drop).map_err(|error| Error::at(self.path, error))
+        let finished = self.recorder.finish(game).map(drop);
+        let saved = finished.and_then(|()| Replay::load(&self.path)?.save(&self.path));
+        saved.map_err(|error| Error::at(self.path, error))
     }
 }

@@ -1,4 +1,4 @@
-//! What the user does, and how keys become the five buttons.
+//! What the user does, and how keys and a stick become inputs.
 
 use crate::Input;
 
@@ -48,6 +48,8 @@ pub enum Action {
     /// The keyboard's own repetition of a held key.
     Repeat(Key),
     Release(Key),
+    /// A gamepad's stick has moved, and now gives this turn and thrust.
+    Lean(Input),
     Point([i32; 2]),
     Grab,
     LetGo,
@@ -63,6 +65,7 @@ pub struct Buttons {
     held: Vec<Key>,
     /// Pressed since the last tick, so that a tap between two ticks counts.
     tapped: Input,
+    stick: Input,
 }
 
 impl Buttons {
@@ -75,6 +78,7 @@ impl Buttons {
                 }
             }
             Action::Release(key) => self.held.retain(|&held| held != key),
+            Action::Lean(stick) => self.stick = stick,
             // The releases will go to another window.
             Action::LoseFocus => *self = Self::default(),
             _ => {}
@@ -83,7 +87,8 @@ impl Buttons {
 
     /// The input for the next tick.
     pub fn take(&mut self) -> Input {
-        self.held.iter().fold(std::mem::take(&mut self.tapped), |input, key| input | key.button())
+        let tapped = std::mem::take(&mut self.tapped);
+        self.held.iter().fold(tapped | self.stick, |input, key| input | key.button())
     }
 }
 
@@ -107,6 +112,13 @@ mod tests {
     #[test]
     fn button_stays_down_while_either_of_its_keys_does() {
         assert_eq!(after(&[Press(Key::A), Press(Key::Left), Release(Key::A)]), [Input::LEFT; 2]);
+    }
+
+    #[test]
+    fn stick_is_held_until_it_moves_and_keys_add_to_it() {
+        let stick = Input::empty().with_turn(-40);
+        let actions = [Action::Lean(stick), Press(Key::Space), Release(Key::Space)];
+        assert_eq!(after(&actions), [Input::FIRE.with_turn(-40), stick]);
     }
 
     #[test]

@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use asteroids_rl::agents::{AgentKind, Policy, Scratch};
 use asteroids_rl::env::{
-    ActionSet, Autoreset, Batch, ObsType, Options, Report, Restart, Reward, Transitions,
+    ActionSet, Autoreset, Batch, ObsType, Options, Report, Restart, Reward, Transitions, actions,
 };
-use asteroids_rl::seeds::{Purpose, Stream};
-use asteroids_rl::{Input, Replay, Rules};
+use asteroids_rl::seeds::{FIRST_EVALUATION_SEED, Purpose, Stream};
+use asteroids_rl::tasks::Task;
+use asteroids_rl::{Input, Replay, Rules, suite};
 use twox_hash::XxHash64;
 
 macro_rules! goldens {
@@ -26,11 +27,14 @@ pub const GOLDENS: &[(&str, &[u8])] = goldens!(
     "classic-autopilot",
     "classic-sticky",
     "clear-autopilot",
-    "custom-scenario"
+    "custom-scenario",
+    "random-analogue"
 );
 
 /// Random weights, with an encoder and a layer 64 + 16 + 4 + 1 wide, which takes every path.
 const POLICY: &[u8] = include_bytes!("policy.npz");
+/// Random weights for `"full_state"` under limited sight, with a memory and continuous actions.
+const RECURRENT: &[u8] = include_bytes!("recurrent.npz");
 
 const THREADS: &[usize] = if cfg!(target_family = "wasm") { &[1] } else { &[1, 2, 7] };
 
@@ -59,7 +63,7 @@ pub fn digests() -> String {
         }
         let mut scratch = Scratch::default();
         let digest = episode(&replay, ObsType::State, 16, |seen, digest| {
-            digest.write(bytemuck::cast_slice(policy.logits(seen, &mut scratch)));
+            digest.write(bytemuck::cast_slice(policy.logits(seen, &mut [], &mut scratch)));
         });
         add(format!("{name}: logits"), digest);
     }
@@ -74,7 +78,33 @@ pub fn digests() -> String {
         let inputs: Vec<_> = replay.inputs().iter().map(Input::bits).collect();
         add(format!("agent: {}", agent.name()), XxHash64::oneshot(0, &inputs));
     }
+    for task in suite::TASKS {
+        add(format!("suite: {}", task.id), suite_task(&task.task()));
+    }
+    let agent = AgentKind::Policy(Policy::from_bytes(RECURRENT.into()).unwrap().into());
+    let replay = agent.record(Rules::classic().into(), 1, 1200, |_| true).unwrap();
+    add("agent: continuous, with a memory".into(), replay.end().unwrap().hash);
     lines
+}
+
+/// A task's options, and all that random actions meet in it on training and evaluation seeds.
+fn suite_task(task: &Task) -> u64 {
+    let (mut random, mut digest) = (Stream::new(1, Purpose::Agent), XxHash64::default());
+    let options = task.options();
+    digest.write(format!("{}{}", task.rules.to_table(), task.start(0).metadata()["env"]).as_bytes());
+    let mut observation = vec![0; options.observation_bytes()];
+    for seed in [1, 2, FIRST_EVALUATION_SEED, FIRST_EVALUATION_SEED + 1] {
+        let mut slot = task.start(seed);
+        while !slot.has_ended() {
+            let action = [(); 4].map(|()| random.below(301) as f32 / 150.0 - 1.0);
+            let reward = slot.step(options.action_set.nearest(actions::from_continuous(action)));
+            slot.observe(&mut observation);
+            digest.write(&observation);
+            digest.write([reward, slot.cost()].map(f64::to_le_bytes).as_flattened());
+        }
+        digest.write(&slot.game().hash().to_le_bytes());
+    }
+    digest.finish()
 }
 
 /// Every reward and ending, and what `look` makes of one observation in `every`.

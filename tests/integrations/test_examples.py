@@ -14,7 +14,7 @@ import torch
 from stable_baselines3.common.monitor import load_results
 from stable_baselines3.common.torch_layers import NatureCNN
 
-from asteroids_rl import AsteroidsVectorEnv, Policy, Replay, evaluate
+from asteroids_rl import AsteroidsVectorEnv, Policy, Replay, evaluate, suite
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -50,6 +50,16 @@ def test_sb3_trains_its_cnn_on_the_frames_as_they_come(run):
     assert model.observation_space.shape == (4, 84, 84)
     assert np.isfinite(model.logger.name_to_value["train/loss"])
     assert example["mean"] > 0
+
+
+def test_sb3_plays_the_whole_suite(run):
+    run("sb3_suite.py", "ppo", "--steps", "1", "--episodes", "2", "-o", "result")
+    assert suite.score("result")["tasks"]["Stick-v0"]["agents"] == ["__main__:Agent"]
+
+
+def test_sac_takes_stick_with_no_wrapper(run, capsys):
+    run("sb3_suite.py", "sac", "--steps", "300", "--episodes", "20")
+    assert int(re.search(r"mean score (\d+)", capsys.readouterr().out)[1]) > 0
 
 
 def test_the_native_vec_env_is_timed_as_faster_than_sb3s_own(run):

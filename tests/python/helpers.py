@@ -80,6 +80,8 @@ NOT_RUN = (
     *("make train", "make test", "pip install ", "apt install "),
     # Clippy compiles the Rust benchmark, and test_command.py runs the other.
     *("make bench", "cargo bench ", "asteroids bench"),
+    # These train for hours.
+    "python benches/",
     # Fuzzing takes minutes.
     *("cargo install --locked cargo-fuzz", "mkdir -p fuzz/", "cargo fuzz "),
 )
@@ -90,6 +92,8 @@ NEEDS_LEARNERS = re.compile(
 SHORTER = {
     r"asteroids train .*--minutes": {"--minutes": 0.0001},
     r"asteroids train(?!.*--minutes)": {"--steps": 1},
+    r"asteroids suite train": {"--steps": 1, "--seeds": 1, "--episodes": 2},
+    r"asteroids suite eval": {"--episodes": 2},
     r"asteroids eval": {"--episodes": 2, "--max-ticks": 600},
     r"asteroids record": {"--max-ticks": 1400},
     r"asteroids export .*\.(gif|apng|mp4)": {"--size": 32},

@@ -29,10 +29,10 @@ def need_ffmpeg_for(texts):
 
 
 def assert_options_exist(line):
-    command = line.split()[1]
-    assert command in subcommands()
+    command = line.split()[1 : 3 if line.startswith("asteroids suite") else 2]
+    assert command[0] in subcommands()
     for option in re.findall(r" (--?[a-z][\w-]*)", line):
-        assert re.search(rf" {option}[ ,]", help_of(command)), (command, option)
+        assert re.search(rf" {option}[ ,]", help_of(*command)), (command, option)
 
 
 @pytest.mark.parametrize("page", [it for it in PAGES if steps(it) and not needs_learners(it)])
@@ -55,9 +55,11 @@ def test_examples_in_help_run(command, tmp_path):
             run_command(example, tmp_path)
 
 
-@pytest.mark.parametrize("command", subcommands())
+@pytest.mark.parametrize("command", [*subcommands(), "suite train", "suite eval", "suite score"])
 def test_help_describes_every_option(command):
-    options = re.findall(r"(?m)^ +((?:-\w, )?--\S+(?: <\w+>)?|[<[][A-Z]\S+)(.*)", help_of(command))
+    options = re.findall(
+        r"(?m)^ +((?:-\w, )?--\S+(?: <\w+>)?|[<[][A-Z]\S+)(.*)", help_of(*command.split())
+    )
     assert options and [name for name, text in options if not re.match(r" +\w", text)] == []
 
 

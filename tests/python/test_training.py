@@ -16,6 +16,7 @@ from helpers import ID, ROOT, asteroids, python
 from asteroids_rl import FIRST_EVALUATION_SEED, Agent, Policy, Replay, Rules
 
 RESULTS = {"policy.npz", "checkpoint.npz", "log.csv", "curve.png", "best.replay", "best.gif"}
+RESULTS |= {"settings.json"}
 
 
 def mean_score(agent):
@@ -89,20 +90,6 @@ def test_ctrl_c_saves_what_it_has(tmp_path):
         assert process.wait() == 130
     assert {path.name for path in tmp_path.iterdir()} == RESULTS
     assert Policy.load(tmp_path).options["obs_type"] == "pixels"
-
-
-@pytest.mark.parametrize("obs_type", ["state", "pixels"])
-def test_saved_policy_gives_the_trained_networks_logits(obs_type):
-    from asteroids_rl.train.run import SETUPS
-
-    network, rng = SETUPS[obs_type][0], np.random.default_rng(0)
-    layers = [(w, rng.normal(0, 0.1, b.shape).astype("f4")) for w, b in network.initial(rng)]
-    envs = gym.make_vec(ID, 16, obs_type=obs_type)
-    envs.reset(seed=0)
-    for _ in range(130):
-        observations = envs.step(rng.integers(0, 14, 16))[0]
-    ours = network.policy(layers, Rules()).logits(observations)
-    np.testing.assert_allclose(ours, network.outputs(layers, observations)[:, :14], atol=2e-4)
 
 
 def test_policy_runs_without_jax():

@@ -26,11 +26,12 @@ from asteroids_rl.train import (
     selection,
     terminal,
     train,
+    trainer,
 )
-from asteroids_rl.train import run as run_module
 from asteroids_rl.train.log import COLUMNS, Log
 
 RESULTS = {"policy.npz", "checkpoint.npz", "log.csv", "curve.png", "best.replay", "best.gif"}
+RESULTS |= {"settings.json"}
 UPDATE = 16_384
 # Of `asteroids train --steps 40000000`, by version 0.1.0 with optax 0.2.9.
 RELEASED_CHECKPOINT = ROOT / "tests" / "released" / "0.1.0" / "checkpoint.npz"
@@ -71,7 +72,7 @@ def script(monkeypatch, few_games):
         while True:
             if changes:
                 learner = learner._replace(layers=changes.pop(0)(learner.layers))
-            yield ppo.Update(learner, UPDATE, [10], 0.0, 1.0, 1.0)
+            yield ppo.Update(learner, UPDATE, np.array([[10.0, 0, 0]]), 0.0, 1.0, 1.0)
 
     monkeypatch.setattr(ppo, "learn", learn)
     return changes
@@ -119,7 +120,8 @@ def test_better_policy_replaces_the_best_and_its_replay(tmp_path, script):
 
 
 def test_policy_that_peaks_within_a_run_is_kept(tmp_path, script, monkeypatch):
-    monkeypatch.setattr(run_module, "MIN_UPDATES_PER_VALIDATION", 1)
+    monkeypatch.setattr(trainer, "MIN_UPDATES_PER_VALIDATION", 1)
+    monkeypatch.setattr(selection, "VALIDATION_GAMES", 32)
     script.extend([trained, wrecked])
     train(steps=2 * UPDATE, rules=SHORT, output=tmp_path)
     assert weights(tmp_path / "policy.npz").any()
@@ -140,8 +142,7 @@ def test_replaced_policy_leaves_no_replay_of_its_own(tmp_path, script):
 def test_equal_scores_go_to_the_longer_life_or_the_quicker_win(rules, better, worse):
     rules = Rules(rules, large_rock_points=0, medium_rock_points=0, small_rock_points=0)
     first, second = (
-        selection.Merit.of(evaluate(name, episodes=8, rules=rules).replays)
-        for name in (better, worse)
+        selection.Merit.of(evaluate(name, episodes=8, rules=rules)) for name in (better, worse)
     )
     assert first.score == second.score and first > second
 
@@ -310,8 +311,8 @@ def test_tilde_is_the_home_folder(tmp_path, script, monkeypatch):
 
 # The log
 
-HEADER = ",".join(COLUMNS)
-LOG = f"{HEADER}\n1,0.5,,0,0.1,2.6,0.3\n2,1.5,20.0,3,0.1,2.5,0.3\n"
+# As version 0.1.0 wrote it.
+LOG = "steps,seconds,score,episodes,reward,entropy,value_loss\n1,0.5,,0,0.1,2.6,0.3\n2,1.5,20.0,3,0.1,2.5,0.3\n"
 
 
 def figures(steps):
@@ -324,7 +325,8 @@ def figures(steps):
 def test_log_that_was_saved_again_goes_on(tmp_path, text):
     (tmp_path / "log.csv").write_bytes(text.encode())
     Log(tmp_path, tensorboard=False, steps=2).add(figures(3))
-    assert (tmp_path / "log.csv").read_text() == LOG + "3,1,1,1,1,1,1\n"
+    rows = [",".join(COLUMNS), *(f"{row},," for row in LOG.split()[1:]), "3" + ",1" * 8]
+    assert (tmp_path / "log.csv").read_text().split() == rows
 
 
 @pytest.mark.parametrize(

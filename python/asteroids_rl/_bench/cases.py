@@ -27,6 +27,14 @@ ALE_TICKS, ALE_CLONE = "ALE-single, in ticks", "ALE clone and restore"
 ID = "AsteroidsRL/Classic-v0"
 SCRIPT = "from _asteroids_rl.command import main; main()"
 """What the ``asteroids`` script runs."""
+DRAWS = {
+    "rock_speed": {"min": 60, "max": 140},
+    "ship_radius": {"min": 9, "max": 15},
+    "large_rock_radius": {"min": 48, "max": 80},
+    "medium_rock_radius": {"min": 24, "max": 40},
+    "small_rock_radius": {"min": 12, "max": 20},
+}
+"""Each is about its classic value."""
 WARM_STEPS = 1500
 """About one game of random play, after which the envs are no longer in step with each other."""
 
@@ -43,7 +51,13 @@ class Case:
 def step_vector(envs: Any, steps: int, warm_steps: int = 0) -> Work:
     """``steps`` at each call, with too many different actions for a processor to learn."""
     calls = max(2, min(64, 2**20 // (steps * envs.num_envs)))
-    blocks = np.random.default_rng(0).integers(0, 14, (calls, steps, envs.num_envs))
+    rng, shape = np.random.default_rng(0), (calls, steps, envs.num_envs)
+    is_continuous = isinstance(envs.action_space, gym.spaces.Box)
+    blocks: Any = (
+        rng.uniform(-1, 1, (*shape, 4)).astype("f4")
+        if is_continuous
+        else rng.integers(0, 14, shape)
+    )
     actions = itertools.cycle([list(block) for block in blocks])
     is_manual = (
         getattr(envs, "metadata", {}).get("autoreset_mode") is gym.vector.AutoresetMode.DISABLED
@@ -94,6 +108,16 @@ def _vector(count: int, threads: int = 1, **options: Any) -> Work:
     assert isinstance(envs, AsteroidsVectorEnv)
     envs.restore_state(small.clone_state(np.arange(count) % small.num_envs))
     return step_vector(envs, max(1, min(200, 16384 // count)))
+
+
+def _beside_fixed_rules(obs_type: str) -> list[Case]:
+    """With one ship, so that a reset comes every hundred steps or so."""
+    fixed = f"{obs_type}, one ship, 256 envs"
+    prepare = partial(_vector, 256, obs_type=obs_type, rules={"ships": 1})
+    return [
+        Case(fixed, prepare, ALE_VECTOR),
+        Case(f"{fixed}, drawn rules", partial(prepare, random_rules=DRAWS), fixed),
+    ]
 
 
 def _late_waves() -> Work:
@@ -228,6 +252,7 @@ def our_cases(scratch: Path) -> list[Case]:
         vector("pixels, 2 threads", obs_type="pixels", threads=2),
         *(vector("pixels", count, obs_type="pixels") for count in (16, 4096)),
         vector("objects", obs_type="objects"),
+        vector("full state", obs_type="full_state"),
         vector("rgb", 16, obs_type="rgb"),
         single("pixels", obs_type="pixels"),
         Case("state, late waves, 256 envs", cache(_late_waves), ALE_VECTOR),
@@ -235,6 +260,10 @@ def our_cases(scratch: Path) -> list[Case]:
         vector("state, 64 rocks", rules=crowded),
         vector("state, frameskip 1", frameskip=1),
         vector("state, sticky", repeat_action_probability=0.25),
+        vector("state, continuous", action_set="continuous"),
+        vector("state, limited sight", sight_radius=300, sight_angle=120),
+        vector("state, near misses", cost={"near_misses": 1}),
+        *(case for obs_type in ("state", "pixels") for case in _beside_fixed_rules(obs_type)),
         vector("state, same-step autoreset", autoreset_mode="SameStep"),
         vector("state, no autoreset", autoreset_mode="Disabled"),
         vector("state, recording", record_dir=scratch / "recorded"),

@@ -17,6 +17,8 @@ from . import schedule
 from .ppo import Learner
 
 NAME = "checkpoint.npz"
+SETTINGS = "settings.json"
+"""A copy of the settings for people and scripts. Nothing reads it back."""
 _FORMAT = 1
 
 
@@ -33,7 +35,21 @@ class Run:
     rate_scale: float = schedule.FINAL_SCALE
     """Of the latest update's learning rate. Where a checkpoint lacks it, the lowest is safe."""
     options: dict[str, Any] = field(default_factory=dict)
-    """A task file's env options."""
+    """The task's env options."""
+    hyperparameters: dict[str, float] = field(default_factory=dict)
+    """Those that a checkpoint lacks have their defaults."""
+    reward: dict[str, float] | None = None
+    """The weights that are learnt. With none, they are the task's own, or else the shaped ones."""
+    multiplier: float = 0.0
+    """The Lagrange multiplier of the limit on cost."""
+
+
+def begin(folder: Path, run: Run, learner: Learner) -> None:
+    """Writes a new run's first files. With the checkpoint first, a killed run can be resumed."""
+    save(folder, run, learner)
+    keys = ("env", "seed", "obs_type", "hyperparameters", "reward", "options", "rules")
+    settings = {key: getattr(run, key) for key in keys}
+    _native.write_file(folder / SETTINGS, json.dumps(settings, indent=2).encode())
 
 
 def save(folder: Path, run: Run, learner: Learner) -> None:

@@ -31,17 +31,22 @@ def new(output: str | os.PathLike[str] | None) -> Iterator[Path]:
     folder = _native.create_run_folder("train") if output is None else named("output", output)
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
-        if (folder / checkpoint.NAME).exists():
-            raise FileExistsError(
-                f"{printable(folder)} already holds a run: name another folder, or use --resume"
-            )
-        for pattern in (POLICY, BEST_REPLAY, BEST_GIF, CURVE, log.NAME, "events.out.tfevents.*"):
-            for path in folder.glob(pattern):
-                raise FileExistsError(
-                    f"{printable(folder)} already holds {printable(path.name)}: "
-                    "name another folder, or move that away"
-                )
+        require_unused(folder)
         yield folder
+
+
+def require_unused(folder: Path) -> None:
+    if (folder / checkpoint.NAME).exists():
+        raise FileExistsError(
+            f"{printable(folder)} already holds a run: name another folder, or use --resume"
+        )
+    ours = (POLICY, BEST_REPLAY, BEST_GIF, CURVE, log.NAME, checkpoint.SETTINGS)
+    for pattern in (*ours, "events.out.tfevents.*"):
+        for path in folder.glob(pattern):
+            raise FileExistsError(
+                f"{printable(folder)} already holds {printable(path.name)}: "
+                "name another folder, or move that away"
+            )
 
 
 @contextlib.contextmanager

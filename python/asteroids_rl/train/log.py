@@ -1,4 +1,4 @@
-"""A run's figures: the CSV log, TensorBoard, and the learning curve."""
+"""A run's figures: the CSV log, and TensorBoard."""
 
 import csv
 import io
@@ -7,14 +7,16 @@ import time
 from pathlib import Path
 from typing import Any
 
-from matplotlib.figure import Figure
-
 from _asteroids_rl.text import printable
 
 from .. import _native
 
 NAME = "log.csv"
 COLUMNS = ["steps", "seconds", "score", "episodes", "reward", "entropy", "value_loss"]
+_FIRST_RELEASE_COLUMNS = list(COLUMNS)
+COLUMNS += ["return", "cost"]
+_MAY_BE_EMPTY = ("score", "return", "cost")
+"""They have no value until a game has ended, and a task may have no cost."""
 
 
 def _line(row: list[Any]) -> bytes:
@@ -23,15 +25,16 @@ def _line(row: list[Any]) -> bytes:
     return text.getvalue().encode()
 
 
-def _read(path: Path) -> list[dict[str, str]]:
+def read(path: Path) -> list[dict[str, str]]:
     """The rows of a log, which a spreadsheet or an editor may have saved again."""
     text = path.read_bytes().decode("utf-8-sig", "replace")
     reader = csv.reader(io.StringIO(text, newline=""))
     lines = ([cell.strip() for cell in line] for line in reader if "".join(line).strip())
     try:
-        if next(lines, COLUMNS) != COLUMNS:
+        header = next(lines, COLUMNS)
+        if header not in (COLUMNS, _FIRST_RELEASE_COLUMNS):
             raise ValueError(f"the header must be {','.join(COLUMNS)}, in UTF-8")
-        return [_row(line) for line in lines]
+        return [dict.fromkeys(COLUMNS, "") | _row(header, line) for line in lines]
     except (ValueError, csv.Error) as error:
         raise ValueError(
             f"{printable(path)}: line {reader.line_num}: {error}. "
@@ -39,13 +42,12 @@ def _read(path: Path) -> list[dict[str, str]]:
         ) from error
 
 
-def _row(cells: list[str]) -> dict[str, str]:
-    if len(cells) != len(COLUMNS):
-        raise ValueError(f"it has {len(cells)} values, not {len(COLUMNS)}")
-    row = dict(zip(COLUMNS, cells, strict=True))
+def _row(header: list[str], cells: list[str]) -> dict[str, str]:
+    if len(cells) != len(header):
+        raise ValueError(f"it has {len(cells)} values, not {len(header)}")
+    row = dict(zip(header, cells, strict=True))
     for column, cell in row.items():
-        # There is no score until a game has ended.
-        if cell or column != "score":
+        if cell or column not in _MAY_BE_EMPTY:
             try:
                 float(cell)
             except ValueError:
@@ -57,9 +59,8 @@ class Log:
     def __init__(self, folder: Path, tensorboard: bool, steps: int = 0) -> None:
         """Goes on from ``steps``. Later rows are of training that no checkpoint kept."""
         self._path = folder / NAME
-        rows = _read(self._path) if self._path.exists() else []
-        self._rows: list[dict[str, Any]] = [row for row in rows if float(row["steps"]) <= steps]
-        lines = [COLUMNS, *(list(row.values()) for row in self._rows)]
+        rows = read(self._path) if self._path.exists() else []
+        lines = [COLUMNS, *(list(row.values()) for row in rows if float(row["steps"]) <= steps)]
         _native.write_file(self._path, b"".join(map(_line, lines)))
 
         self._board: Any = None
@@ -82,7 +83,6 @@ class Log:
 
     def add(self, figures: dict[str, float | None]) -> None:
         self._append([figures[column] for column in COLUMNS])
-        self._rows.append(figures)
         if self._board is not None:
             self._unpublished.append((time.time(), figures))
 
@@ -97,20 +97,3 @@ class Log:
     def close(self) -> None:
         if self._board is not None:
             self._board.close()
-
-    def plot(self, path: Path, title: str, random_score: float) -> None:
-        figure = Figure(figsize=(9, 3.4), layout="constrained")
-        figure.suptitle(title)
-        labels = {"score": "score of the latest games to end", "reward": "training reward per step"}
-        for axes, (column, label) in zip(figure.subplots(1, 2), labels.items(), strict=True):
-            known = [row for row in self._rows if row[column] not in ("", None)]
-            axes.plot(
-                [float(row["steps"]) / 1e6 for row in known], [float(row[column]) for row in known]
-            )
-            axes.set(xlabel="million steps", title=label)
-            axes.grid(alpha=0.3)
-        figure.axes[0].axhline(random_score, color="grey", linestyle="--", label="random")
-        figure.axes[0].legend()
-        picture = io.BytesIO()
-        figure.savefig(picture, format="png", dpi=110)
-        _native.write_file(path, picture.getvalue())

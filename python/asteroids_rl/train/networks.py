@@ -1,26 +1,24 @@
 """The two networks: one for state observations, and one for pixels.
 
-Each gives 14 action logits and a value. ``policy`` turns one into a file that runs without JAX.
+Each has a body, an optional memory, and a head that gives an action distribution and a value.
+``policy`` turns one into a file that runs without JAX.
 """
 
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import Policy, Rules, _native, layout
+from .. import Policy, layout
+from .distributions import Categorical, Distribution
+from .hyperparameters import Hyperparameters
 
-ACTIONS = len(_native.ALE_ACTIONS)
 Layer = tuple[Any, Any]
 """Weights and biases."""
-
-
-class Network(Protocol):
-    def initial(self, rng: np.random.Generator) -> list[Layer]: ...
-    def outputs(self, layers: list[Layer], observations: jax.Array) -> jax.Array: ...
-    def policy(self, layers: list[Layer], rules: Rules, **options: Any) -> Policy: ...
 
 
 def _layer(rng: np.random.Generator, *shape: int, gain: float = 2**0.5) -> Layer:
@@ -35,85 +33,189 @@ def _dense(layers: list[Layer], x: jax.Array) -> jax.Array:
     return output
 
 
-def _without_value(layers: list[Layer]) -> list[Layer]:
-    weights, biases = layers[-1]
-    return [*layers[:-1], (weights[:, :ACTIONS], biases[:ACTIONS])]
+def _recall(layers: list[Layer], x: jax.Array, memory: jax.Array, first: jax.Array) -> jax.Array:
+    """A GRU's state after each step of ``x``, which is (steps, envs, features)."""
+
+    def step(state: jax.Array, now: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, jax.Array]:
+        state = jnp.where(now[1][:, None], 0, state)
+        seen, known = jnp.split(now[0], 3, 1), jnp.split(_dense(layers[1:], state), 3, 1)
+        reset, update = jax.nn.sigmoid(seen[0] + known[0]), jax.nn.sigmoid(seen[1] + known[1])
+        candidate = jnp.tanh(seen[2] + reset * known[2])
+        state = candidate + update * (state - candidate)
+        return state, state
+
+    return jax.lax.scan(step, memory, (_dense(layers[:1], x), first))[1]
 
 
-class StateNetwork:
+class Network(ABC):
+    """Its layers are a list: the body's three, the head's, and then any memory's two."""
+
+    HEAD_LAYERS: int
+    COMPILES_LOOP: bool
+    """Whether an update's minibatches are one compiled loop."""
+
+    def __init__(self, settings: Hyperparameters, actions: Distribution) -> None:
+        self.actions, self.hidden, self.memory = actions, settings.hidden, settings.memory
+
+    @abstractmethod
+    def _new_body(self, rng: np.random.Generator) -> list[Layer]: ...
+
+    @abstractmethod
+    def _body(self, layers: list[Layer], inputs: jax.Array) -> jax.Array: ...
+
+    @abstractmethod
+    def _body_for_file(self, layers: list[Layer]) -> tuple[list[Layer], dict[str, Any]]:
+        """The layers, and the other keywords, for ``Policy.from_layers``."""
+
+    def inputs(self, observations: NDArray[Any]) -> NDArray[Any]:
+        """The part of some observations that it reads."""
+        return observations
+
+    def playing_device(self) -> Any:
+        """Where it chooses actions. It learns on JAX's default device."""
+        return jax.devices()[0]
+
+    def initial(self, rng: np.random.Generator) -> list[Layer]:
+        layers, width = self._new_body(rng), self.hidden + self.memory
+        if self.HEAD_LAYERS > 1:
+            layers, width = [*layers, _layer(rng, width, self.hidden)], self.hidden
+        layers.append(_layer(rng, width, self.actions.size + 1, gain=0.05))
+        if self.memory:
+            layers += [
+                _layer(rng, it, 3 * self.memory, gain=1) for it in (self.hidden, self.memory)
+            ]
+            # The update gates start out keeping the state for between 2 and 20 steps.
+            layers[-1][1][self.memory : -self.memory] = np.linspace(0, 3, self.memory)
+        return layers
+
+    def outputs(
+        self, layers: list[Layer], inputs: Any, memory: Any = None, first: Any = None
+    ) -> tuple[jax.Array, jax.Array, Any]:
+        """The distributions' outputs, the values and the last memory, for (steps, envs, ...) inputs.
+
+        ``first`` marks the steps that begin an episode, where the memory is cleared.
+        """
+        shape = inputs.shape[:2]
+        x = jax.nn.relu(self._body(layers[:3], inputs.reshape(-1, *inputs.shape[2:])))
+        if self.memory:
+            states = _recall(layers[-2:], x.reshape(*shape, -1), memory, first)
+            x, memory = jnp.concatenate([x, states.reshape(len(x), -1)], 1), states[-1]
+        outputs = _dense(layers[3 : 3 + self.HEAD_LAYERS], x).reshape(*shape, -1)
+        return outputs[..., :-1], outputs[..., -1], memory
+
+    def policy(self, layers: list[Layer], **options: Any) -> Policy:
+        """``options`` are the rules and env options that the file keeps."""
+        body, keywords = self._body_for_file(layers[:3])
+        *head, last = layers[3 : 3 + self.HEAD_LAYERS]
+        weights, biases = self.actions.for_file(*(part[..., :-1] for part in last))
+        if self.memory:
+            keywords["memory"] = (len(body) - 1, layers[-2:])
+        options |= keywords | {"action_set": self.actions.action_set}
+        return Policy.from_layers([*body, *head, (weights, biases)], **options)
+
+
+class StateNetwork(Network):
     """One small encoder is shared by all objects, and its outputs are max-pooled over them.
 
     What is learnt about one rock then holds for all of them. For the same time spent, that scores
     several times what a plain network on the whole observation does.
     """
 
-    ROCKS = 8
+    HEAD_LAYERS = 2
+    COMPILES_LOOP = True
     ENCODED = 32
-    HIDDEN = 96
+    # These bring each feature's spread near 1.
+    OBJECT_SCALE = np.array([1.5, 1.5, 4, 4, 4, 4], np.float32)
+    STATUS_SCALE = np.array([1, 4, 4, 4, 4, 1, 2, 1, 2, 2, 2, 2, 2, 2, 4, 1], np.float32)
 
-    def __init__(self) -> None:
-        indices = np.arange(layout.STATE_SIZE)
-        others = indices[layout.OTHERS].reshape(layout.FEATURES, -1).T
-        rocks = indices[layout.ROCKS].reshape(layout.FEATURES, -1).T
-        saucer, shots = others[layout.SAUCER_COLUMN], others[layout.SAUCER_SHOT_COLUMNS]
-        # The saucer, two of its shots, and the nearest rocks; with two flags for their kinds.
-        self.objects = np.concatenate([[saucer], shots[:2], rocks[: self.ROCKS]])
-        self.kinds = np.array([[1, 0], [0, 1], [0, 1]] + [[0, 0]] * self.ROCKS, np.float32)
-        # The trunk also sees the status, the saucer and the two nearest rocks as they are.
-        self.direct = np.concatenate([indices[layout.STATUS], saucer, *rocks[:2]])
-        # Brings each feature's spread near 1.
-        self.object_scale = np.array([1.5, 1.5, 4, 4, 4, 4], np.float32)
-        status_scale = np.array([1, 4, 4, 4, 4, 1, 2, 1, 2, 2, 2, 2, 2, 2, 4, 1], np.float32)
-        self.direct_scale = np.concatenate([status_scale, *[self.object_scale] * 3])
+    def __init__(
+        self,
+        settings: Hyperparameters = Hyperparameters(),  # noqa: B008
+        actions: Distribution = Categorical(),  # noqa: B008
+        obs_type: str = "state",
+        size: int = layout.STATE_SIZE,
+        has_saucer: bool = True,
+    ) -> None:
+        super().__init__(settings, actions)
+        self.obs_type, self.size = obs_type, size
 
-    def initial(self, rng: np.random.Generator) -> list[Layer]:
+        def table(part: slice) -> NDArray[np.intp]:
+            return np.arange(size)[part].reshape(layout.FEATURES, -1).T
+
+        if obs_type == "state":
+            enemies = table(layout.OTHERS)[: layout.SAUCER_SHOT_COLUMNS.stop]
+            rocks, end = table(layout.ROCKS), layout.STATE_SIZE
+        else:
+            enemies = table(layout.FULL_ENEMIES)
+            rocks, end = table(layout.FULL_ROCKS), layout.FULL_STATE_SIZE
+        if settings.rocks > len(rocks) or settings.shots >= len(enemies):
+            raise ValueError(
+                f'obs_type "state" has {len(rocks)} rocks and {len(enemies) - 1} shots: '
+                'for more, use "full_state"'
+            )
+        enemies, rocks = enemies[: has_saucer * (1 + settings.shots)], rocks[: settings.rocks]
+        # The saucer, its shots and the nearest rocks, with two flags for their kinds.
+        self.objects = np.concatenate([enemies, rocks])
+        kinds = [[1, 0], *[[0, 1]] * settings.shots][: len(enemies)] + [[0, 0]] * len(rocks)
+        self.kinds = np.array(kinds, np.float32)
+        # The trunk also sees the status, the saucer, the two nearest rocks and any drawn rules.
+        shown, rules = [*enemies[:1], *rocks[:2]], np.arange(end, size)
+        self.direct = np.concatenate([np.arange(size)[layout.STATUS], *shown, rules])
+        scales = [self.STATUS_SCALE, *[self.OBJECT_SCALE] * len(shown), np.ones(len(rules))]
+        self.direct_scale = np.concatenate(scales).astype(np.float32)
+        self._read = np.concatenate([self.direct, *self.objects])
+
+    def inputs(self, observations: NDArray[Any]) -> NDArray[Any]:
+        return observations.take(self._read, -1)
+
+    def playing_device(self) -> Any:
+        # It is so small that a round trip to a GPU at every step would take longer.
+        has_cpu = "cpu" in (jax.config.values["jax_platforms"] or "cpu")
+        return jax.devices("cpu" if has_cpu else None)[0]
+
+    def _new_body(self, rng: np.random.Generator) -> list[Layer]:
         return [
             _layer(rng, 8, self.ENCODED),
             _layer(rng, self.ENCODED, self.ENCODED),
-            _layer(rng, len(self.direct) + self.ENCODED, self.HIDDEN),
-            _layer(rng, self.HIDDEN, self.HIDDEN),
-            _layer(rng, self.HIDDEN, ACTIONS + 1, gain=0.05),
+            _layer(rng, len(self.direct) + self.ENCODED, self.hidden),
         ]
 
-    def outputs(self, layers: list[Layer], observations: jax.Array) -> jax.Array:
-        count = len(observations)
-        objects = observations[:, self.objects] * self.object_scale
+    def _body(self, layers: list[Layer], inputs: jax.Array) -> jax.Array:
+        count, (direct, objects) = len(inputs), jnp.split(inputs, [len(self.direct)], 1)
+        objects = objects.reshape(count, -1, layout.FEATURES) * self.OBJECT_SCALE
         kinds = jnp.broadcast_to(self.kinds, (count, *self.kinds.shape))
         encoded = _dense(layers[:2], jnp.concatenate([objects, kinds], 2).reshape(-1, 8))
         pooled = encoded.reshape(count, -1, self.ENCODED).max(1)
-        direct = observations[:, self.direct] * self.direct_scale
-        return _dense(layers[2:], jnp.concatenate([direct, pooled], 1))
+        return _dense(layers[2:], jnp.concatenate([direct * self.direct_scale, pooled], 1))
 
-    def policy(self, layers: list[Layer], rules: Rules, **options: Any) -> Policy:
+    def _body_for_file(self, layers: list[Layer]) -> tuple[list[Layer], dict[str, Any]]:
         """Folds the scales and the choice of inputs into the weights."""
-        first, second, third, *rest = layers
-        first = (first[0] * np.append(self.object_scale, [1, 1])[:, None], first[1])
-        weights: NDArray[np.float32] = np.zeros(
-            (layout.STATE_SIZE + self.ENCODED, self.HIDDEN), np.float32
-        )
+        first, second, third = layers
+        first = (first[0] * np.append(self.OBJECT_SCALE, [1, 1])[:, None], first[1])
+        weights: NDArray[np.float32] = np.zeros((self.size + self.ENCODED, self.hidden), np.float32)
         weights[self.direct] = third[0][: len(self.direct)] * self.direct_scale[:, None]
-        weights[layout.STATE_SIZE :] = third[0][len(self.direct) :]
+        weights[self.size :] = third[0][len(self.direct) :]
         encoder = ([first, second], list(zip(self.objects, self.kinds, strict=True)))
-        trunk = _without_value([(weights, third[1]), *rest])
-        return Policy.from_layers(trunk, encoder=encoder, rules=rules, **options)
+        return [(weights, third[1])], {"encoder": encoder, "obs_type": self.obs_type}
 
 
-class PixelNetwork:
+class PixelNetwork(Network):
     """A small CNN over the stack of four 84×84 frames."""
 
+    HEAD_LAYERS = 1
+    COMPILES_LOOP = False  # On a CPU, convolutions are many times slower inside one.
     STRIDES = (4, 2)
     SCALE = 1 / 64
 
-    def initial(self, rng: np.random.Generator) -> list[Layer]:
+    def _new_body(self, rng: np.random.Generator) -> list[Layer]:
         return [
             _layer(rng, 8, 8, 4, 16),
             _layer(rng, 4, 4, 16, 32),
-            _layer(rng, 9 * 9 * 32, 128),
-            _layer(rng, 128, ACTIONS + 1, gain=0.05),
+            _layer(rng, 9 * 9 * 32, self.hidden),
         ]
 
-    def outputs(self, layers: list[Layer], observations: jax.Array) -> jax.Array:
-        x = observations.transpose(0, 2, 3, 1).astype(jnp.float32) * self.SCALE
+    def _body(self, layers: list[Layer], inputs: jax.Array) -> jax.Array:
+        x = inputs.transpose(0, 2, 3, 1).astype(jnp.float32) * self.SCALE
         axes = ("NHWC", "HWIO", "NHWC")
         for (weights, biases), stride in zip(layers, self.STRIDES, strict=False):
             x = jax.lax.conv_general_dilated(
@@ -122,9 +224,19 @@ class PixelNetwork:
             x = jax.nn.relu(x + biases)
         return _dense(layers[len(self.STRIDES) :], x.reshape(len(x), -1))
 
-    def policy(self, layers: list[Layer], rules: Rules, **options: Any) -> Policy:
-        (weights, biases), *rest = _without_value(layers)
-        layers = [(weights * self.SCALE, biases), *rest]
-        return Policy.from_layers(
-            layers, strides=list(self.STRIDES), rules=rules, obs_type="pixels", **options
-        )
+    def _body_for_file(self, layers: list[Layer]) -> tuple[list[Layer], dict[str, Any]]:
+        (weights, biases), *rest = layers
+        keywords = {"strides": list(self.STRIDES), "obs_type": "pixels"}
+        return [(weights * self.SCALE, biases), *rest], keywords
+
+
+def for_envs(
+    envs: Any, rules: Mapping[str, Any], settings: Hyperparameters, actions: Distribution
+) -> Network:
+    """The network for these envs' observations."""
+    obs_type, size = envs.options["obs_type"], envs.single_observation_space.shape[0]
+    if obs_type == "pixels":
+        return PixelNetwork(settings, actions)
+    # Checkpoints for "state" have a place for the saucer, whatever the rules.
+    may_come = rules["saucer"] or "saucer" in envs.options.get("random_rules", {})
+    return StateNetwork(settings, actions, obs_type, size, may_come or obs_type == "state")

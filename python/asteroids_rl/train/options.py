@@ -3,16 +3,25 @@
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
-from .. import Rules, _native
+from .. import Rules, _native, suite
 from .checkpoint import Run
+from .hyperparameters import defaults
 
 RulesLike = Rules | str | os.PathLike[str] | Mapping[str, Any]
 DEFAULT_MINUTES = 5
-_FIXED_OPTIONS = {"action_set": "ale", "screen_size": 84, "frame_stack": 4}
+MAX_SEEDS = 1000
+OBS_TYPES = ["state", "full_state", "pixels"]
+# Points alone would favour the saucer fifty to one over a large rock, and say nothing of dying.
+SHAPED_REWARD = {"points": 0.002, "rocks_hit": 0.4, "ships_lost": -8.0}
+_NETWORKS_NEED: dict[str, list[Any]] = {
+    "action_set": ["ale", "continuous"],
+    "screen_size": [84],
+    "frame_stack": [4],
+}
 
 
 @dataclass(frozen=True)
@@ -46,26 +55,54 @@ def _positive(name: str, value: object) -> float:
     return float(value)
 
 
+def whole(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    if not low <= int(value) <= high:
+        raise ValueError(f"{name} must be from {low} to {high}, not {value}")
+    return int(value)
+
+
+def seeds(first: object, count: object) -> range:
+    number = whole("seeds", 1 if count is None else count, 1, MAX_SEEDS)
+    start = whole("seed", 0 if first is None else first, 0, 2**64 - number)
+    return range(start, start + number)
+
+
 def new_run(
-    seed: object, env: str | os.PathLike[str] | None, rules: RulesLike | None, obs_type: str | None
+    seed: int,
+    env: str | os.PathLike[str] | None = None,
+    rules: RulesLike | None = None,
+    obs_type: str | None = None,
+    env_options: Mapping[str, Any] | None = None,
+    hyperparameters: Mapping[str, float] | None = None,
+    reward: Mapping[str, float] | None = None,
 ) -> Run:
-    seed = 0 if seed is None else seed
-    if isinstance(seed, bool) or not isinstance(seed, Integral):
-        raise TypeError(f"seed must be an integer, not {seed!r}")
-    if not 0 <= int(seed) < 2**64:
-        raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
-    name, usual, options = _native.load_task(_native.IDS[0] if env is None else env)
+    env, changes = _native.IDS[0] if env is None else env, dict(env_options or {})
+    name, usual, options = _native.load_task(env, changes)
     if rules is None or isinstance(rules, Mapping):
         rules = usual.replace(**(rules or {}))
     if name in _native.IDS:
-        # An id's reward is the one to report. The trainer learns from a shaped one.
-        name, options = _native.NAMESPACE + name, {}
+        if name not in suite.TASKS and "reward" not in changes:
+            # Dodge-v0's own reward is for reports. The trainer learns more from the shaped one.
+            options.pop("reward", None)
+        name = _native.NAMESPACE + name
+    options = {key: value for key, value in options.items() if value not in ("none", {})}
     own_type = options.pop("obs_type", "state")
     obs_type = own_type if obs_type is None else obs_type
-    for key, fixed in _FIXED_OPTIONS.items():
-        if options.pop(key, fixed) != fixed:
-            raise ValueError(f"{name}: the trainer's networks need {key} = {fixed!r}")
-    return Run(name, Rules(rules).to_dict(), obs_type, int(seed), rate_scale=1.0, options=options)
+    for key, allowed in _NETWORKS_NEED.items():
+        if options.get(key, allowed[0]) not in allowed:
+            wanted = " or ".join(map(repr, allowed))
+            raise ValueError(f"{name}: the trainer's networks need {key} = {wanted}")
+    options = {key: it for key, it in options.items() if key not in ("screen_size", "frame_stack")}
+    if reward is not None and not reward:
+        raise ValueError("reward has no weights, so there would be nothing to learn")
+    # The env checks the weights, and gives them back as plain numbers.
+    learnt = {"reward": reward or options.get("reward", SHAPED_REWARD)}
+    weights, values = _native.load_task(env, learnt)[2]["reward"], Rules(rules).to_dict()
+    settings = defaults(obs_type, values, options).changed(hyperparameters or {})
+    run = Run(name, values, obs_type, seed, rate_scale=1.0, options=options)
+    return replace(run, hyperparameters=asdict(settings), reward=weights)
 
 
 def refuse_with_resume(**options: object) -> None:

@@ -2,37 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
-from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
-from .networks import ACTIONS, Layer, Network
+from .. import AsteroidsVectorEnv
+from .hyperparameters import Hyperparameters
+from .networks import Layer, Network
 
 # Asynchronous dispatch would put playing and learning in one queue, on one core.
 jax.config.update("jax_cpu_enable_async_dispatch", False)  # type: ignore[no-untyped-call, unused-ignore]
 
-
-@dataclass(frozen=True)
-class Hyperparameters:
-    num_envs: int = 512
-    horizon: int = 32
-    """Steps that each env takes between two updates."""
-    minibatch: int = 2048
-    learning_rate: float = 0.01
-    """At its peak. ``schedule.py`` scales it."""
-    discount: float = 0.99
-    gae_lambda: float = 0.9
-    clip: float = 0.2
-    value_weight: float = 0.25
-    entropy_weight: float = 0.01
-    compile_loop: bool = True
-    """Over an update's minibatches. On a CPU, convolutions are many times slower inside one."""
+Floats = NDArray[np.float32]
 
 
 class Learner(NamedTuple):
@@ -48,23 +33,31 @@ class Learner(NamedTuple):
 
 
 class Batch(NamedTuple):
-    observations: Any
+    """Sequences of steps, as (length, sequences, ...). Without a memory, each is one step long."""
+
+    inputs: Any
     actions: Any
     log_probabilities: Any
     advantages: Any
     returns: Any
     is_real: Any
     """0 for the step after an episode's end, which only resets the env."""
+    first: Any
+    """Whether the step begins an episode."""
+    memory: Any
+    """Before each sequence's first step, as (1, sequences, size)."""
 
 
 class Update(NamedTuple):
     learner: Learner
     steps: int
-    scores: list[int]
-    """Of the episodes that ended during it."""
+    episodes: NDArray[np.float64]
+    """The score, return and cost of each episode that ended during it."""
     mean_reward: float
     entropy: float
     value_loss: float
+    multiplier: float = 0.0
+    """The reward that the learner gives up to avoid a whole limit's worth of cost."""
 
 
 def optimiser() -> optax.GradientTransformation:
@@ -77,82 +70,112 @@ def new_learner(network: Network, rng: np.random.Generator) -> Learner:
     return Learner(layers, optimiser().init(layers))
 
 
+def minibatches(
+    batch: Batch, settings: Hyperparameters, rng: np.random.Generator
+) -> tuple[NDArray[np.int32], Floats]:
+    """The sequences of each minibatch, and their weights in the loss."""
+    length, count = batch.advantages.shape
+    width = settings.minibatch // length
+    wanted = width * max(1, int(settings.passes * count / width))
+    if settings.passes >= 1:
+        order = np.concatenate([rng.permutation(count) for _ in range(0, wanted, count)])[:wanted]
+        weights = np.ones(wanted)
+    else:
+        # Most of the gradient comes from the few steps with large advantages. Those are drawn more
+        # often and weighted less, which keeps the gradient's mean.
+        priorities = np.sqrt(np.mean(batch.advantages**2, 0, np.float64)) + 0.3
+        bounds = np.cumsum(priorities)
+        points = (np.arange(wanted) + rng.random()) / wanted * bounds[-1]
+        order = rng.permutation(np.searchsorted(bounds[:-1], points))
+        weights = priorities.mean() / priorities[order]
+    return order.astype(np.int32).reshape(-1, width), weights.astype(np.float32).reshape(-1, width)
+
+
 def learn(
-    envs: VectorEnv[Any, Any, Any],
+    envs: AsteroidsVectorEnv,
     network: Network,
     learner: Learner,
     settings: Hyperparameters,
     rng: np.random.Generator,
     rate_scale: Callable[[], float],
+    multiplier: float = 0.0,
 ) -> Iterator[Update]:
     """Yields after each update, without end. ``envs`` must use next-step autoreset."""
-
-    def forward(layers: list[Layer], observations: jax.Array) -> tuple[jax.Array, jax.Array]:
-        outputs = network.outputs(layers, observations)
-        return jax.nn.log_softmax(outputs[:, :ACTIONS]), outputs[:, ACTIONS]
-
-    def of_actions(log_policy: jax.Array, actions: jax.Array) -> jax.Array:
-        return (log_policy * jax.nn.one_hot(actions, ACTIONS)).sum(1)
+    distribution = network.actions
 
     @jax.jit
-    def act(layers: list[Layer], observations: jax.Array, draws: jax.Array) -> jax.Array:
-        log_policy, values = forward(layers, observations)
-        actions = (jnp.cumsum(jnp.exp(log_policy[:, :-1]), 1) < draws[:, None]).sum(1)
-        return jnp.stack([actions, of_actions(log_policy, actions), values])
+    def act(layers: list[Layer], inputs: Any, noise: Any, memory: Any, first: Any) -> Any:
+        outputs, values, memory = network.outputs(layers, inputs[None], memory, first[None])
+        actions = distribution.sample(outputs[0], noise)
+        log_probabilities = distribution.log_probability(outputs[0], actions)
+        return jnp.column_stack([values[0], log_probabilities, actions]), memory
 
-    def loss(layers: list[Layer], batch: Batch) -> tuple[jax.Array, jax.Array]:
-        log_policy, values = forward(layers, batch.observations)
-        ratio = jnp.exp(of_actions(log_policy, batch.actions) - batch.log_probabilities)
+    def loss(layers: list[Layer], batch: Batch, weights: jax.Array) -> tuple[jax.Array, jax.Array]:
+        outputs, values, _ = network.outputs(layers, batch.inputs, batch.memory[0], batch.first)
+        log_probabilities = distribution.log_probability(outputs, batch.actions)
+        # A narrow Gaussian can make a ratio overflow.
+        ratio = jnp.exp(jnp.minimum(log_probabilities - batch.log_probabilities, 5))
         clipped = jnp.clip(ratio, 1 - settings.clip, 1 + settings.clip)
         gain = jnp.minimum(ratio * batch.advantages, clipped * batch.advantages)
-        entropy = -(jnp.exp(log_policy) * log_policy).sum(1)
-        value_error = (values - batch.returns) ** 2
+        entropy, value_error = distribution.entropy(outputs), (values - batch.returns) ** 2
         total = settings.value_weight * value_error - settings.entropy_weight * entropy - gain
-        return (total * batch.is_real).mean(), jnp.stack([entropy.mean(), value_error.mean()])
+        figures = (jnp.stack([entropy, value_error]) * weights).mean((1, 2))
+        return (total * batch.is_real * weights).mean(), figures
 
     @jax.jit
-    def descend(learner: Learner, minibatch: Batch, rate: float) -> tuple[Learner, jax.Array]:
-        gradients, figures = jax.grad(loss, has_aux=True)(learner.layers, minibatch)
+    def descend(learner: Learner, minibatch: Batch, weights: Any, rate: float) -> Any:
+        gradients, figures = jax.grad(loss, has_aux=True)(learner.layers, minibatch, weights)
         return learner.after(gradients, rate), figures
 
-    def improve(learner: Learner, batch: Batch, order: Any, rate: float) -> tuple[Learner, Any]:
-        def on_rows(learner: Learner, rows: Any) -> Any:
-            return descend(learner, Batch(*(column[rows] for column in batch)), rate)
+    def improve(learner: Learner, batch: Batch, chosen: Any, rate: float) -> tuple[Learner, Any]:
+        def on_minibatch(learner: Learner, chosen: Any) -> Any:
+            order, weights = chosen
+            return descend(learner, Batch(*(part[:, order] for part in batch)), weights, rate)
 
-        if settings.compile_loop:
-            learner, figures = jax.lax.scan(on_rows, learner, order)
+        if network.COMPILES_LOOP:
+            learner, figures = jax.lax.scan(on_minibatch, learner, chosen)
             return learner, figures.mean(0)
         each = []
-        for rows in order:
-            learner, figures = on_rows(learner, rows)
+        for one in zip(*chosen, strict=True):
+            learner, figures = on_minibatch(learner, one)
             each.append(figures)
         return learner, np.mean(each, 0)
 
-    if settings.compile_loop:
+    if network.COMPILES_LOOP:
         improve = jax.jit(improve)
 
-    shape = (settings.horizon, settings.num_envs)
-    steps = settings.horizon * settings.num_envs
-    observation, _ = envs.reset(seed=int(rng.integers(2**63)))
-    ended: NDArray[np.bool_] = np.zeros(settings.num_envs, np.bool_)
+    shape, cost_limit = (settings.horizon, settings.num_envs), envs.options.get("cost_limit")
+    seen = network.inputs(envs.reset(seed=int(rng.integers(2**63)))[0])
+    memory: Any = np.zeros((settings.num_envs, network.memory), np.float32)
+    begins: Any = np.ones(settings.num_envs, np.bool_)
+    ended: Any = ~begins
+    sums = np.zeros((2, settings.num_envs))  # Of each running episode's rewards and costs.
 
-    def play(layers: list[Layer], draws: NDArray[np.float32]) -> tuple[Batch, list[int], float]:
-        """A batch, the scores of the games that ended in it, and its mean reward."""
-        nonlocal observation, ended
-        observations = np.empty((settings.horizon, *observation.shape), observation.dtype)
-        actions = np.empty(shape, np.int32)
+    def play(layers: list[Layer], noise: Floats, price: float) -> tuple[Batch, Any, float]:
+        """A batch, the episodes that ended in it, and its mean reward. Each cost has this price."""
+        nonlocal seen, memory, begins, ended
+        inputs = np.empty((settings.horizon, *seen.shape), seen.dtype)
+        actions, first, first_memory = np.empty_like(noise), np.empty(shape, np.bool_), memory
         log_probabilities, rewards, is_real, goes_on, advantages = np.empty((5, *shape), np.float32)
         values = np.empty((settings.horizon + 1, settings.num_envs), np.float32)
-        scores: list[int] = []
+        episodes, total_reward = [np.empty((0, 3))], 0.0
         for t in range(settings.horizon):
-            observations[t], is_real[t] = observation, ~ended
-            actions[t], log_probabilities[t], values[t] = np.asarray(
-                act(layers, observation, draws[t])
-            )
-            observation, rewards[t], terminated, truncated, info = envs.step(actions[t])
-            goes_on[t], ended = ~terminated, terminated | truncated
-            scores += info["score"][ended].tolist()
-        values[-1] = np.asarray(act(layers, observation, draws[0]))[2]
+            inputs[t], first[t], is_real[t] = seen, begins, ~ended
+            chosen, memory = act(layers, seen, noise[t], memory, begins)
+            chosen = np.asarray(chosen)
+            values[t], log_probabilities[t], actions[t] = chosen[:, 0], chosen[:, 1], chosen[:, 2:]
+            step = envs.step(distribution.for_env(actions[t]))
+            observations, reward, terminated, truncated, info = step
+            seen, cost = network.inputs(observations), info.get("cost", 0)
+            rewards[t], goes_on[t] = reward - price * cost, ~terminated
+            begins, ended = ended, terminated | truncated
+            sums[0] += reward
+            sums[1] += cost
+            total_reward += reward.sum()
+            if ended.any():
+                episodes.append(np.column_stack([info["score"][ended], sums.T[ended]]))
+                sums[:, ended] = 0
+        values[-1] = np.asarray(act(layers, seen, noise[0], memory, begins)[0])[:, 0]
 
         # After a truncation the next value is the last observation's, as it should be, and the
         # reset step that follows cuts the sum off from the next episode.
@@ -163,20 +186,36 @@ def learn(
             advantages[t] = running
         returns = advantages + values[:-1]
         normalised = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        columns = (observations, actions, log_probabilities, normalised, returns, is_real)
-        batch = Batch(*(column.reshape(steps, *column.shape[2:]) for column in columns))
-        return batch, scores, float(rewards.mean())
+        parts = [inputs, actions, log_probabilities, normalised, returns, is_real, first]
+        if network.memory:
+            parts.append(np.asarray(first_memory)[None])
+        else:
+            parts = [part.reshape(1, rewards.size, *part.shape[2:]) for part in parts]
+            parts.append(np.empty((1, rewards.size, 0), np.float32))
+        return Batch(*parts), np.concatenate(episodes), total_reward / rewards.size
 
     # The next batch is played while this one is learnt from. It is always exactly one update
-    # behind, so a run repeats. Each step is used once: fresh ones gain more than a second pass.
+    # behind, so a run repeats.
     learner = jax.device_put(learner)
     with ThreadPoolExecutor(1) as player:
-        playing = player.submit(play, learner.layers, rng.random(shape, np.float32))
+
+        def play_next() -> Any:
+            price = multiplier / (cost_limit or 1)
+            layers = jax.device_put(learner.layers, network.playing_device())
+            return player.submit(play, layers, distribution.noise(rng, shape), price)
+
+        playing = play_next()
         while True:
-            batch, scores, mean_reward = playing.result()
-            playing = player.submit(play, learner.layers, rng.random(shape, np.float32))
-            order = rng.permutation(steps).astype(np.int32).reshape(-1, settings.minibatch)
+            batch, episodes, mean_reward = playing.result()
+            if cost_limit is not None and len(episodes):
+                # The Lagrange multiplier rises while episodes cost too much, and otherwise falls.
+                excess = (episodes[:, 2].mean() - settings.cost_target * cost_limit) / (
+                    cost_limit or 1
+                )
+                multiplier = max(0.0, multiplier + settings.cost_rate * min(float(excess), 1))
+            playing = play_next()
             rate = settings.learning_rate * rate_scale()
-            learner, figures = improve(learner, batch, order, rate)
+            learner, figures = improve(learner, batch, minibatches(batch, settings, rng), rate)
             entropy, value_loss = np.asarray(figures).tolist()
-            yield Update(learner, steps, scores, mean_reward, entropy, value_loss)
+            steps = settings.batch_steps
+            yield Update(learner, steps, episodes, mean_reward, entropy, value_loss, multiplier)

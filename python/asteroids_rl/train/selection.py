@@ -4,7 +4,7 @@ import statistics
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import Policy, Replay, Rules, evaluate
+from .. import Evaluation, Policy, Rules, evaluate
 from .checkpoint import Run
 from .folders import BEST_GIF, BEST_REPLAY, POLICY
 
@@ -14,25 +14,38 @@ VALIDATION_GAMES = 32
 
 
 class Merit(NamedTuple):
-    """Means over some games. Among equal scores a quick win is best, and otherwise a long life."""
+    """Means over some games. Among equal returns a quick win is best, and otherwise a long life."""
 
+    earned: float
+    """The task's return, within any limit on cost."""
     score: float
     wins: float
     signed_ticks: float
 
     @classmethod
-    def of(cls, games: list[Replay]) -> "Merit":
-        each = [
-            (game.score, 1, -game.ticks)
-            if game.end_reason == "won"
-            else (game.score, 0, game.ticks)
-            for game in games
+    def of_each(cls, games: Evaluation) -> list["Merit"]:
+        return [
+            cls(
+                game.get("return_within_limit", game["return"]),
+                game["score"],
+                game["end_reason"] == "won",
+                -game["ticks"] if game["end_reason"] == "won" else game["ticks"],
+            )
+            for game in games.report["results"]
         ]
-        return cls(*map(statistics.fmean, zip(*each, strict=True)))
+
+    @classmethod
+    def of(cls, games: Evaluation) -> "Merit":
+        return cls(*map(statistics.fmean, zip(*cls.of_each(games), strict=True)))
 
 
-def play(agent: Policy | Path | str, run: Run, games: int, salt: str | None = None) -> list[Replay]:
-    return evaluate(agent, None, games, salt, rules=Rules(run.rules), **run.options).replays
+def play(
+    agent: Policy | Path | str, run: Run, games: int, is_validation: bool = False
+) -> Evaluation:
+    # Choosing a policy by the rules that are kept for evaluation would be learning from them.
+    options = run.options | ({"evaluation_rules": {}} if is_validation else {})
+    salt = VALIDATION_SALT if is_validation else None
+    return evaluate(agent, None, games, salt, rules=Rules(run.rules), **options)
 
 
 class BestPolicy:
@@ -62,6 +75,7 @@ class BestPolicy:
 
     def _validate(self, policy: Policy) -> Merit:
         # Whole games: in shorter ones, a policy that runs out of ships would look as good.
-        games = play(policy, self._run, VALIDATION_GAMES, VALIDATION_SALT)
-        self.validation_steps = sum(game.ticks for game in games) // policy.options["frameskip"]
+        games = play(policy, self._run, VALIDATION_GAMES, is_validation=True)
+        ticks = sum(game.ticks for game in games.replays)
+        self.validation_steps = ticks // policy.options["frameskip"]
         return Merit.of(games)

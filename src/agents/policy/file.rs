@@ -8,12 +8,13 @@ use serde::Deserialize;
 use zip::ZipArchive;
 
 use super::network::{Network, Weights};
-use super::{MAX_POLICY_BYTES, Policy};
+use super::{MAX_POLICY_BYTES, Policy, sampling};
 use crate::digest::sha256_hex;
-use crate::env::{ActionSet, ObsType, Options, actions};
-use crate::game::{Input, Rules};
+use crate::env::{ObsType, Options};
+use crate::game::Rules;
 
-const FORMAT: u64 = 1;
+/// Format 2 adds a memory, and the options of a whole task.
+const FORMATS: std::ops::RangeInclusive<u64> = 1..=2;
 /// Far above what numpy writes, and short enough that parsing it cannot take long.
 const MAX_ARRAY_HEADER_BYTES: usize = 256;
 
@@ -26,6 +27,8 @@ struct Settings {
     strides: Vec<std::num::NonZeroU8>,
     encoder_layers: usize,
     encoder_objects: Vec<(Vec<usize>, Vec<f32>)>,
+    /// The layer that the memory follows.
+    memory_layer: Option<usize>,
 }
 
 struct Arrays<'a> {
@@ -115,17 +118,22 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<Policy, String> {
         arrays.open("settings")?.into_vec().map_err(|error| in_array("settings", &error))?;
     let settings: serde_json::Value =
         serde_json::from_str(&text.concat()).map_err(|it| in_settings(&it))?;
-    if settings["format"] != FORMAT {
-        return Err(format!(
-            "its format is {}, and this asteroids-rl reads format {FORMAT}",
-            settings["format"]
-        ));
+    let format =
+        settings["format"].as_u64().filter(|it| FORMATS.contains(it)).ok_or_else(|| {
+            let (theirs, last) = (&settings["format"], FORMATS.end());
+            format!("its format is {theirs}, and this asteroids-rl reads up to format {last}")
+        })?;
+    let mut settings = Settings::deserialize(settings).map_err(|it| in_settings(&it))?;
+    let mut options = Options::from_json(&settings.options).map_err(|it| in_settings(&it))?;
+    if format == 1 {
+        // What format 1 does not have was ignored.
+        settings.memory_layer = None;
+        options = Options::from_json(&options.interface().into()).map_err(|it| in_settings(&it))?;
     }
-    let settings = Settings::deserialize(settings).map_err(|it| in_settings(&it))?;
-    let options = Options::from_json(&settings.options).map_err(|it| in_settings(&it))?;
     let rules = Rules::classic().changed(&settings.rules).map_err(|it| in_settings(&it))?;
+    options.check_with(&rules).map_err(|it| in_settings(&it))?;
     if options.obs_type == ObsType::Rgb {
-        return Err(r#"a policy sees "state", "objects" or "pixels", not "rgb""#.into());
+        return Err(r#"a policy sees states, "objects" or "pixels", not "rgb""#.into());
     }
 
     let mut layer = |prefix: &str, index: usize, stride: u8| {
@@ -142,15 +150,15 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<Policy, String> {
     let trunk =
         settings.strides.iter().enumerate().map(|(index, stride)| layer("", index, stride.get()));
     let trunk = trunk.collect::<Result<_, String>>()?;
-    let actions = match options.action_set {
-        ActionSet::Ale => actions::ALE.len(),
-        ActionSet::Buttons => usize::from(Input::all().bits()) + 1,
-    };
-    let network = Network::new(&options, settings.encoder_objects, encoder, trunk, actions)?;
+    let memory = settings
+        .memory_layer
+        .map(|after| Ok::<_, String>((after, [layer("memory_", 0, 1)?, layer("memory_", 1, 1)?])));
+    let (objects, outputs) = (settings.encoder_objects, sampling::output_count(options.action_set));
+    let network = Network::new(&options, objects, encoder, trunk, memory.transpose()?, outputs)?;
     Ok(Policy {
         sha256: sha256_hex(&bytes),
         bytes,
-        options,
+        options: options.into(),
         rules: rules.into(),
         is_greedy: settings.greedy,
         network,

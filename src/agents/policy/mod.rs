@@ -3,7 +3,9 @@
 //! Sums are taken in one fixed order, so a policy plays the same game on every machine.
 
 mod file;
+mod memory;
 mod network;
+mod sampling;
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -12,7 +14,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Agent;
-use crate::env::{ActionSet, Observer, Options, actions};
+use crate::env::{Observer, Options};
+use crate::episode::Sight;
 use crate::game::{Game, Input, Rules};
 use crate::seeds::{Purpose, Stream};
 use network::Network;
@@ -37,7 +40,7 @@ pub enum PolicyError {
 pub struct Policy {
     bytes: Vec<u8>,
     sha256: String,
-    options: Options,
+    options: Arc<Options>,
     rules: Arc<Rules>,
     is_greedy: bool,
     network: Network,
@@ -81,8 +84,8 @@ impl Policy {
         }
     }
 
-    /// The observations, actions and frameskip that it was made for.
-    pub fn options(&self) -> &Options {
+    /// The options that it was made for. It needs only their [`interface`](Options::interface).
+    pub fn options(&self) -> &Arc<Options> {
         &self.options
     }
 
@@ -91,30 +94,36 @@ impl Policy {
         &self.rules
     }
 
-    /// A score for each action: the 14 `"ale"` ones, or the 32 values of [`Input`].
-    pub fn logits<'a>(&self, observation: &[u8], scratch: &'a mut Scratch) -> &'a mut [f32] {
-        self.network.run(&self.options, observation, scratch)
+    /// The values in its memory, which are 0 as an episode starts. Most policies have none.
+    pub fn memory_size(&self) -> usize {
+        self.network.memory_size()
     }
 
-    /// Chooses an action for one observation.
-    pub fn act(&self, observation: &[u8], random: &mut Stream, scratch: &mut Scratch) -> Input {
-        let logits = self.logits(observation, scratch);
-        let highest = logits.iter().copied().fold(f32::MIN, f32::max);
-        let choice = if self.is_greedy {
-            logits.iter().position(|&logit| logit == highest)
-        } else {
-            let mut total = 0.0;
-            for logit in &mut *logits {
-                total += libm::expf(*logit - highest);
-                *logit = total;
-            }
-            let draw = total * (random.below(1 << 24) as f32 / (1 << 24) as f32);
-            logits.iter().position(|&total| draw < total)
-        };
-        match self.options.action_set {
-            ActionSet::Ale => actions::ALE[choice.unwrap_or(0)].1,
-            ActionSet::Buttons => Input::from_bits_truncate(choice.unwrap_or(0) as u8),
-        }
+    /// The network's outputs: a logit for each of the 14 `"ale"` actions or the 32 sets of buttons,
+    /// or the four means and log standard deviations of a `"continuous"` action.
+    ///
+    /// # Panics
+    /// If `memory`, which is updated, does not have [`Policy::memory_size`] values.
+    pub fn logits<'a>(
+        &self,
+        observation: &[u8],
+        memory: &mut [f32],
+        scratch: &'a mut Scratch,
+    ) -> &'a mut [f32] {
+        assert_eq!(memory.len(), self.memory_size(), "values in the policy's memory");
+        self.network.run(&self.options, observation, memory, scratch)
+    }
+
+    /// Chooses an action for one observation. `memory` is as for [`Policy::logits`].
+    pub fn act(
+        &self,
+        observation: &[u8],
+        memory: &mut [f32],
+        random: &mut Stream,
+        scratch: &mut Scratch,
+    ) -> Input {
+        let outputs = self.logits(observation, memory, scratch);
+        sampling::action(self.options.action_set, outputs, (!self.is_greedy).then_some(random))
     }
 }
 
@@ -122,16 +131,33 @@ impl Policy {
 #[derive(Clone)]
 pub(super) struct PolicyAgent {
     policy: Arc<Policy>,
+    /// The episode's, which may differ from the policy's own.
+    options: Arc<Options>,
+    rules: Arc<Rules>,
     /// A word for each step, so that a choice does not depend on how often it has been asked.
     random: Stream,
     observer: Option<Observer>,
+    memory: Vec<f32>,
     /// The latest step, and its input.
     held: Option<(u64, Input)>,
 }
 
 impl PolicyAgent {
-    pub fn new(policy: Arc<Policy>, seed: u64) -> Self {
-        Self { policy, random: Stream::new(seed, Purpose::Agent), observer: None, held: None }
+    pub fn new(
+        policy: &Arc<Policy>,
+        options: &Arc<Options>,
+        rules: &Arc<Rules>,
+        seed: u64,
+    ) -> Self {
+        Self {
+            policy: policy.clone(),
+            options: options.clone(),
+            rules: rules.clone(),
+            random: Stream::new(seed, Purpose::Agent),
+            observer: None,
+            memory: vec![0.0; policy.memory_size()],
+            held: None,
+        }
     }
 }
 
@@ -141,17 +167,20 @@ impl Agent for PolicyAgent {
             /// For pictures these are large, and one agent may follow thousands of games.
             static BUFFERS: RefCell<(Vec<u8>, Scratch)> = RefCell::default();
         }
-        let options = &self.policy.options;
+        let options = &self.options;
         let step = game.tick() / u64::from(options.frameskip);
         if let Some((_, input)) = self.held.filter(|&(held, _)| held == step) {
             return input;
         }
-        let observer = self.observer.get_or_insert_with(|| Observer::new(options, game));
-        observer.follow(game);
         let input = BUFFERS.with_borrow_mut(|(observation, scratch)| {
             observation.resize(options.observation_bytes(), 0);
-            observer.write_without_effects(game, observation);
-            self.policy.act(observation, &mut self.random.after(step), scratch)
+            Sight::through(options.sight(), game, |game| {
+                let start = || Observer::new(options, &self.rules, game);
+                let observer = self.observer.get_or_insert_with(start);
+                observer.frames().into_iter().for_each(|frames| frames.push(game));
+                observer.write_without_effects(game, observation);
+            });
+            self.policy.act(observation, &mut self.memory, &mut self.random.after(step), scratch)
         });
         self.held = Some((step, input));
         input

@@ -1,10 +1,12 @@
 //! Convolutions and then dense layers, with ReLU between them.
 //!
-//! With `"state"` observations an encoder may come first: a small network that is applied to each
-//! of some objects alike, and whose highest outputs are appended to the observation.
+//! With state observations an encoder may come first: a small network that is applied to each
+//! of some objects alike, and whose highest outputs are appended to the observation. A memory may
+//! follow one of the layers: its state is appended to that layer's outputs.
 
 use fearless_simd::dispatch;
 
+use super::memory::Memory;
 use crate::env::{ObsType, Options};
 
 /// The most values that a layer may give.
@@ -34,20 +36,24 @@ struct Layer {
 }
 
 /// Layers with ReLU between them.
-struct Stack(Vec<Layer>);
+pub(super) struct Stack(Vec<Layer>);
 
 pub(super) struct Network {
     /// For each object, the observation's indices that the encoder reads, and its constant inputs.
     objects: Vec<(Vec<usize>, Vec<f32>)>,
     encoder: Stack,
     trunk: Stack,
+    /// It follows the trunk, and these layers follow it.
+    memory: Option<(Memory, Stack)>,
 }
 
 /// Working memory, to keep between calls.
 #[derive(Default)]
 pub struct Scratch {
     input: Vec<f32>,
-    output: Vec<f32>,
+    pub(super) output: Vec<f32>,
+    /// What the memory sets aside.
+    pub(super) kept: Vec<f32>,
     /// A window's values that are not zero, each with the start of its weights.
     terms: Vec<(f32, usize)>,
 }
@@ -58,8 +64,9 @@ impl Network {
         options: &Options,
         objects: Vec<(Vec<usize>, Vec<f32>)>,
         encoder: Vec<Weights>,
-        trunk: Vec<Weights>,
-        actions: usize,
+        mut trunk: Vec<Weights>,
+        memory: Option<(usize, [Weights; 2])>,
+        wanted: usize,
     ) -> Result<Self, String> {
         let [height, width, channels] = match options.observation_shape()[..] {
             [frames, height, width] => [height, width, frames],
@@ -80,17 +87,37 @@ impl Network {
         }
         let (encoder, encoded) = Stack::new([objects.len(), 1, inputs], encoder)?;
         let encoded = encoded / objects.len().max(1);
-        let (trunk, outputs) = Stack::new([height, width, channels + encoded], trunk)?;
-        if trunk.0.is_empty() || outputs != actions {
-            return Err(format!("its last layer must give {actions} values, one for each action"));
+        let head = match memory {
+            Some((layer, _)) if layer >= trunk.len().saturating_sub(1) => {
+                return Err("its memory must follow one of its layers, and not the last".into());
+            }
+            Some((layer, _)) => trunk.split_off(layer + 1),
+            None => Vec::new(),
+        };
+        let (trunk, mut outputs) = Stack::new([height, width, channels + encoded], trunk)?;
+        let memory = memory.map(|(_, weights)| {
+            let memory = Memory::new(outputs, weights)?;
+            let (head, last) = Stack::new([1, 1, outputs + memory.size], head)
+                .map_err(|cause| format!("after its memory, {cause}"))?;
+            outputs = last;
+            Ok::<_, String>((memory, head))
+        });
+        let memory = memory.transpose()?;
+        if trunk.0.is_empty() || outputs != wanted {
+            return Err(format!("its last layer must give {wanted} values, for its action set"));
         }
-        Ok(Self { objects, encoder, trunk })
+        Ok(Self { objects, encoder, trunk, memory })
+    }
+
+    pub fn memory_size(&self) -> usize {
+        self.memory.as_ref().map_or(0, |(memory, _)| memory.size)
     }
 
     pub fn run<'a>(
         &self,
         options: &Options,
         observation: &[u8],
+        state: &mut [f32],
         scratch: &'a mut Scratch,
     ) -> &'a mut [f32] {
         let floats = || observation.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes));
@@ -119,13 +146,22 @@ impl Network {
             std::mem::swap(&mut scratch.input, &mut scratch.output);
         }
         self.trunk.run(scratch);
+        if let Some((memory, head)) = &self.memory {
+            relu(&mut scratch.output);
+            memory.run(state, scratch);
+            head.run(scratch);
+        }
         &mut scratch.output
     }
 }
 
+fn relu(values: &mut [f32]) {
+    values.iter_mut().for_each(|value| *value = if *value > 0.0 { *value } else { 0.0 });
+}
+
 impl Stack {
     /// Also returns the number of values that it gives.
-    fn new(
+    pub fn new(
         [mut height, mut width, mut channels]: [usize; 3],
         stored: Vec<Weights>,
     ) -> Result<(Self, usize), String> {
@@ -162,13 +198,10 @@ impl Stack {
     }
 
     /// Takes its input from `scratch.output`, and leaves its result there.
-    fn run(&self, scratch: &mut Scratch) {
+    pub fn run(&self, scratch: &mut Scratch) {
         for (index, layer) in self.0.iter().enumerate() {
             if index > 0 {
-                scratch
-                    .output
-                    .iter_mut()
-                    .for_each(|value| *value = if *value > 0.0 { *value } else { 0.0 });
+                relu(&mut scratch.output);
             }
             std::mem::swap(&mut scratch.input, &mut scratch.output);
             dispatch!(crate::simd::level(), _simd => layer.apply(scratch));
@@ -178,7 +211,7 @@ impl Stack {
 
 impl Layer {
     #[inline(always)]
-    fn apply(&self, Scratch { input, output, terms }: &mut Scratch) {
+    fn apply(&self, Scratch { input, output, terms, .. }: &mut Scratch) {
         let outputs = self.biases.len();
         let window_size = self.weights.len() / outputs;
         terms.resize(window_size, (0.0, 0));

@@ -1,5 +1,6 @@
 //! Each test sets one scene and checks one rule.
 
+mod analogue;
 mod collisions;
 mod pinned;
 mod properties;

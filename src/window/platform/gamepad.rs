@@ -1,16 +1,20 @@
-//! Gamepads, as so many more keys. One may be plugged in at any time.
+//! Gamepads, as more keys and an analogue stick. One may be plugged in at any time.
 
+use crate::Input;
+use crate::env::actions;
 use crate::window::keys::{Action, Key};
 use devices::Devices;
 
-/// How far a stick must lean to turn the ship, of its full travel.
-const LEAN: f32 = 0.4;
+/// A stick at rest strays this far, of its full travel.
+const DEAD_ZONE: f32 = 0.2;
+/// From here on a control is at its limit. A round stick reaches 0.7 on both axes at once.
+const FULL_LEAN: f32 = 0.7;
 
 /// The state of one gamepad.
 #[derive(Clone, Copy, Default)]
 struct Pad {
-    /// The left stick, from -1 (left) to 1.
-    stick: f32,
+    /// The left stick, from -1 to 1: to the right, and forwards.
+    stick: [f32; 2],
     /// Left, right, up and down.
     cross: [bool; 4],
     /// The bottom, right and other two face buttons.
@@ -22,11 +26,17 @@ struct Pad {
 }
 
 impl Pad {
+    fn lean(self) -> Input {
+        let level = |lean: f32| (lean.abs() - DEAD_ZONE).max(0.0) / (FULL_LEAN - DEAD_ZONE);
+        let [turn, thrust] = self.stick.map(|lean| level(lean).copysign(lean));
+        actions::from_continuous([turn, thrust, 0.0, 0.0])
+    }
+
     fn keys(self) -> impl Iterator<Item = Key> {
         let [left, right, up, down] = self.cross;
         let keys = [
-            (Key::Left, left || self.stick < -LEAN),
-            (Key::Right, right || self.stick > LEAN),
+            (Key::Left, left),
+            (Key::Right, right),
             (Key::Up, up || self.face[1] || self.shoulders[0]),
             (Key::Down, down || self.face[2] || self.face[3]),
             (Key::Space, self.face[0] || self.shoulders[1]),
@@ -39,26 +49,35 @@ impl Pad {
 
 pub struct Gamepads {
     devices: Devices,
+    held: Held,
+}
+
+/// What all the gamepads were doing at the last look.
+#[derive(Default)]
+struct Held {
     down: Vec<Key>,
+    stick: Input,
 }
 
 impl Gamepads {
     pub fn open() -> Self {
-        Self { devices: Devices::open(), down: Vec::new() }
+        Self { devices: Devices::open(), held: Held::default() }
     }
 
     /// What has changed since the last call. Unplugging a gamepad releases its keys.
     pub fn actions(&mut self) -> Vec<Action> {
         let pads = self.devices.read();
-        changes(&mut self.down, &pads)
+        changes(&mut self.held, &pads)
     }
 }
 
-fn changes(down: &mut Vec<Key>, pads: &[Pad]) -> Vec<Action> {
+fn changes(Held { down, stick }: &mut Held, pads: &[Pad]) -> Vec<Action> {
     let before = std::mem::replace(down, pads.iter().flat_map(|pad| pad.keys()).collect());
     let pressed = down.iter().filter(|key| !before.contains(key)).map(|&key| Action::Press(key));
     let released = before.iter().filter(|key| !down.contains(key)).map(|&key| Action::Release(key));
-    pressed.chain(released).collect()
+    let lean = pads.iter().fold(Input::empty(), |all, pad| all | pad.lean());
+    let moved = (std::mem::replace(stick, lean) != lean).then_some(Action::Lean(lean));
+    pressed.chain(released).chain(moved).collect()
 }
 
 /// Reads the kernel's event devices, and so needs no library.
@@ -122,7 +141,8 @@ mod devices {
         };
         let (across, along) = (lean(Axis::ABS_HAT0X), lean(Axis::ABS_HAT0Y));
         Ok(Pad {
-            stick: lean(Axis::ABS_X),
+            // The kernel's y grows backwards.
+            stick: [lean(Axis::ABS_X), -lean(Axis::ABS_Y)],
             cross: [
                 down(Code::BTN_DPAD_LEFT) || across < 0.0,
                 down(Code::BTN_DPAD_RIGHT) || across > 0.0,
@@ -161,7 +181,7 @@ mod devices {
     fn state_of(gamepad: gilrs::Gamepad) -> Pad {
         let down = |button| gamepad.is_pressed(button);
         Pad {
-            stick: gamepad.value(Axis::LeftStickX),
+            stick: [Axis::LeftStickX, Axis::LeftStickY].map(|axis| gamepad.value(axis)),
             cross: [Button::DPadLeft, Button::DPadRight, Button::DPadUp, Button::DPadDown]
                 .map(down),
             face: [Button::South, Button::East, Button::North, Button::West].map(down),
@@ -177,11 +197,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn stick_turns_once_it_leans_and_unplugging_releases_it() {
-        let (mut down, leaning) = (Vec::new(), |stick| [Pad { stick, ..Pad::default() }]);
-        assert_eq!(changes(&mut down, &leaning(-0.2)), []);
-        assert_eq!(changes(&mut down, &leaning(-0.8)), [Action::Press(Key::Left)]);
-        assert_eq!(changes(&mut down, &leaning(-1.0)), []);
-        assert_eq!(changes(&mut down, &[]), [Action::Release(Key::Left)]);
+    fn stick_turns_and_thrusts_as_far_as_it_leans_and_unplugging_releases_it() {
+        let (mut held, leaning) = (Held::default(), |stick| [Pad { stick, ..Pad::default() }]);
+        assert_eq!(changes(&mut held, &leaning([-0.2, -0.9])), []);
+        let half = Input::empty().with_turn(-64).with_thrust(64);
+        assert_eq!(changes(&mut held, &leaning([-0.45, 0.45])), [Action::Lean(half)]);
+        assert_eq!(changes(&mut held, &leaning([-0.8, 0.0])), [Action::Lean(Input::LEFT)]);
+        assert_eq!(changes(&mut held, &leaning([-1.0, 0.0])), []);
+        assert_eq!(changes(&mut held, &[]), [Action::Lean(Input::empty())]);
     }
 }

@@ -55,18 +55,13 @@ impl Flight {
     pub fn new(mut start: Start, shared: &mut Shared) -> Result<Self, Error> {
         let (session, view, episode) = match &mut start {
             Start::Fresh(games) => {
-                let session = games.next();
-                let (task, view) = (&games.task, View::new(session.game().clone()));
-                let start =
-                    || Slot::new(task.rules.clone(), task.options().clone(), session.seed());
-                let episode = task.has_env().then(start);
-                (session, view, episode)
+                let mut episode = games.next();
+                (episode.session(), episode.view().clone(), games.task.has_env().then_some(episode))
             }
             Start::Takeover(from) => (**from).clone(),
         };
-        let (is_fresh, options) =
-            (matches!(start, Start::Fresh(_)), episode.as_ref().map(|it| &**it.options()));
-        let recording = shared.archive.record(&session, is_fresh, options)?;
+        let is_fresh = matches!(start, Start::Fresh(_));
+        let recording = shared.archive.record(&session, is_fresh, episode.as_ref())?;
         let phase = if is_fresh { Phase::Flying } else { Phase::Ready };
         let stepped = episode.map(Stepped::new);
         let (buttons, mixer, path) = (Buttons::default(), Mixer::new(), recording.path.clone());
@@ -200,7 +195,7 @@ impl Scene for Flight {
     fn draw(&self, canvas: &mut Canvas) {
         let mut page = Page::square(canvas);
         page.clear();
-        self.view.draw_scene(page.canvas, page.field);
+        self.view.in_sight().draw_scene(page.canvas, page.field);
         match self.phase {
             Phase::Flying => self.draw_coming_wave(&mut page),
             Phase::Ready => self.draw_waiting(&mut page, "YOUR TURN", 50),

@@ -8,8 +8,9 @@ mod title;
 pub use flight::{Flight, Start};
 pub use title::{Title, attraction};
 
+use crate::env::Slot;
+use crate::seeds;
 use crate::tasks::Task;
-use crate::{Session, seeds};
 
 /// One game after another, of the same task.
 #[derive(Clone, Debug)]
@@ -23,11 +24,11 @@ pub struct Games {
 }
 
 impl Games {
-    pub(super) fn next(&mut self) -> Session {
-        let session = Session::new(self.task.rules.clone(), self.seed);
+    pub(super) fn next(&mut self) -> Slot {
+        let episode = self.task.start(self.seed);
         if !self.repeat_seed {
             self.seed = seeds::derive(self.seed);
         }
-        session
+        episode
     }
 }

@@ -16,7 +16,7 @@ use crate::Replay;
 use crate::agents::{AnyAgent, PlayError, Playing};
 use crate::env::{Slot, Transitions};
 use crate::game::units::TICKS_PER_SECOND;
-use crate::render::Canvas;
+use crate::render::{Canvas, View};
 use crate::replay::{Departure, MAX_TICKS};
 use crate::sound::Mixer;
 use reel::Reel;
@@ -56,7 +56,15 @@ struct Live {
 }
 
 fn reel_of(replay: &Replay) -> Reel {
-    Reel::new(replay.session_at(0), replay.inputs())
+    Reel::new(replay.session_at(0), View::opening(replay).sight, replay.inputs())
+}
+
+/// An agent's next game, with an empty reel for it.
+fn next_game(agent: &AnyAgent, games: &mut Games) -> (Playing, Reel) {
+    let seed = games.next().episode().seed();
+    let playing = agent.start(&games.task, seed);
+    let reel = Reel::new(playing.slot.session(), games.task.options().sight(), &[]);
+    (playing, reel)
 }
 
 impl Watch {
@@ -92,8 +100,7 @@ impl Watch {
 
     /// An agent that plays as it is watched. The games' task is one that [`AnyAgent::task`] gave.
     pub fn agent(agent: AnyAgent, mut games: Games) -> Self {
-        let reel = Reel::new(games.next(), &[]);
-        let (name, playing) = (agent.name(), agent.start(&games.task, reel.seed()));
+        let (name, (playing, reel)) = (agent.name(), next_game(&agent, &mut games));
         Self { live: Some(Live { agent, games, playing, failure: None }), ..Self::new(name, reel) }
     }
 
@@ -226,8 +233,7 @@ impl Watch {
     /// From the beginning: of the same replay, or of an agent's next game.
     fn restart(&mut self) {
         if let Some(live) = &mut self.live {
-            self.reel = Reel::new(live.games.next(), &[]);
-            live.playing = live.agent.start(&live.games.task, self.reel.seed());
+            (live.playing, self.reel) = next_game(&live.agent, &mut live.games);
         }
         self.is_paused = false;
         self.seek(0);

@@ -74,8 +74,13 @@ fn draw_field(watch: &Watch, page: &mut Page) {
     view.draw_banner(page.canvas, page.field);
     let name: String = watch.name.chars().take(32).collect();
     page.centred(&name, 30, 15, palette::DIM_TEXT);
-    if watch.live.is_some() {
-        page.centred(&format!("SEED {}", watch.reel.seed()), TOP - 30, 13, palette::DIM_TEXT);
+    if let Some(live) = &watch.live {
+        page.centred(
+            &format!("SEED {}", live.playing.slot.episode().seed()),
+            TOP - 30,
+            13,
+            palette::DIM_TEXT,
+        );
     }
     if let Some(departure) = watch.departure.as_ref().filter(|it| tick > it.last_good_tick) {
         page.centred(&format!("DESYNC {}", departure.place()), TOP - 30, 14, DESYNC);

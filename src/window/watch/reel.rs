@@ -1,5 +1,6 @@
 //! A game that can be wound to any tick.
 
+use crate::episode::Sight;
 use crate::game::{Event, Events};
 use crate::render::View;
 use crate::{Input, Session};
@@ -25,8 +26,9 @@ pub struct Reel {
 
 impl Reel {
     /// `opening` has not been played yet.
-    pub fn new(opening: Session, inputs: &[Input]) -> Self {
-        let view = View::new(opening.game().clone());
+    pub fn new(opening: Session, sight: Option<Sight>, inputs: &[Input]) -> Self {
+        let mut view = View::new(opening.game().clone());
+        view.sight = sight;
         let mut reel = Self {
             opening,
             inputs: Vec::with_capacity(inputs.len()),
@@ -59,10 +61,6 @@ impl Reel {
             self.keyframe_ticks *= 2;
             self.keyframes.retain(|view| view.game().tick().is_multiple_of(self.keyframe_ticks));
         }
-    }
-
-    pub fn seed(&self) -> u64 {
-        self.opening.seed()
     }
 
     pub fn ticks(&self) -> u64 {
@@ -144,7 +142,7 @@ mod tests {
             jumps in prop::collection::vec(prop_oneof![-3000i64..3000, -3i64..3], 12),
         ) {
             let inputs = inputs(4000);
-            let mut reel = Reel::new(opening(), &inputs);
+            let mut reel = Reel::new(opening(), None, &inputs);
             for jump in jumps {
                 let tick = reel.tick().saturating_add_signed(jump);
                 reel.seek(tick);
@@ -158,7 +156,7 @@ mod tests {
     #[test]
     fn long_reel_keeps_few_keyframes_and_still_seeks_exactly() {
         let inputs = inputs(600_000);
-        let mut reel = Reel::new(opening(), &inputs);
+        let mut reel = Reel::new(opening(), None, &inputs);
         assert!(reel.keyframes.len() <= MOST_KEYFRAMES);
         for tick in [600_000, 131_072, 131_071, 5] {
             reel.seek(tick);
@@ -168,7 +166,7 @@ mod tests {
 
     #[test]
     fn deaths_and_waves_are_marked_at_their_ticks() {
-        let mut reel = Reel::new(opening(), &inputs(20_000));
+        let mut reel = Reel::new(opening(), None, &inputs(20_000));
         assert!(!reel.deaths.is_empty() && !reel.waves.is_empty());
         let (deaths, waves) = (reel.deaths.clone(), reel.waves.clone());
         let mut around = |tick: u64| {

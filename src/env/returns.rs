@@ -1,0 +1,31 @@
+//! What an episode earns, and what it costs.
+
+use super::Slot;
+
+/// The sums over an episode's steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Returns {
+    /// Of the rewards.
+    pub reward: f64,
+    /// Of the costs.
+    pub cost: f64,
+    /// Of the rewards before the step that first took the cost past its limit, if one has.
+    before_limit: Option<f64>,
+}
+
+impl Returns {
+    /// Adds the step that `slot` has just played, which earned `reward`.
+    pub fn add(&mut self, slot: &Slot, reward: f64) {
+        self.cost += slot.cost();
+        if slot.options().cost_limit.is_some_and(|limit| self.cost > limit) {
+            self.before_limit.get_or_insert(self.reward);
+        }
+        self.reward += reward;
+    }
+
+    /// The reward that was earned before the cost passed its limit: all of it, if it never did.
+    pub fn within_limit(&self) -> f64 {
+        self.before_limit.unwrap_or(self.reward)
+    }
+}

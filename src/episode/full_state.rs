@@ -1,0 +1,62 @@
+//! The `"full_state"` observation: the features of `"state"`, for every object on the field.
+
+use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
+
+use super::layout::full_state::{ENEMIES, LEN, OWN_SHOTS, ROCK_COLUMNS, ROCKS, STATUS};
+use super::layout::state::FEATURES;
+use super::nearest;
+use super::state::{Scalars, Seen, features, shots_by_life, status_row};
+use super::status::Eye;
+use crate::fast::lanes::{self, Circles, LANES, block_count};
+use crate::fast::shuffle::pick;
+use crate::game::{Game, MAX_ROCKS};
+
+const _: () = assert!(MAX_ROCKS <= ROCK_COLUMNS);
+
+/// Writes the observation of `game` at the start of `out`.
+#[inline(never)]
+pub(crate) fn write(level: Level, game: &Game, out: &mut [u8]) {
+    dispatch!(level, simd => write_with(simd, game, &mut out[..4 * LEN]));
+}
+
+#[inline(always)]
+fn write_with<S: Simd>(simd: S, game: &Game, out: &mut [u8]) {
+    let scalars = Scalars::of(simd, game);
+    let (eye, saucers) = (&scalars.eye, lanes::saucers_shots(simd, game));
+    out.fill(0);
+    status_row(simd, &scalars).to_bytes().store_slice(&mut out[..4 * STATUS.end]);
+
+    let shots = shots_by_life(simd, game, &scalars);
+    let sides = [saucers, shots.live & !saucers];
+    let mut orders = [i32x16::splat(simd, 0); 2];
+    for side in 0..2 {
+        orders[side] = nearest::keys_of(&Circles { live: sides[side], ..shots }, 0, eye.position);
+    }
+    nearest::sort(&mut orders);
+    let [theirs, ours] = sides.map(|bits| (1 << bits.count_ones()) - 1);
+    // The saucer comes first, and so its shots move up a lane.
+    let mut enemies = shots.picked(pick(orders[0], i32x16::from_fn(simd, |it| it as i32 - 1)));
+    enemies.set_first(game.saucer().unwrap_or_default().body);
+    enemies.live = theirs << 1 | u64::from(game.saucer().is_some());
+    let own = Circles { live: ours, ..shots.picked(orders[1]) };
+    for (circles, start) in [(enemies, ENEMIES.start), (own, OWN_SHOTS.start)] {
+        put(circles, eye, LANES, &mut out[4 * start..]);
+    }
+
+    let order = nearest::order_of_all(simd, game, eye.position);
+    for (block, &keys) in order[..block_count(game.rock_columns())].iter().enumerate() {
+        let rocks = nearest::rocks_of(game, keys, block);
+        put(rocks, eye, ROCK_COLUMNS, &mut out[4 * (ROCKS.start + block * LANES)..]);
+    }
+}
+
+/// Writes sixteen of the `columns` of each feature's row.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+fn put<S: Simd>(circles: Circles<S>, eye: &Eye, columns: usize, out: &mut [u8]) {
+    if circles.live != 0 {
+        let rows: [f32x16<S>; FEATURES] = features(&Seen::new(circles, eye), eye);
+        for (index, row) in rows.into_iter().enumerate() {
+            row.to_bytes().store_slice(&mut out[4 * index * columns..][..4 * LANES]);
+        }
+    }
+}

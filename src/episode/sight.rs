@@ -1,0 +1,46 @@
+//! Limited sight: the one mask that stands before every observer.
+
+use super::status::Eye;
+use crate::game::{Angle, Game, Position};
+
+/// The part of the field that the ship sees: a sector about its heading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sight {
+    /// In 1/64 px.
+    pub radius: u16,
+    /// To either side of the heading. At most half a turn.
+    pub half_angle: Angle,
+}
+
+impl Sight {
+    /// Whether a place is in sight in `game`, the short way round the field.
+    pub fn test(self, game: &Game) -> impl Fn(Position) -> bool + use<> {
+        let (eye, edge) = (Eye::of(game), self.half_angle.direction());
+        move |position| {
+            let offset = position - eye.position;
+            // The place is mirrored to the ship's right, and compared with the sector's edge there.
+            let (ahead, aside) = (eye.facing.dot(offset), eye.facing.cross(offset).abs());
+            let is_within_angle = ahead * i64::from(edge.y) >= aside * i64::from(edge.x);
+            is_within_angle & (offset.length_squared() <= i64::from(self.radius).pow(2))
+        }
+    }
+
+    /// A copy of `game` with nothing that is out of sight, or tells of it. It is not to be played.
+    #[inline(never)]
+    pub fn mask(self, game: &Game) -> Game {
+        game.concealing(self.test(game))
+    }
+
+    /// Gives `observer` the masked game, or with no limit the game itself.
+    #[inline(always)]
+    pub fn through<T>(sight: Option<Self>, game: &Game, observer: impl FnOnce(&Game) -> T) -> T {
+        let masked;
+        observer(match sight {
+            Some(sight) => {
+                masked = sight.mask(game);
+                &masked
+            }
+            None => game,
+        })
+    }
+}

@@ -1,0 +1,217 @@
+"""The suite: its tasks, its protocol, and the results that it refuses."""
+
+import json
+import shutil
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from helpers import ROOT, asteroids
+
+from asteroids_rl import FIRST_EVALUATION_SEED, Game, Replay, evaluate, suite
+
+EPISODES = 3
+
+
+@pytest.fixture(scope="module")
+def honest(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("suite") / "result"
+    return folder, suite.evaluate("autopilot", folder, EPISODES)
+
+
+@pytest.fixture
+def result(honest, tmp_path):
+    return shutil.copytree(honest[0], tmp_path / "result")
+
+
+@pytest.mark.parametrize("task", suite.TASKS)
+def test_task_is_one_life_of_a_few_minutes_and_its_file_is_the_whole_of_it(task):
+    env = gym.make(f"AsteroidsRL/{task}")
+    check_env(env, skip_render_check=True)
+    twin = gym.make("AsteroidsRL/Classic-v0", task=ROOT / "src" / "tasks" / f"{task}.toml")
+    env.reset(seed=0), twin.reset(seed=0)
+    assert (env.options, env.game.rules) == (twin.options, twin.game.rules)
+    assert (env.game.rules.ships, env.game.rules.extra_ship_every) == (1, None)
+    assert env.options["max_episode_ticks"] == 7200
+
+
+@pytest.mark.parametrize("task", suite.TASKS)
+def test_uniform_random_actions_score_zero(task):
+    class Uniform:
+        def __init__(self):
+            self.space = gym.make_vec(f"AsteroidsRL/{task}", 256).action_space
+            self.space.seed(1)
+
+        def act_batch(self, observations, first):
+            return self.space.sample()
+
+    games = evaluate(Uniform, task, 256).report["results"]
+    mean = np.mean([game.get("return_within_limit", game["return"]) for game in games])
+    assert abs(suite.REFERENCES[task].normalised(mean)) < 0.01
+
+
+def test_score_is_the_interquartile_mean_of_the_normalised_returns(honest):
+    folder, score = honest
+    assert json.loads(asteroids("suite", "score", folder, "--json").stdout) == score
+    assert list(score["tasks"]) == suite.TASKS
+    for task, figures in score["tasks"].items():
+        games = evaluate("autopilot", task, EPISODES).report["results"]
+        mean = np.mean([game.get("return_within_limit", game["return"]) for game in games])
+        assert figures["mean"] == pytest.approx(mean)
+        assert figures["normalised"] == pytest.approx(suite.REFERENCES[task].normalised(mean))
+        assert figures["ci95"][0] <= figures["normalised"] + 1e-9 <= figures["ci95"][1] + 2e-9
+    (row,) = score["matrix"]
+    assert row == [figures["normalised"] for figures in score["tasks"].values()]
+    assert score["score"] == pytest.approx(np.mean(sorted(row)[2:6]))
+    assert score["ci95"][0] < score["score"] < score["ci95"][1]
+    assert (
+        not score["standard"] and "no standard result" in asteroids("suite", "score", folder).stdout
+    )
+
+
+def test_runs_are_rows_and_their_spread_widens_the_interval(honest, tmp_path):
+    alone = suite.evaluate("spin", tmp_path / "seed-1", EPISODES)
+    shutil.copytree(honest[0], tmp_path / "seed-0")
+    both = suite.score(tmp_path)
+    assert both["matrix"] == honest[1]["matrix"] + alone["matrix"]
+    assert np.ptp(both["ci95"]) > np.ptp(alone["ci95"])
+    with pytest.raises(ValueError, match="named twice"):
+        suite.score(tmp_path, tmp_path / "seed-1")
+    suite.evaluate("spin", tmp_path / "seed-2", 1)
+    with pytest.raises(ValueError, match="it has 1 episodes a task"):
+        suite.score(tmp_path)
+
+
+def replace(path, new, **options):
+    """Puts `new` in the place of an episode, with its metadata but for these options."""
+    metadata = Replay.load(path).metadata
+    new.metadata.update(metadata | {"env": metadata["env"] | options})
+    new.save(path)
+
+
+def first_game(task="Ice-v0", **options):
+    return evaluate("autopilot", task, 1, **options).replays[0]
+
+
+def by_hand(inputs, seed=FIRST_EVALUATION_SEED):
+    game = Game(seed, first_game().rules)
+    for held in inputs:
+        game.step(held)
+    return game.replay()
+
+
+def with_more_ticks(path):
+    short = evaluate("spin", "Ice-v0", 1).replays[0]
+    replace(path, by_hand([*short.inputs, *[short.inputs[-1]] * 8]))
+
+
+CHEATS = {
+    "episode 0 is missing": lambda path: path.unlink(),
+    "episode 2 is missing": lambda path: path.with_name("episode-000002.replay").unlink(),
+    "this task is missing": lambda path: shutil.rmtree(path.parent.with_name("Fog-v0")),
+    "repeats the seed": lambda path: shutil.copy(path, path.with_name("episode-000001.replay")),
+    "is not one of the evaluation's": lambda path: replace(path, by_hand([0], seed=5)),
+    "the rule rock_speed|the rule large_rock_min_speed = 5": lambda path: replace(
+        path, first_game(rules={"rock_speed": 5})
+    ),
+    "max_episode_ticks = 40": lambda path: replace(
+        path, first_game(max_episode_ticks=40), max_episode_ticks=40
+    ),
+    "cut short at tick 40": lambda path: replace(path, first_game(max_episode_ticks=40)),
+    "the time limit is 7200": lambda path: replace(path, by_hand([0] * 7204)),
+    "goes on after its end": with_more_ticks,
+    "frameskip = 1": lambda path: replace(path, first_game(frameskip=1), frameskip=1),
+    "changes within the step": lambda path: replace(path, first_game(frameskip=1)),
+    'action_set = "continuous"': lambda path: replace(
+        path, first_game(action_set="continuous"), action_set="continuous"
+    ),
+    'no "ale" action': lambda path: replace(path, first_game(action_set="continuous")),
+    "reward = ": lambda path: replace(path, Replay.load(path), reward={"points": 9}),
+    "incomplete": lambda path: path.write_bytes(path.read_bytes()[:-5]),
+    "damaged": lambda path: path.write_bytes(path.read_bytes()[:-1] + b"xx"),
+    "no episode of an evaluation": lambda path: by_hand([0]).save(path),
+    "another salt or number": lambda path: first_game().save(path.with_name("episode-9.replay")),
+}
+
+
+@pytest.mark.parametrize("message", CHEATS)
+def test_result_that_breaks_the_protocol_is_refused(result, message):
+    CHEATS[message](result / "Ice-v0" / "episode-000000.replay")
+    with pytest.raises(ValueError, match=message):
+        suite.score(result)
+
+
+@pytest.mark.parametrize(
+    ("task", "options", "message"),
+    [
+        ("Fog-v0", {"sight_angle": 360}, "sight_angle = 360"),
+        ("Shift-v0", {"evaluation_rules": {}}, "evaluation_rules = "),
+        ("Shift-v0", {"observe_rules": True}, "observe_rules = true"),
+        ("Careful-v0", {"cost_limit": 99}, "cost_limit = 99"),
+    ],
+)
+def test_easier_options_are_refused(result, task, options, message):
+    evaluate("autopilot", task, EPISODES, **options).replays[1].save(
+        result / task / "episode-000001.replay"
+    )
+    refusal = asteroids("suite", "score", result, "--json")
+    assert (refusal.returncode, refusal.stdout) == (1, "")
+    assert "episode-000001.replay" in refusal.stderr and message in refusal.stderr
+
+
+def test_training_rules_cannot_pass_for_the_held_out_ones(result):
+    replace(
+        result / "Shift-v0" / "episode-000000.replay", first_game("Shift-v0", evaluation_rules={})
+    )
+    with pytest.raises(ValueError, match="it has the rule"):
+        suite.score(result)
+
+
+def test_salted_result_is_checked_without_giving_its_salt_away(tmp_path):
+    salt, folder = "a long secret", tmp_path / "salted"
+    played = asteroids(
+        "suite", "eval", "--agent", "spin", "--episodes", 2, "--salt", salt, "-o", folder
+    )
+    assert played.returncode == 0 and suite.score(folder) == suite.score(folder, salt=salt)
+    assert not any(salt.encode() in path.read_bytes() for path in folder.rglob("*.*"))
+    with pytest.raises(ValueError, match="not played with this salt"):
+        suite.score(folder, salt="another")
+    (folder / "seeds.json").write_text('{"key": "0"}')
+    with pytest.raises(ValueError, match="not one of the evaluation's"):
+        suite.score(folder)
+    (folder / "seeds.json").unlink()
+    with pytest.raises(ValueError, match="needs this file, or its salt"):
+        suite.score(folder)
+
+
+def test_agent_chooses_its_observations_and_may_be_one_for_each_task(tmp_path):
+    lines = ["class Bot:", "    options = {'obs_type': 'pixels', 'action_set': 'ale'}"]
+    lines += ["    def __call__(self, seen):", "        return {}"]
+    for action, task in enumerate(suite.TASKS):
+        (tmp_path / f"{task}.py").write_text("\n".join(lines).replace("{}", str(action % 2)))
+    words = ["--agent", "{task}.py:Bot", "--episodes", 1, "-o", "out"]
+    assert asteroids("suite", "eval", *words, cwd=tmp_path).returncode == 0
+    for action, (task, figures) in enumerate(suite.score(tmp_path / "out")["tasks"].items()):
+        assert (figures["agents"], figures["obs_types"]) == ([f"{task}.py:Bot"], ["pixels"])
+        (path,) = Replay.find(tmp_path / "out" / task)
+        assert Replay.load(path).inputs.any() == action % 2
+
+
+@pytest.mark.parametrize("options", [{"frameskip": 1}, {"action_set": "continuous"}])
+def test_agent_that_the_protocol_forbids_is_refused_before_any_play(tmp_path, options):
+    agent = type("Bot", (), {"options": options, "__call__": lambda *_: 0})
+    with pytest.raises(ValueError, match=f"Ice-v0: .*{next(iter(options))}"):
+        suite.evaluate(agent, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_folder_that_is_no_result_or_is_taken_is_named(result, tmp_path):
+    (tmp_path / "empty").mkdir()
+    for folder, message in [("empty", "holds no result"), ("absent", "No such file")]:
+        refusal = asteroids("suite", "score", tmp_path / folder)
+        assert refusal.returncode == 2 and message in refusal.stderr
+    assert (
+        "already holds replays"
+        in asteroids("suite", "eval", "--agent", "spin", "-o", result).stderr
+    )
