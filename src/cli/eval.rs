@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use clap::Args;
 use rayon::prelude::*;
@@ -15,10 +15,10 @@ use super::output::{note, progress, say, say_json};
 use super::paths::for_python;
 use super::{Failure, Python, Status, interrupt, summary};
 use crate::agents::AnyAgent;
-use crate::env::{ObsType, Options, Transitions};
 use crate::evaluation::{EpisodeResult, Evaluation, MAX_EPISODES, Summary};
 use crate::files;
 use crate::replay::find_replays;
+use crate::suite::{self, SuiteTask};
 use crate::tasks::Task;
 
 /// Score an agent on fixed seeds that training never draws, with a replay of each episode
@@ -89,14 +89,19 @@ impl Eval {
         }
         let env = task.name.as_ref().map_or(String::new(), |name| format!(" on {name}"));
         let (agent, rules) = (self.agent.display(), task.rules.description());
-        say(format_args!("{agent}{env} under {rules} rules, {} episodes", results.len()))?;
+        // A suite's task says all that its long lists of rules and options would.
+        let is_usual = |it: &SuiteTask| task.name.as_deref() == Some(it.id);
+        let usual = suite::TASKS.into_iter().find(is_usual).map(|it| it.task());
+        let has_own_rules = usual.as_ref().is_some_and(|it| it.rules == task.rules);
+        let rules = if has_own_rules { String::new() } else { format!(" under {rules} rules") };
+        say(format_args!("{agent}{env}{rules}, {} episodes", results.len()))?;
         for (label, key) in [("agent file", "agent_sha256"), ("salt", "salt_sha256")] {
             if let Some(digest) = report[key].as_str() {
                 say(format_args!("{label:<11} SHA-256 {digest}"))?;
             }
         }
         let unusual = task.options().changes_from_default();
-        if !unusual.is_empty() {
+        if !unusual.is_empty() && usual.is_none_or(|it| it.options() != task.options()) {
             say(format_args!("options     {}", json!(unusual)))?;
         }
         summary::print(&Summary::of(&results))?;
@@ -120,13 +125,8 @@ impl Eval {
             "paths": Vec::from_iter(paths.iter().map(|path| for_python(path))),
         });
         python.call("eval_on_ray", job)?;
-        let blind = Arc::new(Options::clone(task.options()).observing(ObsType::State));
         let result = |path: &PathBuf| {
-            let replay = load_replay(path)?;
-            let result = EpisodeResult::of(&replay).map_err(|it| Failure::at(path, it))?;
-            let mut steps =
-                Transitions::new(&replay, blind.clone()).map_err(|it| Failure::at(path, it))?;
-            Ok(result.with_returns(steps.returns(), &blind))
+            EpisodeResult::in_env(&load_replay(path)?).map_err(|it| Failure::at(path, it))
         };
         paths.par_iter().map(result).collect()
     }

@@ -11,9 +11,11 @@ use serde_json::json;
 use super::options::find_replays;
 use super::output::{note, progress, say, say_json};
 use super::{Failure, Status, summary};
+use crate::env::Options;
 use crate::episode::Deaths;
 use crate::evaluation::{Comparison, EVALUATION_KEY, EpisodeResult, Totals};
 use crate::replay::Replay;
+use crate::suite;
 use crate::text::printable;
 
 /// Replays that are read at a time, which bounds memory.
@@ -56,10 +58,16 @@ struct Row {
 impl Row {
     fn read(path: &Path) -> Result<Self, (Status, crate::ReplayError)> {
         let replay = Replay::load(path).map_err(|error| (Status::Unusable, error))?;
+        // Returns take further passes, so they are left out where they would only be the score.
+        let tells_more = |it: Options| it.cost.is_some() || it.reward != Options::default().reward;
+        let in_env =
+            Options::of(&replay).is_ok_and(tells_more).then(|| EpisodeResult::in_env(&replay).ok());
+        let result = in_env.flatten().map_or_else(|| EpisodeResult::of(&replay), Ok);
         Ok(Self {
-            result: EpisodeResult::of(&replay).map_err(|error| (Status::Failed, error))?,
+            result: result.map_err(|error| (Status::Failed, error))?,
             source: replay.source().into(),
-            rules: replay.rules().description(),
+            rules: suite::id_of_rules(&replay)
+                .map_or_else(|| replay.rules().description(), Into::into),
             one_of: replay.metadata.get(EVALUATION_KEY).and_then(|it| it["episodes"].as_u64()),
         })
     }

@@ -208,8 +208,10 @@ fn print(score: &Score) -> Result<(), Failure> {
         if runs == 1 { "" } else { "s" },
         score.mean
     ))?;
-    for digest in &score.salts_sha256 {
-        say(format_args!("salt        SHA-256 {digest}"))?;
+    if score.seeds == "unchecked" {
+        say(
+            "Its seeds are salted. Without --salt, nothing shows that its maker did not choose them.",
+        )?;
     }
     if !score.standard {
         say(format_args!(

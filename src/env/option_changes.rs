@@ -127,7 +127,9 @@ impl Options {
     pub(crate) fn first_difference(&self, other: &Self) -> Option<(&'static str, Value, Value)> {
         let (ours, theirs) = (self != other).then(|| (json!(self), json!(other)))?;
         let key = Self::keys().find(|&key| ours[key] != theirs[key])?;
-        let shown = |value: &Value| if value.is_null() { json!("none") } else { value.clone() };
+        // An option that is off is not written.
+        let off = if key == "observe_rules" { json!(false) } else { json!("none") };
+        let shown = |value: &Value| if value.is_null() { off.clone() } else { value.clone() };
         Some((key, shown(&ours[key]), shown(&theirs[key])))
     }
 

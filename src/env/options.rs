@@ -35,6 +35,10 @@ impl ObsType {
     /// Every type.
     pub const ALL: [Self; 5] =
         [Self::State, Self::FullState, Self::Objects, Self::Pixels, Self::Rgb];
+
+    fn is_state(self) -> bool {
+        matches!(self, Self::State | Self::FullState)
+    }
 }
 
 /// How an agent's action is spelt.
@@ -186,7 +190,8 @@ impl Options {
         if obs_type == self.obs_type {
             return self;
         }
-        Self { obs_type, screen_size: None, frame_stack: None, ..self }
+        let observe_rules = self.observe_rules && obs_type.is_state();
+        Self { obs_type, screen_size: None, frame_stack: None, observe_rules, ..self }
     }
 
     /// Refuses values out of range, and options that would have no effect.
@@ -229,10 +234,10 @@ impl Options {
                 format!("evaluation_rules has {key}, which random_rules lacks")
             })?;
         }
-        let is_state = matches!(self.obs_type, ObsType::State | ObsType::FullState);
-        require(!self.observe_rules || (is_state && !self.random_rules.is_empty()), || {
-            r#"observe_rules needs random_rules, and obs_type "state" or "full_state""#.into()
-        })
+        require(
+            !self.observe_rules || (self.obs_type.is_state() && !self.random_rules.is_empty()),
+            || r#"observe_rules needs random_rules, and obs_type "state" or "full_state""#.into(),
+        )
     }
 
     /// What the observations are limited to, if anything.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::env::{OPTIONS_KEY, Options, Returns};
+use crate::env::{EnvError, OPTIONS_KEY, ObsType, Options, Returns, Transitions};
 use crate::episode::{Deaths, Tally};
 use crate::game::Game;
 use crate::game::units::TICKS_PER_SECOND;
@@ -52,6 +52,13 @@ impl EpisodeResult {
         let mut tally = Tally::default();
         let game = replay.verify_with(&mut tally)?;
         Ok(Self::new(replay, &game, tally))
+    }
+
+    /// As [`EpisodeResult::of`], with the sums of its env's rewards and costs.
+    pub fn in_env(replay: &Replay) -> Result<Self, EnvError> {
+        let (result, blind) = (Self::of(replay)?, Options::of(replay)?.observing(ObsType::State));
+        let mut steps = Transitions::new(replay, blind)?;
+        Ok(result.with_returns(steps.returns(), steps.options()))
     }
 
     /// `game` is the replay's last, and `tally` has heard all its events.

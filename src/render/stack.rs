@@ -9,9 +9,11 @@ use super::objects::{Object, for_each_object};
 use super::sprites::{BLANK_ROWS, Placed, STRIP_WIDTH, strip_bytes};
 use super::{Canvas, Format, Sprites};
 use crate::game::Game;
+use crate::simd;
 
 /// Every tile has one size, so drawing them takes no unpredictable branch.
 const TILE_ROWS: usize = BLANK_ROWS;
+const TILE_BYTES: usize = TILE_ROWS * STRIP_WIDTH;
 
 /// Sixteen bytes from index 16 + n keep the columns of a strip that was read n bytes late.
 static COLUMN_MASKS: [[u8; STRIP_WIDTH]; 3] =
@@ -24,6 +26,14 @@ struct Tile {
     target: u32,
     mask: u8,
     sheet: u8,
+}
+
+impl Tile {
+    #[inline(always)]
+    fn source(self, sprites: &Sprites) -> &[u8] {
+        let pixels = &sprites.pixels[usize::from(self.sheet) % sprites.pixels.len()];
+        &pixels[self.source as usize..][..TILE_BYTES]
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -91,6 +101,13 @@ impl FrameStack {
     pub fn write(&self, out: &mut [u8]) {
         let area = (self.sprites.size() as usize).pow(2);
         assert_eq!(out.len(), self.frames.len() * area, "bytes in a stack of frames");
+        // Where each game has its own radii, its sprites are seldom in the cache. They can be
+        // fetched while the frames are cleared.
+        for tile in self.frames.iter().flat_map(|frame| &frame.tiles) {
+            let source = tile.source(&self.sprites);
+            simd::prefetch::<1, _>(&source[0]);
+            simd::prefetch::<1, _>(&source[TILE_BYTES - 1]);
+        }
         out.fill(0);
         let (newer, older) = self.frames.split_at(self.oldest);
         for (frame, out) in older.iter().chain(newer).zip(out.chunks_exact_mut(area)) {
@@ -155,8 +172,7 @@ impl Frame {
         for tile in &self.tiles {
             let mask = &COLUMN_MASKS.as_flattened()[usize::from(tile.mask % 32)..];
             let mask: [u8; STRIP_WIDTH] = std::array::from_fn(|x| mask[x]);
-            let pixels = &sprites.pixels[usize::from(tile.sheet) % sprites.pixels.len()];
-            let source = &pixels[tile.source as usize..][..TILE_ROWS * STRIP_WIDTH];
+            let source = tile.source(sprites);
             let target = &mut out[tile.target as usize..][..(TILE_ROWS - 1) * size + STRIP_WIDTH];
             for (row, source) in source.as_chunks::<STRIP_WIDTH>().0.iter().enumerate() {
                 let target = &mut target[row * size..][..STRIP_WIDTH];

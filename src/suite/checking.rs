@@ -26,6 +26,8 @@ pub struct Run {
     pub folder: PathBuf,
     /// The digest of its salt, if it has one.
     pub salt_sha256: Option<String>,
+    /// Whether its seeds are known to be the public ones, or those of the salt that was given.
+    pub seeds_are_trusted: bool,
     /// In the order of [`TASKS`].
     pub tasks: Vec<TaskResult>,
 }
@@ -36,8 +38,8 @@ pub struct Run {
 pub struct TaskResult {
     /// In the order of their seeds.
     pub episodes: Vec<Returns>,
-    /// The names that the replays give for their agent.
-    pub agents: BTreeSet<String>,
+    /// The name that the replays give for their agent.
+    pub agent: String,
     /// What they say it observed.
     pub obs_type: ObsType,
 }
@@ -135,7 +137,8 @@ impl Run {
         let protocol = Protocol { folder, claim: &claim, indices };
         let tasks = TASKS.iter().zip(&paths).map(|(task, it)| protocol.check(task, it, keep_going));
         let tasks = tasks.collect::<Result<_, _>>()?;
-        Ok(Self { folder: folder.into(), salt_sha256: claim.salt_sha256, tasks })
+        let seeds_are_trusted = salt.is_some() || claim.salt_sha256.is_none();
+        Ok(Self { folder: folder.into(), salt_sha256: claim.salt_sha256, seeds_are_trusted, tasks })
     }
 }
 
@@ -149,7 +152,14 @@ struct Protocol<'a> {
 struct Episode {
     index: usize,
     returns: Returns,
+    player: Player,
+}
+
+/// What a replay says of who played it.
+#[derive(Clone, PartialEq)]
+struct Player {
     agent: String,
+    agent_sha256: Option<Value>,
     obs_type: ObsType,
 }
 
@@ -160,7 +170,7 @@ impl Protocol<'_> {
         paths: &[PathBuf],
         keep_going: &mut dyn FnMut(usize) -> bool,
     ) -> Result<TaskResult, SuiteError> {
-        let (task, mut agents, mut obs_type) = (suite_task.task(), BTreeSet::new(), None);
+        let (task, mut player) = (suite_task.task(), None);
         let mut found: Vec<Option<(&Path, Returns)>> = vec![None; self.indices.len()];
         for chunk in paths.chunks(CHUNK) {
             let episodes: Vec<_> = chunk.par_iter().map(|path| self.episode(&task, path)).collect();
@@ -171,10 +181,10 @@ impl Protocol<'_> {
                         path,
                         format!("it repeats the seed of {}", other.display()),
                     ));
-                } else if *obs_type.get_or_insert(episode.obs_type) != episode.obs_type {
-                    return Err(refused(path, "its obs_type is not that of the other episodes"));
+                } else if *player.get_or_insert_with(|| episode.player.clone()) != episode.player {
+                    let cause = "its agent, or what that observed, is not the first episode's";
+                    return Err(refused(path, cause));
                 }
-                agents.insert(episode.agent);
             }
             if !keep_going(chunk.len()) {
                 return Err(SuiteError::Stopped);
@@ -186,7 +196,8 @@ impl Protocol<'_> {
             return Err(refused(&self.folder.join(suite_task.id), cause));
         }
         let episodes = found.into_iter().flatten().map(|(_, returns)| returns).collect();
-        Ok(TaskResult { episodes, agents, obs_type: obs_type.unwrap_or(task.options().obs_type) })
+        let Player { agent, obs_type, .. } = player.expect("none is missing, so there is one");
+        Ok(TaskResult { episodes, agent, obs_type })
     }
 
     fn episode(&self, task: &Task, path: &Path) -> Result<Episode, String> {
@@ -224,6 +235,8 @@ impl Protocol<'_> {
         } else if last.game().tick() != replay.ticks() {
             return Err(format!("it goes on after its end at tick {}", last.game().tick()));
         }
-        Ok(Episode { index, returns, agent: replay.source().into(), obs_type })
+        let agent_sha256 = replay.metadata.get("agent_sha256").cloned();
+        let player = Player { agent: replay.source().into(), agent_sha256, obs_type };
+        Ok(Episode { index, returns, player })
     }
 }

@@ -8,6 +8,7 @@ mod scoring;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde_json::{Map, json};
 
@@ -17,6 +18,7 @@ pub use scoring::{Score, TaskScore};
 use crate::agents::{AnyAgent, PlayError};
 use crate::env::{ActionSet, EnvError, Options};
 use crate::evaluation::{Evaluation, Seeds};
+use crate::replay::Replay;
 use crate::tasks::Task;
 
 /// The episodes of each task in a standard result. With these, even a task that is either won or
@@ -89,6 +91,13 @@ impl SuiteTask {
         let task = task.map_err(|cause| EnvError::Invalid(format!("{}: {cause}", self.id)))?;
         Evaluation::new(agent, task, episodes, salt)
     }
+}
+
+/// The id of the task whose rules `replay` has, drawn ones and all, if there is one.
+pub fn id_of_rules(replay: &Replay) -> Option<&'static str> {
+    static LOADED: LazyLock<[Task; TASKS.len()]> = LazyLock::new(|| TASKS.map(|it| it.task()));
+    let rules_of = |task: &Task| task.options().rules_of(task.rules.clone(), replay.episode_seed());
+    LOADED.iter().position(|task| rules_of(task) == *replay.rules()).map(|index| TASKS[index].id)
 }
 
 /// An agent chooses what it observes, and may use buttons where a task has analogue controls.

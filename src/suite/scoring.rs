@@ -16,7 +16,7 @@ use crate::seeds::{Purpose, Stream};
 pub struct Score {
     /// The interquartile mean of `matrix`.
     pub score: f64,
-    /// Its 95% interval. Within each task, the bootstrap resamples the runs and their episodes.
+    /// Its 95% interval. Within each task, the bootstrap resamples the runs and the seeds.
     pub ci95: [f64; 2],
     /// The plain mean of `matrix`.
     pub mean: f64,
@@ -24,8 +24,8 @@ pub struct Score {
     pub episodes: usize,
     /// Whether those are as many as the protocol asks for.
     pub standard: bool,
-    /// The digests of the runs' salts.
-    pub salts_sha256: BTreeSet<String>,
+    /// `"public"`; `"salted"`; or `"unchecked"`, if they are salted and the salt was not given.
+    pub seeds: &'static str,
     /// Each task's figures, by its id.
     #[serde(serialize_with = "by_id")]
     pub tasks: Vec<TaskScore>,
@@ -73,21 +73,22 @@ fn interquartile_mean(mut values: Vec<f64>) -> f64 {
     mean(values[cut..values.len() - cut].iter().copied())
 }
 
-/// Each task's normalised scores in one resample of its runs.
+/// Each task's normalised scores in one resample. All the runs played the same seeds, so those
+/// are drawn once for them all: a copy of a run must not narrow the interval.
 fn resample(runs: &[Run], random: &mut Stream) -> [Vec<f64>; TASKS.len()] {
     std::array::from_fn(|task| {
+        let count = runs[0].tasks[task].episodes.len();
+        let drawn: Vec<_> = (0..count).map(|_| random.below(count)).collect();
         let one_run = |_| {
             let episodes = &runs[random.below(runs.len())].tasks[task].episodes;
-            let drawn =
-                episodes.iter().map(|_| episodes[random.below(episodes.len())].within_limit());
-            TASKS[task].normalised(mean(drawn))
+            TASKS[task].normalised(mean(drawn.iter().map(|&it| episodes[it].within_limit())))
         };
         runs.iter().map(one_run).collect()
     })
 }
 
 impl Score {
-    /// Scores one or more runs, which must have equally many episodes.
+    /// Scores one or more runs, which must have the same seeds.
     pub fn of(runs: &[Run]) -> Result<Self, SuiteError> {
         let count = |run: &Run| run.tasks[0].episodes.len();
         let episodes = count(&runs[0]);
@@ -95,6 +96,10 @@ impl Score {
             let first = runs[0].folder.display();
             let cause =
                 format!("it has {} episodes a task, but {first} has {episodes}", count(run));
+            return Err(SuiteError::Refused { path: run.folder.clone(), cause });
+        }
+        if let Some(run) = runs.iter().find(|run| run.salt_sha256 != runs[0].salt_sha256) {
+            let cause = format!("its salt is not that of {}", runs[0].folder.display());
             return Err(SuiteError::Refused { path: run.folder.clone(), cause });
         }
         let resamples: Vec<_> = (0..RESAMPLES as u64)
@@ -115,7 +120,7 @@ impl Score {
                     resamples.iter().map(|it| mean(it[index].iter().copied())),
                 ),
                 mean_cost: task.task().options().cost.map(|_| over_runs(|it| it.cost)),
-                agents: results.clone().flat_map(|it| it.agents.clone()).collect(),
+                agents: results.clone().map(|it| it.agent.clone()).collect(),
                 obs_types: results
                     .flat_map(|it| serde_json::json!(it.obs_type).as_str().map(Into::into))
                     .collect(),
@@ -133,7 +138,11 @@ impl Score {
             mean: mean(matrix.concat().into_iter()),
             episodes,
             standard: episodes as u64 == EPISODES,
-            salts_sha256: runs.iter().filter_map(|run| run.salt_sha256.clone()).collect(),
+            seeds: match (&runs[0].salt_sha256, runs[0].seeds_are_trusted) {
+                (None, _) => "public",
+                (_, true) => "salted",
+                (_, false) => "unchecked",
+            },
             tasks: tasks.collect(),
             runs: runs.iter().map(|run| run.folder.to_string_lossy().into()).collect(),
             matrix,

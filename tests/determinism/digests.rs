@@ -91,7 +91,8 @@ pub fn digests() -> String {
 fn suite_task(task: &Task) -> u64 {
     let (mut random, mut digest) = (Stream::new(1, Purpose::Agent), XxHash64::default());
     let options = task.options();
-    digest.write(format!("{}{}", task.rules.to_table(), task.start(0).metadata()["env"]).as_bytes());
+    digest
+        .write(format!("{}{}", task.rules.to_table(), task.start(0).metadata()["env"]).as_bytes());
     let mut observation = vec![0; options.observation_bytes()];
     for seed in [1, 2, FIRST_EVALUATION_SEED, FIRST_EVALUATION_SEED + 1] {
         let mut slot = task.start(seed);

@@ -42,7 +42,7 @@ def test_what_is_hidden_changes_no_observation(obs_type):
     still = {"rock_speed": 0, "saucer_speed": 0, "shot_life": 0.5, "large_saucer_aimed": 0}
     quiet = still | {"rocks": [NEAR], "saucer": False}
     busy = still | {"rocks": [*far, NEAR], "saucer_away": 0.2, "saucer_stay": 0.9}
-    # Turning away first, so that no shot splits the rock, whose fragments the saucer's draws change.
+    # No shot may split the rock: the saucer's draws would change its fragments.
     actions, options = [3] * 8 + [1, 0, 9, 0] * 3, {"obs_type": obs_type}
     seen = [observations(rules, actions, sight_radius=200, **options) for rules in (quiet, busy)]
     assert_same(*seen)

@@ -70,12 +70,24 @@ def test_score_is_the_interquartile_mean_of_the_normalised_returns(honest):
     )
 
 
+def test_stats_names_a_tasks_rules_and_gives_its_returns_and_costs(honest):
+    def stats(task):
+        return json.loads(asteroids("stats", honest[0] / task, "--json").stdout)
+
+    careful = honest[1]["tasks"]["Careful-v0"]
+    ours = [stats("Careful-v0")[key] for key in ("mean_return_within_limit", "mean_cost")]
+    assert ours == pytest.approx([careful["mean"], careful["mean_cost"]])
+    assert stats("Shift-v0")["rules"] == {"Shift-v0": EPISODES}
+
+
 def test_runs_are_rows_and_their_spread_widens_the_interval(honest, tmp_path):
     alone = suite.evaluate("spin", tmp_path / "seed-1", EPISODES)
     shutil.copytree(honest[0], tmp_path / "seed-0")
     both = suite.score(tmp_path)
     assert both["matrix"] == honest[1]["matrix"] + alone["matrix"]
     assert np.ptp(both["ci95"]) > np.ptp(alone["ci95"])
+    copied = suite.score(tmp_path / "seed-0", honest[0])
+    assert np.ptp(copied["ci95"]) == pytest.approx(np.ptp(honest[1]["ci95"]), rel=0.15)
     with pytest.raises(ValueError, match="named twice"):
         suite.score(tmp_path, tmp_path / "seed-1")
     suite.evaluate("spin", tmp_path / "seed-2", 1)
@@ -127,6 +139,9 @@ CHEATS = {
         path, first_game(action_set="continuous"), action_set="continuous"
     ),
     'no "ale" action': lambda path: replace(path, first_game(action_set="continuous")),
+    "is not the first episode's": lambda path: (
+        evaluate("spin", "Ice-v0", EPISODES).replays[0].save(path)
+    ),
     "reward = ": lambda path: replace(path, Replay.load(path), reward={"points": 9}),
     "incomplete": lambda path: path.write_bytes(path.read_bytes()[:-5]),
     "damaged": lambda path: path.write_bytes(path.read_bytes()[:-1] + b"xx"),
@@ -173,7 +188,9 @@ def test_salted_result_is_checked_without_giving_its_salt_away(tmp_path):
     played = asteroids(
         "suite", "eval", "--agent", "spin", "--episodes", 2, "--salt", salt, "-o", folder
     )
-    assert played.returncode == 0 and suite.score(folder) == suite.score(folder, salt=salt)
+    assert played.returncode == 0 and suite.score(folder, salt=salt)["seeds"] == "salted"
+    assert suite.score(folder)["seeds"] == "unchecked"
+    assert "Without --salt" in asteroids("suite", "score", folder).stdout
     assert not any(salt.encode() in path.read_bytes() for path in folder.rglob("*.*"))
     with pytest.raises(ValueError, match="not played with this salt"):
         suite.score(folder, salt="another")

@@ -312,7 +312,8 @@ def test_tilde_is_the_home_folder(tmp_path, script, monkeypatch):
 # The log
 
 # As version 0.1.0 wrote it.
-LOG = "steps,seconds,score,episodes,reward,entropy,value_loss\n1,0.5,,0,0.1,2.6,0.3\n2,1.5,20.0,3,0.1,2.5,0.3\n"
+LOG = "steps,seconds,score,episodes,reward,entropy,value_loss\n"
+LOG += "1,0.5,,0,0.1,2.6,0.3\n2,1.5,20.0,3,0.1,2.5,0.3\n"
 
 
 def figures(steps):

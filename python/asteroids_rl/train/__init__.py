@@ -1,6 +1,6 @@
 """The built-in trainer, behind ``asteroids train``. It needs the "train" extra.
 
-``ppo.py`` is the algorithm, ``networks.py`` what it trains, and ``trainer.py`` the loop around them.
+``ppo.py`` is the algorithm, ``networks.py`` what it trains, and ``trainer.py`` the loop.
 """
 
 from .run import train

@@ -215,5 +215,6 @@ def _plot(path: Path, jobs: list[_Job]) -> None:
             curves.draw(
                 axes, [job.folder for job in runs], column, suite.REFERENCES[task].normalised
             )
-        axes.set_title(task)
+        notes = {"cost_limit": ", with no limit", "evaluation_rules": ", on its training rules"}
+        axes.set_title(task + "".join(notes.get(key, "") for key in runs[0].run.options))
     curves.save(figure, path)

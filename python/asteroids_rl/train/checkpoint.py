@@ -36,7 +36,7 @@ class Run:
     """Of the latest update's learning rate. Where a checkpoint lacks it, the lowest is safe."""
     options: dict[str, Any] = field(default_factory=dict)
     """The task's env options."""
-    hyperparameters: dict[str, float] = field(default_factory=dict)
+    hyperparameters: dict[str, Any] = field(default_factory=dict)
     """Those that a checkpoint lacks have their defaults."""
     reward: dict[str, float] | None = None
     """The weights that are learnt. With none, they are the task's own, or else the shaped ones."""

@@ -92,7 +92,7 @@ class Gaussian:
     def entropy(self, outputs: jax.Array) -> jax.Array:
         """The env clips actions, so a wider spread or a mean far out explores less, not more."""
         spread = self.SPREAD_WEIGHT * jnp.abs(outputs[..., 4:]).sum(-1)
-        excess = jax.nn.relu(jnp.abs(outputs[..., :4]) - np.float32([1, 1, 3, 3]) / self.units)
+        excess = jax.nn.relu(jnp.abs(outputs[..., :4]) - np.array([1, 1, 3, 3], "f4") / self.units)
         logarithms = _log_cdf(jnp.concatenate([outputs[..., 2:4], -outputs[..., 2:4]], -1))
         return -(jnp.exp(logarithms) * logarithms).sum(-1) - spread - excess.sum(-1)
 

@@ -91,7 +91,7 @@ class Network(ABC):
     def outputs(
         self, layers: list[Layer], inputs: Any, memory: Any = None, first: Any = None
     ) -> tuple[jax.Array, jax.Array, Any]:
-        """The distributions' outputs, the values and the last memory, for (steps, envs, ...) inputs.
+        """For inputs of (steps, envs, ...): the actions' outputs, the values and the last memory.
 
         ``first`` marks the steps that begin an episode, where the memory is cleared.
         """
@@ -148,11 +148,6 @@ class StateNetwork(Network):
         else:
             enemies = table(layout.FULL_ENEMIES)
             rocks, end = table(layout.FULL_ROCKS), layout.FULL_STATE_SIZE
-        if settings.rocks > len(rocks) or settings.shots >= len(enemies):
-            raise ValueError(
-                f'obs_type "state" has {len(rocks)} rocks and {len(enemies) - 1} shots: '
-                'for more, use "full_state"'
-            )
         enemies, rocks = enemies[: has_saucer * (1 + settings.shots)], rocks[: settings.rocks]
         # The saucer, its shots and the nearest rocks, with two flags for their kinds.
         self.objects = np.concatenate([enemies, rocks])
@@ -161,7 +156,11 @@ class StateNetwork(Network):
         # The trunk also sees the status, the saucer, the two nearest rocks and any drawn rules.
         shown, rules = [*enemies[:1], *rocks[:2]], np.arange(end, size)
         self.direct = np.concatenate([np.arange(size)[layout.STATUS], *shown, rules])
-        scales = [self.STATUS_SCALE, *[self.OBJECT_SCALE] * len(shown), np.ones(len(rules))]
+        scales: list[Any] = [
+            self.STATUS_SCALE,
+            *[self.OBJECT_SCALE] * len(shown),
+            np.ones(len(rules)),
+        ]
         self.direct_scale = np.concatenate(scales).astype(np.float32)
         self._read = np.concatenate([self.direct, *self.objects])
 

@@ -90,6 +90,8 @@ def new_run(
     options = {key: value for key, value in options.items() if value not in ("none", {})}
     own_type = options.pop("obs_type", "state")
     obs_type = own_type if obs_type is None else obs_type
+    if obs_type not in OBS_TYPES:
+        raise ValueError(f"obs_type must be one of {OBS_TYPES}, not {obs_type!r}")
     for key, allowed in _NETWORKS_NEED.items():
         if options.get(key, allowed[0]) not in allowed:
             wanted = " or ".join(map(repr, allowed))
@@ -101,6 +103,8 @@ def new_run(
     learnt = {"reward": reward or options.get("reward", SHAPED_REWARD)}
     weights, values = _native.load_task(env, learnt)[2]["reward"], Rules(rules).to_dict()
     settings = defaults(obs_type, values, options).changed(hyperparameters or {})
+    if obs_type == "state" and (settings.rocks > 16 or settings.shots > 3):
+        raise ValueError('obs_type "state" has 16 rocks and 3 shots: for more, use "full_state"')
     run = Run(name, values, obs_type, seed, rate_scale=1.0, options=options)
     return replace(run, hyperparameters=asdict(settings), reward=weights)
 

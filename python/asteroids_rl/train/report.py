@@ -14,7 +14,7 @@ GIF_TICKS = 20 * 60
 
 
 def write(folder: Path, run: Run) -> tuple[list[str], float]:
-    """Writes the files that show the folder's policy. Returns lines to print, and random's score."""
+    """Writes the files that show the policy. Returns the lines to print, and random's score."""
     trained, random = play(folder / POLICY, run, FINAL_GAMES), play("random", run, FINAL_GAMES)
     merits = Merit.of_each(trained)
     best = trained.replays[merits.index(max(merits))]

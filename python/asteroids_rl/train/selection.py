@@ -43,7 +43,7 @@ def play(
     agent: Policy | Path | str, run: Run, games: int, is_validation: bool = False
 ) -> Evaluation:
     # Choosing a policy by the rules that are kept for evaluation would be learning from them.
-    options = run.options | ({"evaluation_rules": {}} if is_validation else {})
+    options: dict[str, Any] = run.options | ({"evaluation_rules": {}} if is_validation else {})
     salt = VALIDATION_SALT if is_validation else None
     return evaluate(agent, None, games, salt, rules=Rules(run.rules), **options)
 

@@ -14,7 +14,7 @@ from .. import AsteroidsVectorEnv, Policy, Rules
 from . import checkpoint, distributions, hyperparameters, networks, ppo, schedule
 from .checkpoint import Run
 from .log import Log
-from .options import OBS_TYPES, SHAPED_REWARD, Budget
+from .options import SHAPED_REWARD, Budget
 from .progress import Progress
 from .selection import BestPolicy
 from .stopping import Stop
@@ -27,14 +27,12 @@ STEPS_PER_VALIDATION_STEP = 30
 
 class Trainer:
     def __init__(self, run: Run, arrays: list[Any] | None = None) -> None:
-        if run.obs_type not in OBS_TYPES:
-            raise ValueError(f"obs_type must be one of {OBS_TYPES}, not {run.obs_type!r}")
         self.run, self.rules = run, Rules(run.rules)
         usual = hyperparameters.defaults(run.obs_type, run.rules, run.options)
         self.settings = usual.changed(run.hyperparameters)
         reward = run.reward or run.options.get("reward", SHAPED_REWARD)
         run.hyperparameters, run.reward = dataclasses.asdict(self.settings), reward
-        keywords = run.options | {"reward": reward, "obs_type": run.obs_type}
+        keywords: dict[str, Any] = run.options | {"reward": reward, "obs_type": run.obs_type}
         self.envs = AsteroidsVectorEnv(self.settings.num_envs, rules=self.rules, **keywords)
         actions = distributions.for_task(run.rules, run.options)
         self.network = networks.for_envs(self.envs, run.rules, self.settings, actions)
@@ -53,7 +51,7 @@ class Trainer:
         best: BestPolicy | None,
         tell: Callable[[int], None] | None = None,
     ) -> None:
-        """Until the budget is spent or a signal comes. ``tell`` hears the steps, in place of a bar."""
+        """Until the budget is spent or a signal comes. ``tell`` takes the progress bar's place."""
         run, before = self.run, dataclasses.replace(self.run)
         start = saved = time.monotonic()
         validated_steps = run.steps

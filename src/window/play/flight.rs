@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::scores::Scores;
 use super::stepped::Stepped;
 use super::{Games, attraction};
-use crate::Session;
 use crate::env::Slot;
 use crate::render::{Canvas, View, palette};
 use crate::replay::MAX_TICKS;
@@ -15,6 +14,7 @@ use crate::window::keys::{Action, Buttons, Key};
 use crate::window::page::Page;
 use crate::window::scene::{Next, Scene, Shared};
 use crate::window::{Error, Watch};
+use crate::{Game, Session};
 
 /// For this long after the end, the fire key does not start another game: it is still being hit.
 const RESTART_DELAY_TICKS: u32 = 75;
@@ -96,8 +96,7 @@ impl Flight {
         })
     }
 
-    fn draw_coming_wave(&self, page: &mut Page) {
-        let game = self.view.game();
+    fn draw_coming_wave(game: &Game, page: &mut Page) {
         let Some(left) = game.timers().wave.ticks_left(game.tick()) else { return };
         let from_either_end = left.min(game.params().wave_delay.saturating_sub(left));
         let opacity = 6 * from_either_end.min(30) as u8;
@@ -195,14 +194,15 @@ impl Scene for Flight {
     fn draw(&self, canvas: &mut Canvas) {
         let mut page = Page::square(canvas);
         page.clear();
-        self.view.in_sight().draw_scene(page.canvas, page.field);
+        let seen = self.view.in_sight();
+        seen.draw_scene(page.canvas, page.field);
         match self.phase {
-            Phase::Flying => self.draw_coming_wave(&mut page),
+            Phase::Flying => Self::draw_coming_wave(seen.game(), &mut page),
             Phase::Ready => self.draw_waiting(&mut page, "YOUR TURN", 50),
             Phase::Paused => self.draw_waiting(&mut page, "PAUSED", 130),
             Phase::Over { ticks, rank } => self.draw_ending(&mut page, ticks, rank),
         }
-        self.view.draw_hud(page.canvas, page.field);
+        seen.draw_hud(page.canvas, page.field);
     }
 
     fn leave(&mut self, _: &mut Shared) -> Result<(), Error> {
