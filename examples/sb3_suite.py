@@ -1,14 +1,13 @@
 """Stable-Baselines3 on the suite's small budget. It needs the "sb3" extra.
 
 python examples/sb3_suite.py ppo -o results/sb3     # PPO on every task, and its score
-python examples/sb3_suite.py sac --steps 200000     # SAC on Stick-v0, with no wrapper
+python examples/sb3_suite.py sac                    # SAC on Stick-v0, with no wrapper
 """
 
 import argparse
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
 from stable_baselines3 import PPO, SAC
 from stable_baselines3.common.base_class import BaseAlgorithm
 
@@ -21,11 +20,11 @@ ENVS, HORIZON = 64, 64
 
 
 class Agent:
-    def __init__(self, model: BaseAlgorithm, is_greedy: bool = False) -> None:
-        self.model, self.is_greedy = model, is_greedy
+    def __init__(self, model: BaseAlgorithm) -> None:
+        self.model = model
 
     def act_batch(self, observations: Any, first: Any) -> Any:
-        return self.model.predict(observations, deterministic=self.is_greedy)[0]
+        return self.model.predict(observations)[0]
 
 
 def ppo(task: str, steps: int) -> Agent:
@@ -37,9 +36,11 @@ def ppo(task: str, steps: int) -> Agent:
 
 
 def sac(steps: int) -> Agent:
-    env = gym.make("AsteroidsRL/Stick-v0", obs_type="state", reward=SHAPED)
-    settings = {"train_freq": 8, "gamma": 0.95, "policy_kwargs": {"net_arch": [128, 128]}}
-    agent = Agent(SAC("MlpPolicy", env, 1e-3, seed=0, **settings).learn(steps), is_greedy=True)
+    # Ships are lost so often at first that a price on them would teach it not to shoot.
+    envs = make_vec_env("Stick-v0", ENVS, obs_type="state", reward={"points": 0.01, "rocks_hit": 1})
+    settings = {"gamma": 0.95, "n_steps": 5, "ent_coef": "auto_0.05", "buffer_size": 300_000}
+    model = SAC("MlpPolicy", envs, 1e-3, policy_kwargs={"net_arch": [96, 96]}, seed=0, **settings)
+    agent = Agent(model.learn(steps))
     agent.options = {"obs_type": "state"}
     return agent
 

@@ -19,7 +19,7 @@ pub fn config(cases: u32) -> ProptestConfig {
     proptest::test_runner::contextualize_config(fixed)
 }
 
-/// Random buttons, held for random lengths of time, with few jumps. For an odd seed, half of them
+/// Random buttons, held for random lengths of time, with few jumps. For a seed from 2⁶³ up, half of them
 /// are pressed only part of the way.
 pub fn restless_inputs(seed: u64) -> impl Iterator<Item = Input> {
     let mut random = Stream::new(seed, Purpose::Agent);
@@ -27,7 +27,7 @@ pub fn restless_inputs(seed: u64) -> impl Iterator<Item = Input> {
         let buttons = if random.below(20) == 0 { 32 } else { 16 };
         let (input, longest) =
             (Input::from_bits_truncate(random.below(buttons) as u8), 1 + random.below(60));
-        let input = if seed % 2 == 1 && random.below(2) == 0 {
+        let input = if seed > u64::MAX / 2 && random.below(2) == 0 {
             let [turn, thrust] = [(); 2].map(|()| random.below(257) as i32 - Input::LIMIT);
             input.with_turn(turn).with_thrust(thrust)
         } else {

@@ -24,7 +24,7 @@ pub fn unknown<'a>(what: &str, given: &str, known: impl IntoIterator<Item = &'a 
     };
     let known: Vec<_> = known.into_iter().collect();
     let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    match nearest.filter(|name| likeness(name) > 0.6 || known.len() > 20) {
+    match nearest.filter(|name| likeness(name) > 0.6 || known.len() > 40) {
         Some(nearest) => format!("unknown {what} {given:?}; did you mean {nearest:?}?"),
         None => format!("unknown {what} {given:?}; there are {}", known.join(", ")),
     }

@@ -61,7 +61,7 @@ pub struct Export {
     #[arg(long, value_name = "SECONDS")]
     fit: Option<f64>,
     /// The observations in an .npz [default: those the replay was played with, otherwise state]
-    #[arg(long, value_name = "TYPE", value_parser = ["state", "objects", "pixels", "rgb"])]
+    #[arg(long, value_name = "TYPE", value_parser = ["state", "full_state", "objects", "pixels", "rgb"])]
     obs_type: Option<String>,
 }
 

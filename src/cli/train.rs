@@ -18,7 +18,7 @@ It needs the Python package with its \"train\" extra.
 Examples:
   asteroids train
   asteroids train --env Arcade-v0 --steps 50000000 --seed 1 -o runs/arcade
-  asteroids train --env Ice-v0 --set learning_rate=0.005 --reward points=0.01,ships_lost=-5
+  asteroids train --set learning_rate=0.005 --reward points=0.01,ships_lost=-5
   asteroids train --resume runs/arcade --minutes 10")]
 pub struct Train {
     /// Train for this many minutes; 0.5 is 30 seconds [default: 5]

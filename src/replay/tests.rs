@@ -109,8 +109,8 @@ fn foreign_newer_and_padded_files_are_told_apart() {
     let mut bytes = recorded(1, 10).to_bytes().unwrap();
     assert_eq!(error_of(b"GIF89a and so on"), "not an asteroids-rl replay");
     assert!(error_of(&[&bytes[..], b"\n"].concat()).contains("bytes after the end record"));
-    bytes[8] = 2;
-    assert!(error_of(&bytes).contains("newer asteroids-rl: its format is version 2"));
+    bytes[8] = 3;
+    assert!(error_of(&bytes).contains("newer asteroids-rl: its format is version 3"));
 }
 
 #[test]

@@ -162,7 +162,8 @@ def test_policy_is_named_by_its_digest(tmp_path):
 
 def test_salted_seeds_are_as_documented():
     seeds = [it.seed for it in evaluate("spin", episodes=3, salt="é", max_episode_ticks=1).replays]
-    digests = [hashlib.sha256(f"{k}:é".encode()).digest() for k in range(3)]
+    key = hashlib.sha256("seeds:é".encode()).hexdigest()
+    digests = [hashlib.sha256(f"{k}:{key}".encode()).digest() for k in range(3)]
     assert seeds == [2**61 + (int.from_bytes(it[:8], "big") >> 3) for it in digests]
 
 

@@ -127,7 +127,7 @@ def test_policy_is_refused_by_an_env_that_it_does_not_fit():
         ({"weights_0": np.zeros((3, 3), "f4")}, "does not fit"),
         ({"biases_1": np.full(96, np.nan, "f4")}, "NaN"),
         ({"weights_0": np.array([{}])}, "weights_0"),
-        ({"settings": np.array('{"format": 2}')}, "its format is 2"),
+        ({"settings": np.array('{"format": 3}')}, "its format is 3"),
     ],
 )
 def test_bad_policy_file_is_refused(tmp_path, change, message):

@@ -75,6 +75,8 @@ def script(monkeypatch, few_games):
             yield ppo.Update(learner, UPDATE, np.array([[10.0, 0, 0]]), 0.0, 1.0, 1.0)
 
     monkeypatch.setattr(ppo, "learn", learn)
+    # Enough to tell a trained policy from a wrecked one.
+    monkeypatch.setattr(selection, "VALIDATION_GAMES", 32)
     return changes
 
 
@@ -121,7 +123,6 @@ def test_better_policy_replaces_the_best_and_its_replay(tmp_path, script):
 
 def test_policy_that_peaks_within_a_run_is_kept(tmp_path, script, monkeypatch):
     monkeypatch.setattr(trainer, "MIN_UPDATES_PER_VALIDATION", 1)
-    monkeypatch.setattr(selection, "VALIDATION_GAMES", 32)
     script.extend([trained, wrecked])
     train(steps=2 * UPDATE, rules=SHORT, output=tmp_path)
     assert weights(tmp_path / "policy.npz").any()

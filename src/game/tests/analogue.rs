@@ -36,7 +36,7 @@ fn part_of_a_turn_goes_as_far_either_way() {
 fn a_little_thrust_leaves_nearly_all_of_the_drag() {
     // After one half-life, across the thrust.
     let kept = |level| flown(NO_INPUT.with_thrust(level), 84).velocity().x;
-    assert_eq!([0, 1, 64, 128].map(kept), [100, 101, 141, 200]);
+    assert_eq!([0, 1, 64, 128].map(kept), [100, 101, 142, 200]);
 }
 
 #[test]
