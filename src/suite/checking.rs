@@ -222,7 +222,7 @@ impl Protocol<'_> {
         }
         // That bounds the work, too.
         let limit = task.options().step_settings().tick_limit;
-        if replay.ticks() > limit.into() {
+        if replay.ticks() > u64::from(limit) {
             return Err(format!("it has {} ticks, but the time limit is {limit}", replay.ticks()));
         }
         replay.verify().map_err(|error| error.to_string())?;
