@@ -36,7 +36,9 @@ def main(picture: str, *results: str) -> None:
 
     print(f"| | {' | '.join(scores)} |\n|---|{'---:|' * len(scores)}")
     for row, label in enumerate(labels):
-        cells = (f"{it[row, 0]:.2f} ({it[row, 1]:.2f} to {it[row, 2]:.2f})" for it in scores.values())
+        cells = (
+            f"{it[row, 0]:.2f} ({it[row, 1]:.2f} to {it[row, 2]:.2f})" for it in scores.values()
+        )
         print(f"| {label} | {' | '.join(cells)} |")
 
 
