@@ -2,7 +2,7 @@
 
 import statistics
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .. import Evaluation, Policy, Rules, evaluate
 from .checkpoint import Run
