@@ -32,7 +32,7 @@ def ppo(task: str, steps: int) -> Agent:
     settings = {"n_steps": HORIZON, "batch_size": 512, "n_epochs": 4, "ent_coef": 0.01}
     model = PPO("MlpPolicy", envs, lambda left: 1e-3 * left, seed=0, device="cpu", **settings)
     # Whole updates, within the budget.
-    return Agent(model.learn(max(1, steps - steps % (ENVS * HORIZON))))
+    return Agent(model.learn(max(1, steps // (ENVS * HORIZON)) * ENVS * HORIZON))
 
 
 def sac(steps: int) -> Agent:
