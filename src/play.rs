@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use fearless_simd::dispatch;
 
 use crate::fast::{self, Lookahead};
-use crate::game::{Event, Events, Game, Input, Listener};
+use crate::game::{Event, Events, Game, Input, Listener, MAX_PLAYERS};
 use crate::simd;
 
 /// Inputs that are looked at together. The fast path needs to know the next few.
@@ -12,24 +12,33 @@ const CHUNK_TICKS: usize = 64;
 
 impl Game {
     /// Plays one tick, and tells what happened. Does not allocate.
-    pub fn step(&mut self, input: Input) -> Events {
+    ///
+    /// It takes one [`Input`], or one for each player. Players past their end press nothing.
+    pub fn step(&mut self, inputs: impl AsRef<[Input]>) -> Events {
         let mut events = Events::default();
-        self.step_into(input, &mut events);
+        self.step_into(inputs, &mut events);
         events
     }
 
     /// Plays one tick, and tells `events` what happens.
-    pub fn step_into(&mut self, input: Input, events: &mut dyn Listener) {
-        self.play_slice(&[input], events);
+    pub fn step_into(&mut self, inputs: impl AsRef<[Input]>, events: &mut dyn Listener) {
+        self.play_slice(&self.for_each_player(inputs.as_ref()), events);
     }
 
-    /// Plays a tick for each input. `&mut ()` ignores events.
+    /// Exactly one input for each player.
+    pub(crate) fn for_each_player(&self, inputs: &[Input]) -> ArrayVec<Input, MAX_PLAYERS> {
+        (0..self.players().len()).map(|it| inputs.get(it).copied().unwrap_or_default()).collect()
+    }
+
+    /// Plays a tick for each input, or with several players for each round of their inputs.
+    /// `&mut ()` ignores events.
     pub fn play(&mut self, inputs: impl IntoIterator<Item = Input>, events: &mut impl Listener) {
-        let mut inputs = inputs.into_iter();
+        let (mut inputs, most) = (inputs.into_iter(), CHUNK_TICKS * self.players().len());
         loop {
-            let some: ArrayVec<_, CHUNK_TICKS> = inputs.by_ref().take(CHUNK_TICKS).collect();
+            let some: ArrayVec<_, { CHUNK_TICKS * MAX_PLAYERS }> =
+                inputs.by_ref().take(most).collect();
             self.play_slice(&some, events);
-            if !some.is_full() {
+            if some.len() < most {
                 return;
             }
         }
@@ -45,10 +54,24 @@ impl Game {
         &mut self,
         lookahead: &mut Lookahead,
         inputs: &[Input],
+        events: &mut dyn Listener,
+    ) {
+        match self.is_multiplayer() {
+            false => self.play_fast::<true>(lookahead, inputs, events),
+            true => self.play_fast::<false>(lookahead, inputs, events),
+        }
+    }
+
+    fn play_fast<const SOLO: bool>(
+        &mut self,
+        lookahead: &mut Lookahead,
+        inputs: &[Input],
         mut events: &mut dyn Listener,
     ) {
-        let (ticks, input_at) = (inputs.len() as u32, |tick: u32| inputs[tick as usize]);
-        dispatch!(simd::level(), simd => fast::play(simd, self, lookahead, ticks, input_at, &mut events, |_, _, _| true));
+        let players = if SOLO { 1 } else { self.players().len() };
+        let ticks = (inputs.len() / players) as u32;
+        let input_at = |tick: u32, player: usize| inputs[tick as usize * players + player];
+        dispatch!(simd::level(), simd => fast::play::<SOLO, _, _>(simd, self, lookahead, ticks, input_at, &mut events, |_, _, _| true));
     }
 }
 

@@ -22,6 +22,8 @@ pub enum Purpose {
     StickyActions = 3,
     Agent = 4,
     Rules = 5,
+    Lineup = 6,
+    Players = 7,
 }
 
 /// SplitMix64, whose words can be read in any order.
@@ -80,4 +82,9 @@ pub fn mix(seed: u64, index: u64) -> u64 {
 /// The seed of the episode after one seeded with `seed`. In [2⁶², 2⁶³).
 pub fn derive(seed: u64) -> u64 {
     for_training(Stream::new(seed, Purpose::NextEpisode).word(0))
+}
+
+/// The seed of the agent in a player's seat, so that two of one kind do not make the same choices.
+pub fn of_player(seed: u64, player: usize) -> u64 {
+    if player == 0 { seed } else { Stream::new(seed, Purpose::Players).word(player as u64) }
 }

@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::game::rules::scenario::{HEADING, Motion, PLACE, PlacedRock, PlacedShip};
 use crate::game::rules::{NONE, Range, RuleSpec, Scenario};
-use crate::game::{Event, Game, Input, Owner, RockSize, Rules};
+use crate::game::{Event, Game, Input, MAX_PLAYERS, Owner, RockSize, Rules};
 use crate::seeds::{Purpose, Stream};
 
 /// The same cases at every run, unless `PROPTEST_CASES` or `PROPTEST_RNG_SEED` asks for others.
@@ -37,6 +37,12 @@ pub fn restless_inputs(seed: u64) -> impl Iterator<Item = Input> {
     })
 }
 
+/// [`restless_inputs`] for each of as many players as there can be.
+pub fn restless_ticks(seed: u64) -> impl Iterator<Item = [Input; MAX_PLAYERS]> {
+    let mut each: [_; MAX_PLAYERS] = std::array::from_fn(|it| restless_inputs(seed ^ it as u64));
+    std::iter::repeat_with(move || each.each_mut().map(|inputs| inputs.next().unwrap()))
+}
+
 /// Often an extreme, and otherwise small more often than large.
 fn any_value(range: Range, random: &mut Stream) -> i64 {
     match random.below(6) {
@@ -58,20 +64,25 @@ fn any_motion(random: &mut Stream) -> Motion {
 }
 
 /// A preset after none, a few or hundreds of random changes, each kept if the rules stay valid.
+/// Half of them start with several players.
 pub fn any_rules() -> impl Strategy<Value = Rules> {
     any::<u64>().prop_map(|seed| {
         let random = &mut Stream::new(seed, Purpose::Agent);
         let mut rules = if random.below(2) == 0 { Rules::classic() } else { Rules::arcade() };
+        let players = [1, 1, 1, 1, 2, 3, 4, 8][random.below(8)];
+        let teams = [None, Some(1), Some(2)][random.below(3)].filter(|it| players % it == 0);
+        rules = rules.with(|values| (values.players, values.teams) = (players, teams)).unwrap();
         for _ in 0..[0, 5, 30, 400][random.below(4)] {
             let (mut values, mut scenario): (_, Scenario) =
                 (rules.values().clone(), rules.scenario().clone());
             match RuleSpec::ALL.get(random.below(RuleSpec::ALL.len() + 8)) {
                 Some(rule) => values.set(rule, any_value(rule.range, random)).unwrap(),
                 None if random.below(4) == 0 => {
-                    scenario.ship = Some(PlacedShip {
+                    let ship = |_| PlacedShip {
                         motion: any_motion(random),
                         heading: any_value(HEADING, random),
-                    });
+                    };
+                    scenario.ships = (0..values.players).map(ship).collect();
                 }
                 None if scenario.rocks.is_full() => {}
                 None => scenario.rocks.push(PlacedRock {
@@ -92,27 +103,45 @@ pub fn check_tick(before: &Game, after: &Game, events: &[Event]) {
     assert!(after.rocks().is_sorted_by_key(|rock| rock.body.id));
     assert!(after.shots().is_sorted_by_key(|shot| shot.body.id));
     assert!(after.shots().all(|shot| (1..=params.shot_life).contains(&shot.ticks_left)));
-    for (owner, most) in [(Owner::Ship, params.ship_shots), (Owner::Saucer, params.saucer_shots)] {
-        assert!(after.shots().filter(|shot| shot.owner == owner).count() <= most.into());
-    }
-    if let Some(ship) = after.ship().filter(|_| !after.is_over()) {
-        let speed_squared: i64 = ship.axes.iter().map(|axis| i64::from(axis.velocity).pow(2)).sum();
-        assert!(speed_squared <= i64::from(params.ship_top_speed).pow(2));
-    }
-    let (mut score, mut lives) = (before.score(), u64::from(before.lives()));
-    for event in events {
-        match *event {
-            Event::RockDestroyed { points, .. } | Event::SaucerDestroyed { points, .. } => {
-                score += u64::from(points)
-            }
-            Event::ExtraShips { count } => lives = (lives + u64::from(count)).min(u32::MAX.into()),
-            Event::ShipLost { .. } if !before.is_over() => lives -= 1,
-            _ => {}
+    let shots_of = |side| after.shots().filter(|shot| (shot.owner, shot.player) == side).count();
+    assert!(shots_of((Owner::Saucer, 0)) <= params.saucer_shots.into());
+    for (number, (old, new)) in before.players().iter().zip(after.players()).enumerate() {
+        assert!(shots_of((Owner::Ship, number)) <= params.ship_shots.into());
+        if let Some(ship) = new.ship.filter(|_| !after.is_over()) {
+            let square: i64 = ship.axes.iter().map(|axis| i64::from(axis.velocity).pow(2)).sum();
+            assert!(square <= i64::from(params.ship_top_speed).pow(2));
         }
+        let (mut score, mut lives) = (old.score, u64::from(old.lives));
+        for event in events {
+            match *event {
+                Event::RockDestroyed { points, credit, .. }
+                | Event::SaucerDestroyed { points, credit, .. }
+                    if credit.contains(number) =>
+                {
+                    score += u64::from(points)
+                }
+                Event::ExtraShips { player, count } if player == number => {
+                    lives = (lives + u64::from(count)).min(u32::MAX.into())
+                }
+                Event::ShipLost { player, .. } if player == number && !before.is_over() => {
+                    lives -= 1
+                }
+                Event::ShipLost { player, credit, points, .. }
+                    if credit.contains(number)
+                        && params.team_of(player) != params.team_of(number) =>
+                {
+                    score += u64::from(points)
+                }
+                _ => {}
+            }
+        }
+        assert_eq!((new.score, u64::from(new.lives)), (score, lives));
+        // Whoever has a ship left is flying it, or waiting for it.
+        let is_waiting = after.timers_of(number).ship.ticks_left(after.tick()).is_some();
+        assert!(after.is_over() || (new.lives > 0) == (new.ship.is_some() ^ is_waiting));
+        assert!(!before.is_over() || new.score == old.score);
     }
-    assert_eq!((after.score(), u64::from(after.lives())), (score, lives));
-    assert!(after.lives() > 0 || after.is_over());
-    assert!(
-        !before.is_over() || (after.score(), after.outcome()) == (before.score(), before.outcome())
-    );
+    assert!(after.players().iter().any(|player| player.lives > 0) || after.is_over());
+    let ending = |game: &Game| (game.outcome(), game.winners());
+    assert!(!before.is_over() || ending(after) == ending(before));
 }

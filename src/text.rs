@@ -35,3 +35,8 @@ pub fn clock(ticks: u64) -> String {
     let seconds = ticks / u64::from(TICKS_PER_SECOND);
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
+
+/// The items, with commas between them.
+pub fn listed(items: impl IntoIterator<Item: std::fmt::Display>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
+}

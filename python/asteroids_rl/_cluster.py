@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from _asteroids_rl.text import printable
 
-from . import _native
+from . import _native, _seats
 from ._agents import PythonAgent, explain, resolve
 from ._commands import STOP_SIGNALS
 from .ray import join, start_local
@@ -36,15 +36,16 @@ class AgentError(Exception):
     """Carries an agent's traceback from a worker."""
 
 
-def evaluate(address: str, agent: str, task: Sequence[Any], paths: Sequence[str]) -> None:
+def evaluate(address: str, agent: str, task: Sequence[Any], pools: Sequence[list[str]], paths: Sequence[str]) -> None:
     """Writes each episode's replay to its path."""
     loaded = resolve(agent)
     if isinstance(loaded, PythonAgent) and loaded.module is not None:
         # The workers need not have its file.
         ray.cloudpickle.register_pickle_by_value(loaded.module)
+    job = (loaded, *task, _seats.pools(*(pool or None for pool in pools)))
     with _cluster(address):
         episodes = ((index, None) for index in range(len(paths)))
-        for index, played in _spread(_play, (loaded, *task), episodes, len(paths), "episodes"):
+        for index, played in _spread(_play, job, episodes, len(paths), "episodes"):
             if isinstance(played, AgentError):
                 print(*map(printable, str(played).splitlines()), sep="\n", file=sys.stderr)
                 raise RuntimeError("the agent failed")

@@ -9,14 +9,14 @@ import numpy as np
 
 from . import _native
 from ._input import Input
-from ._native import EnvState, Game, Replay, step_one
-from ._shared import PICTURE_SIZE, RENDER_MODES, NativeEnv, Rollouts, refuse_unknown_reset_options
+from ._native import EnvState, step_one
+from ._shared import RENDER_MODES, Rollouts, SingleGame, refuse_unknown_reset_options
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
 
-class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
+class AsteroidsEnv(SingleGame, gym.Env["NDArray[Any]", Any]):
     """One game of Asteroids. Make it with ``gym.make("AsteroidsRL/Classic-v0", **options)``.
 
     ===========================  ===========  ====================================================
@@ -38,7 +38,7 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
     repeat_action_probability    0.0          the chance that a tick repeats the input before
     reward                       points: 1    a dict of weights: points, rocks_hit, ships_lost,
                                               shots_fired, ticks_alive, near_misses, thrust,
-                                              waves_cleared. Those left out are 0
+                                              waves_cleared, kills, wins. Those left out are 0
     cost, cost_limit             None         such weights, for info["cost"]; an episode's limit
     reward_clip                  False        clip each reward to [-1, 1]
     terminal_on_life_loss        False        end the episode when any ship is lost
@@ -49,6 +49,10 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
     observe_rules                False        append the drawn values to a state observation
     num_levels, start_level      0, 0         a finite set of games; 0 is no limit
     sight_radius, sight_angle    None         hide what lies outside them, in px and degrees
+    opponents, teammates         "autopilot"  with several players, who plays the other seats: a
+                                              built-in agent, a saved policy, or a list to draw from
+    teammate_weight              0            the share of team-mates' rewards in a player's own
+    opponent_weight              0            the same for other teams: -1 is zero-sum
     record_dir, record_every     None, 1      write every episode there as a .replay file
     info                         None         "full": the same keys at every step and reset
     render_mode                  None         "rgb_array" or "human"
@@ -96,18 +100,6 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
             self.render()
         return result
 
-    def render(self) -> Any:
-        """Under "rgb_array", the picture now as uint8 (512, 512, 3)."""
-        if self.render_mode == "rgb_array":
-            return self._batch.picture(0, PICTURE_SIZE)
-        if self._is_shown:
-            self._batch.show()
-        return None
-
-    def close(self) -> None:
-        """Writes every episode to ``record_dir``, the one in play too, and closes the window."""
-        self._close()
-
     def get_keys_to_action(self) -> dict[tuple[str, ...], Any]:
         """For ``gymnasium.utils.play``: A and D turn, W thrusts, Space fires and S jumps."""
         keys = {Input.LEFT: "a", Input.RIGHT: "d", Input.THRUST: "w", Input.FIRE: " "}
@@ -136,19 +128,6 @@ class AsteroidsEnv(NativeEnv, gym.Env["NDArray[Any]", Any]):
 
     _frameskip = 1
     """Lets ``AtariPreprocessing`` get as far as ``ale``, and not ask for another frameskip."""
-
-    @property
-    def game(self) -> Game:
-        """A copy of the game now."""
-        return self._batch.game(0)
-
-    def replay(self) -> Replay:
-        """The episode so far."""
-        return self._batch.replay(0)
-
-    def clone_state(self) -> EnvState:
-        """Everything about the env now, for ``restore_state``."""
-        return self._batch.clone_state(None)
 
     def restore_state(self, state: EnvState) -> NDArray[Any]:
         """Goes back to a state of an env with the same options, and returns its observation."""

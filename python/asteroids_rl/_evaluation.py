@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
+from . import _native, _seats
 from ._native import Replay
 
 
@@ -78,7 +78,8 @@ def evaluate(
     ``env`` is an id or a task file, and ``options`` are env options or ``rules``. An agent's own
     ``options`` attribute chooses its observations, actions and frameskip. ``salt`` gives other
     seeds, which nobody can know without it. ``output`` is a folder for the replays, which must hold
-    none yet.
+    none yet. With several players the agent is the first, and ``opponents`` and ``teammates`` play
+    the rest, as in ``gym.make``.
 
     If the agent raises, so does this. The episodes that had ended are then in ``output``, and in
     the exception's ``finished_replays``.
@@ -88,7 +89,8 @@ def evaluate(
     if "record_dir" in options:
         raise TypeError("an evaluation's replays go to output=, and not to record_dir=")
     rules = options.pop("rules", None)
-    evaluation = _native.Evaluation(agent, env, rules, options, episodes, salt)
+    pools = _seats.pools(options.pop("opponents", None), options.pop("teammates", None))
+    evaluation = _native.Evaluation(agent, env, rules, options, episodes, salt, pools)
     try:
         evaluation.play(None, output)
     except BaseException as error:

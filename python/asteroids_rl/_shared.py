@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from . import _native
-from ._native import BUTTONS, CONTINUOUS_ACTIONS, Batch, Rules
+from . import _native, _seats
+from ._native import BUTTONS, CONTINUOUS_ACTIONS, Batch, EnvState, Game, Replay, Rules
 from ._recording import Recorder, is_beside
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ _OWN_KEYWORDS: dict[str, Any] = {
 }
 """Those that are no env options, with their defaults."""
 _VECTOR_KEYWORDS = ("num_threads", "autoreset_mode", "copy")
+_SEAT_KEYWORDS = ("opponents", "teammates")
 
 
 class Rollouts(NamedTuple):
@@ -54,6 +55,8 @@ class NativeEnv:
     _REBUILT: tuple[str, ...] = ("_batch", "_settings", "_is_shown", "_recorder")
     """The attributes that a pickle leaves out."""
 
+    _PLAYS_EVERY_SEAT = False
+
     _batch: Batch
     _spec: EnvSpec | None = None
     metadata: dict[str, Any]
@@ -63,7 +66,11 @@ class NativeEnv:
     def _make(self, keywords: dict[str, Any], **settings: Any) -> None:
         """Takes the ``keywords`` that all envs have, and the ``settings`` of a vector env."""
         own = {key: keywords.pop(key, default) for key, default in _OWN_KEYWORDS.items()}
-        others = [*own, *(() if settings["num_envs"] is None else _VECTOR_KEYWORDS)]
+        if not self._PLAYS_EVERY_SEAT:
+            settings["pools"] = _seats.pools(*(keywords.pop(key, None) for key in _SEAT_KEYWORDS))
+        elif given := keywords.keys() & _SEAT_KEYWORDS:
+            raise TypeError(f"you play every seat of this env; {min(given)} is for gym.make")
+        others = [*own, *_SEAT_KEYWORDS, *(() if settings["num_envs"] is None else _VECTOR_KEYWORDS)]
         _, rules, options = _native.load_task(own.pop("task"), keywords, others)
         own["rules"] = _changed(rules, own["rules"]) or rules
         self._open({**settings, **own, "options": options})
@@ -77,6 +84,7 @@ class NativeEnv:
             raise ValueError(f'info must be "full" or None, not {settings["info"]!r}')
         keys = ("rules", "options", "num_envs", "autoreset", "num_threads", "copy")
         arguments: dict[str, Any] = {key: settings[key] for key in keys}
+        arguments["pools"] = None if self._PLAYS_EVERY_SEAT else settings.get("pools", ([], []))
         self._batch = Batch(**arguments, has_full_info=settings.get("info") == "full")
         self._settings = settings
         self._recorder = None
@@ -107,8 +115,22 @@ class NativeEnv:
         """The options that decide observations, rewards and an episode's end."""
         return self._batch.options
 
+    @property
+    def players(self) -> int:
+        """The players in each game."""
+        return int(self._settings["rules"].players)
+
+    def set_opponents(self, opponents: Any, teammates: Any = None) -> None:
+        """Changes who plays the other seats, from each env's next episode on."""
+        pools = _seats.pools(opponents, teammates)
+        self._batch.set_pools(pools)
+        self._settings = self._settings | {"pools": pools}
+
+    def _state_space(self) -> spaces.Box:
+        return spaces.Box(-1.0, 1.0, (self._batch.state_size,), np.float32)
+
     def _spaces(self) -> tuple[spaces.Box, spaces.Space[Any]]:
-        """One env's observation and action spaces."""
+        """One seat's observation and action spaces."""
         options, shape = self.options, tuple(self._batch.observation_shape)
         observations: spaces.Box[Any]
         if options["obs_type"] in ("state", "full_state"):
@@ -117,6 +139,8 @@ class NativeEnv:
             observations = spaces.Box(low, high)
         elif options["obs_type"] == "objects":
             low, high = np.array(_native.OBJECT_BOUNDS, np.float32).T
+            if self.players > 1:
+                high[0] = _native.LAYOUT["LAST_KIND"]
             observations = spaces.Box(np.tile(low, (shape[0], 1)), np.tile(high, (shape[0], 1)))
         else:
             observations = spaces.Box(0, 255, shape, np.uint8)
@@ -142,7 +166,9 @@ class NativeEnv:
         """What the first reset makes its seeds from, where it is given none."""
         if self._batch.has_started:
             return None
-        return int(self.np_random.integers(2**64, dtype=np.uint64))
+        # PettingZoo's envs have no generator.
+        generator = getattr(self, "np_random", None) or np.random.default_rng()
+        return int(generator.integers(2**64, dtype=np.uint64))
 
     def _rollouts(self, slot: int, actions: ArrayLike, reseed: int | bool | None) -> Rollouts:
         return Rollouts(*_native.rollouts(self._batch, slot, actions, reseed))
@@ -174,6 +200,35 @@ class NativeEnv:
             setattr(self, key, value)
         if stored["state"] is not None:
             self._batch.restore_state(stored["state"], None)
+
+
+class SingleGame(NativeEnv):
+    """An env of one game."""
+
+    def render(self) -> Any:
+        """Under "rgb_array", the picture now as uint8 (512, 512, 3)."""
+        if self.render_mode == "rgb_array":
+            return self._batch.picture(0, PICTURE_SIZE)
+        if self._is_shown:
+            self._batch.show()
+        return None
+
+    def close(self) -> None:
+        """Writes every episode to ``record_dir``, the one in play too, and closes the window."""
+        self._close()
+
+    @property
+    def game(self) -> Game:
+        """A copy of the game now."""
+        return self._batch.game(0)
+
+    def replay(self) -> Replay:
+        """The episode so far."""
+        return self._batch.replay(0)
+
+    def clone_state(self) -> EnvState:
+        """Everything about the env now, for ``restore_state``."""
+        return self._batch.clone_state(None)
 
 
 def _changed(usual: Rules, rules: RulesLike | None) -> Rules | None:

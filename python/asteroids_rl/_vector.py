@@ -92,10 +92,13 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         )
         self.metadata["autoreset_mode"] = self.autoreset_mode
         self.num_envs = int(num_envs)
-        observations, self.single_action_space = self._spaces()
+        observations, self.single_action_space = self._spaces_of_one_env()
         self.single_observation_space = observations
         self.observation_space = _batch_box(observations, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def _spaces_of_one_env(self) -> tuple[spaces.Box, spaces.Space[Any]]:
+        return self._spaces()
 
     def reset(
         self,
@@ -183,7 +186,7 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         super().__setstate__(stored)
-        self.observation_space = _batch_box(self._spaces()[0], self.num_envs)
+        self.observation_space = _batch_box(self._spaces_of_one_env()[0], self.num_envs)
 
 
 AsteroidsVectorEnv.__module__ = "asteroids_rl"

@@ -9,7 +9,12 @@ For ``"state"``::
 For ``"full_state"``, the tables are ``FULL_ENEMIES``, ``FULL_OWN_SHOTS`` and ``FULL_ROCKS``.
 
 For ``"objects"``: ``observation[SHIP_ROW]``, ``observation[ROCK_ROWS]`` and so on.
+
+With several players those stay where they are, and ``others`` gives the rest.
 """
+
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from ._native import LAYOUT as _LAYOUT
 
@@ -31,3 +36,28 @@ SHIP_ROW: int = _LAYOUT["SHIP_ROW"]
 SAUCER_ROW: int = _LAYOUT["SAUCER_ROW"]
 SHOT_ROWS: slice = _LAYOUT["SHOT_ROWS"]
 ROCK_ROWS: slice = _LAYOUT["ROCK_ROWS"]
+
+PLAYER_FEATURES: int = _LAYOUT["PLAYER_FEATURES"]
+
+
+class Others(NamedTuple):
+    """Where an observation shows the other players."""
+
+    standing: slice
+    """How the game stands. ``"objects"`` has none."""
+    shots: slice
+    """Their shots. In a state, ``reshape(-1, FEATURES)`` gives a row for each."""
+    players: slice
+    """Their ships. In a state, ``reshape(-1, PLAYER_FEATURES)`` gives a row for each."""
+
+
+def others(obs_type: str, players: int) -> Others:
+    """The parts that follow one ship's observation in a game of two or more ``players``."""
+    if obs_type == "objects":
+        start, standing, shots, each = _LAYOUT["OBJECT_ROWS"], 0, _LAYOUT["ALL_THREATS"], 1
+    else:
+        own = {"state": (STATE_SIZE, "STATE_THREATS"), "full_state": (FULL_STATE_SIZE, "ALL_THREATS")}
+        start, rows = own[obs_type]
+        standing, shots, each = _LAYOUT["STANDING_SIZE"], _LAYOUT[rows] * FEATURES, PLAYER_FEATURES
+    ends = accumulate([start, standing, shots, (players - 1) * each])
+    return Others(*(slice(*pair) for pair in pairwise(ends)))

@@ -61,7 +61,7 @@ def assert_plays_golden(agent: AgentLike, path: PathLike) -> None:
     golden, name = _load_verified(path), printable(path)
     if golden.ticks == 0:
         raise AssertionError(f"{name}: it has no ticks, so there is nothing to check")
-    then, now = golden.inputs, _play_like(resolve(agent), golden, golden.ticks).inputs
+    then, now = _own_inputs(golden), _own_inputs(_play_like(resolve(agent), golden, golden.ticks))
     if then.ndim != now.ndim:
         then, now = _continuous(then), _continuous(now)
     common = min(len(then), len(now))
@@ -124,6 +124,11 @@ def _player_of(replay: Replay) -> str:
     return "a function in an env" if is_function else "a person or a program"
 
 
+def _own_inputs(replay: Replay) -> Any:
+    """An agent plays the first seat."""
+    return replay.inputs[:, 0] if replay.rules.players > 1 else replay.inputs
+
+
 def _continuous(inputs: Any) -> Any:
     if inputs.ndim == 2:
         return inputs
@@ -149,7 +154,12 @@ def _play_like(agent: Agent | PythonAgent, golden: Replay, last_tick: int | None
         return agent.record_like(golden)
     if "env" not in golden.metadata:
         raise ValueError("this golden came from no env, so it does not say what a function sees")
-    return _play(agent, golden.episode_seed, golden.rules, golden.metadata["env"], last_tick)
+    options, others = dict(golden.metadata["env"]), golden.metadata.get("agents", [None])[1:]
+    if others:
+        # Player 1 is an opponent wherever there are any, and the first team-mate is a round later.
+        teammates = others[(golden.rules.teams or golden.rules.players) - 1 :]
+        options |= {"opponents": others[0], "teammates": teammates[:1] or None}
+    return _play(agent, golden.episode_seed, golden.rules, options, last_tick)
 
 
 def _play(

@@ -1,12 +1,15 @@
 //! A scripted pilot that leads its shots and flies out of the way. It never looks at the random
-//! stream and has no memory: its input is a function of the state.
+//! stream and has no memory: its input is a function of the state. It shoots at opponents, and
+//! holds its fire where a team-mate could be hurt.
 
 use arrayvec::ArrayVec;
 
 use super::Agent;
 use crate::episode::Sight;
 use crate::game::units::{DIRECTION_SCALE, UNITS_PER_PX, lead};
-use crate::game::{Body, Game, Input, MAX_ROCKS, MAX_SHOTS, Owner, Params, Ship, Vector};
+use crate::game::{
+    Body, Game, Input, MAX_PLAYERS, MAX_ROCKS, MAX_SHOTS, Owner, Params, Ship, Vector,
+};
 
 /// It starts to dodge this long before an impact.
 const DODGE_TICKS: i64 = 50;
@@ -17,12 +20,17 @@ const MANOEUVRE_TURN_RATE: i32 = 607;
 /// The room it likes to keep, in 1/64 px.
 const SAFETY_MARGIN: u16 = 4 * UNITS_PER_PX as u16;
 
+/// The room it leaves between its shots and a team-mate, who may swerve.
+const TEAMMATE_MARGIN: u16 = 32 * UNITS_PER_PX as u16;
+/// A shield with less than this left may be gone by the time that a shot arrives.
+const SHIELD_TICKS_IGNORED: u16 = 30;
+
 /// The scripted pilot.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Autopilot;
 
 /// The pilot in an env.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Pilot {
     /// How long each of its inputs is held.
     pub hold_ticks: i64,
@@ -30,17 +38,18 @@ pub(super) struct Pilot {
     pub sight: Option<Sight>,
 }
 
-/// Something that can kill the ship.
+/// Something that can kill the ship, or that is worth shooting.
 struct Hazard {
     body: Body,
     /// Ticks until it is gone: expired, or hit by a shot that is already on its way.
     lasts: i64,
-    /// Whether it is a rock or saucer that no shot is on its way to.
+    /// Whether it is an opponent, or a rock or saucer that no shot is on its way to.
     is_target: bool,
-    is_saucer: bool,
+    shoots_back: bool,
+    is_deadly: bool,
 }
 
-type Hazards = ArrayVec<Hazard, { MAX_ROCKS + MAX_SHOTS + 1 }>;
+type Hazards = ArrayVec<Hazard, { MAX_ROCKS + MAX_SHOTS + MAX_PLAYERS }>;
 
 /// Ticks until two circles that fly straight first touch, if they do before wrapping round.
 fn ticks_to_touch(one: &Body, other: &Body) -> Option<i64> {
@@ -57,7 +66,14 @@ fn ticks_to_touch(one: &Body, other: &Body) -> Option<i64> {
 }
 
 fn hazards(game: &Game) -> Hazards {
-    let target = |body, is_saucer| Hazard { body, lasts: i64::MAX, is_target: true, is_saucer };
+    let params = game.params();
+    let target = |body, shoots_back| Hazard {
+        body,
+        lasts: i64::MAX,
+        is_target: true,
+        shoots_back,
+        is_deadly: true,
+    };
     let mut hazards: Hazards = game.rocks().map(|rock| target(rock.body, false)).collect();
     hazards.extend(game.saucer().map(|saucer| target(saucer.body, true)));
     let targets = hazards.len();
@@ -66,33 +82,59 @@ fn hazards(game: &Game) -> Hazards {
         if let Some((ticks, index)) = first_hit(&shot.body, lasts, &hazards[..targets]) {
             (hazards[index].lasts, hazards[index].is_target, lasts) = (ticks, false, ticks);
         }
-        if shot.owner == Owner::Saucer || game.params().own_shots_kill {
-            hazards.push(Hazard { body: shot.body, lasts, is_target: false, is_saucer: false });
+        if shot.owner == Owner::Saucer || params.shots_kill(shot.player, 0) {
+            hazards.push(Hazard { lasts, is_target: false, ..target(shot.body, false) });
+        }
+    }
+    // A ship may dodge, so it stays a target whatever is on its way to it.
+    for (player, ship) in game.ships().filter(|&(player, _)| player > 0) {
+        let is_target = params.team_of(player) != 0
+            && params.shots_kill(0, player)
+            && game.players()[player].shield_ticks(game.tick()) < SHIELD_TICKS_IGNORED;
+        let is_deadly = params.hulls_kill(0, player);
+        if is_target || is_deadly {
+            hazards.push(Hazard { is_target, is_deadly, ..target(ship.body(), true) });
         }
     }
     hazards
 }
 
-/// When and which hazard `body` hits first, within `ticks`.
+/// When and which deadly hazard `body` hits first, within `ticks`.
 fn first_hit(body: &Body, ticks: i64, hazards: &[Hazard]) -> Option<(i64, usize)> {
-    let hits = hazards.iter().enumerate().filter_map(|(index, hazard)| {
+    first_hit_among(body, ticks, hazards.iter().enumerate().filter(|it| it.1.is_deadly))
+}
+
+fn first_hit_among<'a>(
+    body: &Body,
+    ticks: i64,
+    hazards: impl Iterator<Item = (usize, &'a Hazard)>,
+) -> Option<(i64, usize)> {
+    let hits = hazards.filter_map(|(index, hazard)| {
         let hit = ticks_to_touch(body, &hazard.body)?;
         (hit < ticks && hit <= hazard.lasts).then_some((hit, index))
     });
     hits.min()
 }
 
-/// Whether a shot fired now would hit a target.
-fn has_clear_shot(ship: &Ship, params: &Params, hazards: &[Hazard]) -> bool {
-    let direction = ship.heading.direction();
+/// Whether a shot fired now would hit a target, and pass near no team-mate that it could hurt.
+fn has_clear_shot(ship: &Ship, game: &Game, hazards: &[Hazard]) -> bool {
+    let (params, direction) = (game.params(), ship.heading.direction());
     let shot = Body {
         id: 0,
         position: ship.position() + direction.with_length(params.muzzle(ship.radius)),
         velocity: ship.velocity() + direction.with_length(params.shot_speed),
         radius: 0,
     };
-    first_hit(&shot, params.shot_life.into(), hazards)
+    let life = params.shot_life.into();
+    let is_spared =
+        |player| player > 0 && params.team_of(player) == 0 && params.shots_kill(0, player);
+    let is_in_the_way = |(player, mate): (usize, &Ship)| {
+        let wide = Body { radius: TEAMMATE_MARGIN, ..shot };
+        is_spared(player) && ticks_to_touch(&wide, &mate.body()).is_some_and(|ticks| ticks < life)
+    };
+    first_hit_among(&shot, life, hazards.iter().enumerate())
         .is_some_and(|(_, index)| hazards[index].is_target)
+        && !game.ships().any(is_in_the_way)
 }
 
 /// Roughly the angle between two directions, in 1/65,536 of a turn.
@@ -103,7 +145,7 @@ fn angle_between(a: Vector, b: Vector) -> i64 {
     if along >= 0 { from_axis } else { 2 * scale - from_axis }
 }
 
-/// Turns towards the target that is quickest to hit, minding threats and the saucer first.
+/// Turns towards the target that is quickest to hit, minding threats and what shoots back first.
 fn aim(ship: &Ship, params: &Params, hazards: &[Hazard], pilot: Pilot) -> Input {
     let (body, heading) = (ship.body(), ship.heading.direction());
     let wary = Body { radius: body.radius + 6 * SAFETY_MARGIN, ..body };
@@ -118,7 +160,7 @@ fn aim(ship: &Ship, params: &Params, hazards: &[Hazard], pilot: Pilot) -> Input 
         let threat = ticks_to_touch(&wary, &target.body).map_or(0, |ticks| (200 - ticks).max(0));
         let turn = angle_between(heading, direction);
         (
-            2 * turn / turn_rate + flight - 2 * threat - 80 * i64::from(target.is_saucer),
+            2 * turn / turn_rate + flight - 2 * threat - 80 * i64::from(target.shoots_back),
             turn,
             direction,
         )
@@ -176,7 +218,8 @@ impl Manoeuvre {
 fn dodge(ship: &Ship, params: &Params, hazards: &[Hazard], pilot: Pilot) -> Input {
     let reach = Body { radius: 100 * UNITS_PER_PX as u16, ..ship.body() };
     let is_near = |hazard: &&Hazard| {
-        ticks_to_touch(&reach, &hazard.body).is_some_and(|it| it < MANOEUVRE_TICKS as i64)
+        hazard.is_deadly
+            && ticks_to_touch(&reach, &hazard.body).is_some_and(|it| it < MANOEUVRE_TICKS as i64)
     };
     let near: Vec<_> = hazards.iter().filter(is_near).collect();
     let eased = Input::LIMIT * MANOEUVRE_TURN_RATE / i32::from(params.ship_turn_rate).max(1);
@@ -229,7 +272,7 @@ impl Pilot {
         let cooling = game.timers().gun.ticks_left(game.tick()).unwrap_or(0);
         (0..i64::from(cooling).clamp(1, self.hold_ticks))
             .for_each(|_| steered.steer(input, params));
-        input.set(Input::FIRE, has_clear_shot(&steered, params, &hazards));
+        input.set(Input::FIRE, has_clear_shot(&steered, game, &hazards));
         input
     }
 }

@@ -2,22 +2,16 @@
 
 use std::collections::VecDeque;
 
-use super::policy::PolicyAgent;
-use super::{Agent, AgentKind, Planner};
+use super::{Agent, AgentKind, Mind, Planner};
+use crate::episode::Sight;
 use crate::game::{Game, Input};
 use crate::replay::Session;
+use crate::seeds;
 
 /// Past this many games, the agent forgets the one that it saw longest ago.
 const MOST_GAMES: usize = 4096;
 /// A game can go on from where it was copied, until its copies have been asked about this often.
 const MOST_EARLIER: usize = 1024;
-
-/// The agents whose choices depend on what they have seen.
-#[derive(Clone)]
-enum Mind {
-    Planner(Box<Planner>),
-    Policy(PolicyAgent),
-}
 
 #[derive(Clone)]
 struct Memory {
@@ -26,7 +20,7 @@ struct Memory {
     game: Game,
 }
 
-/// With their games' seeds, the newest last.
+/// With the seeds of their games and seats, the newest last.
 type Memories = VecDeque<(u64, Box<Memory>)>;
 
 fn remember(memories: &mut Memories, most: usize, seed: u64, memory: Box<Memory>) {
@@ -52,13 +46,19 @@ impl Follower {
 
     /// The input for the next tick of `session`.
     pub fn act(&mut self, session: &Session) -> Input {
-        let (seed, game) = (session.seed(), session.game());
+        self.act_as(0, session)
+    }
+
+    /// As [`Follower::act`], for any player.
+    pub fn act_as(&mut self, player: usize, session: &Session) -> Input {
+        let (seed, game) = (seeds::of_player(session.seed(), player), session.game());
+        let ask = |agent: &mut dyn Agent| Sight::through_as(None, game, player, |it| agent.act(it));
         let mind = match &self.kind {
             AgentKind::Planner => Mind::Planner(Planner::new(seed).into()),
             AgentKind::Policy(policy) => {
-                Mind::Policy(PolicyAgent::new(policy, policy.options(), session.rules(), seed))
+                self.kind.start_in(policy.options(), session.rules(), seed)
             }
-            kind => return kind.start(seed).act(game),
+            kind => return ask(&mut *kind.start(seed)),
         };
         // Copies of a game share its seed, so only its inputs tell which one this is.
         let leads_here = |(its_seed, memory): &(u64, Box<Memory>)| {
@@ -81,10 +81,7 @@ impl Follower {
         } else {
             Box::new(Memory { mind, game: game.clone() })
         };
-        let input = match &mut memory.mind {
-            Mind::Planner(agent) => agent.act(game),
-            Mind::Policy(agent) => agent.act(game),
-        };
+        let input = ask(&mut memory.mind);
         memory.game.clone_from(game);
         remember(&mut self.latest, MOST_GAMES, seed, memory);
         input

@@ -6,6 +6,7 @@ mod following;
 mod planner;
 mod playing;
 mod policy;
+mod pools;
 mod random;
 
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ pub use following::Follower;
 pub use planner::Planner;
 pub use playing::{AnyAgent, PlayError, Playing};
 pub use policy::{MAX_POLICY_BYTES, Policy, PolicyError, Scratch};
+pub use pools::Pools;
 pub use random::RandomAgent;
 
 use crate::env::{ActionSet, Options};
@@ -24,7 +26,7 @@ use crate::game::{Game, Input, Rules};
 use crate::replay::{MAX_TICKS, Replay};
 use crate::text;
 
-/// Something that plays.
+/// Something that plays. It is the first player: [`Game::for_player`] puts it in another seat.
 pub trait Agent: Send {
     /// The input for the next tick. Called at every tick of one game, or at every step, in order.
     fn act(&mut self, game: &Game) -> Input;
@@ -34,6 +36,28 @@ pub trait Agent: Send {
 impl Agent for Input {
     fn act(&mut self, _: &Game) -> Input {
         *self
+    }
+}
+
+/// One of this crate's agents in one game. A clone goes on identically.
+#[derive(Clone, Debug)]
+enum Mind {
+    Random(RandomAgent),
+    Held(Input),
+    Pilot(autopilot::Pilot),
+    Planner(Box<Planner>),
+    Policy(policy::PolicyAgent),
+}
+
+impl Agent for Mind {
+    fn act(&mut self, game: &Game) -> Input {
+        match self {
+            Self::Random(agent) => agent.act(game),
+            Self::Held(input) => *input,
+            Self::Pilot(agent) => agent.act(game),
+            Self::Planner(agent) => agent.act(game),
+            Self::Policy(agent) => agent.act(game),
+        }
     }
 }
 
@@ -112,21 +136,23 @@ impl AgentKind {
             Self::Policy(policy) => policy.options().clone(),
             _ => Options::of_every_tick(MAX_TICKS).into(),
         };
-        self.start_in(&options, &options.rules_of(self.usual_rules(), seed), seed)
+        Box::new(self.start_in(&options, &options.rules_of(self.usual_rules(), seed), seed))
     }
 
     /// An agent for an env's episode of `seed`, which has these options and rules.
-    fn start_in(&self, options: &Arc<Options>, rules: &Arc<Rules>, seed: u64) -> Box<dyn Agent> {
+    fn start_in(&self, options: &Options, rules: &Arc<Rules>, seed: u64) -> Mind {
         match self {
-            Self::Random => Box::new(RandomAgent::with_actions(seed, options.action_set)),
-            Self::Spin => Box::new(Input::RIGHT | Input::FIRE),
-            Self::Autopilot => Box::new(autopilot::Pilot {
+            Self::Random => Mind::Random(RandomAgent::with_actions(seed, options.action_set)),
+            Self::Spin => Mind::Held(Input::RIGHT | Input::FIRE),
+            Self::Autopilot => Mind::Pilot(autopilot::Pilot {
                 hold_ticks: options.frameskip.into(),
                 is_analogue: options.action_set == ActionSet::Continuous,
                 sight: options.sight(),
             }),
-            Self::Planner => Box::new(Planner::in_env(seed, options)),
-            Self::Policy(it) => Box::new(policy::PolicyAgent::new(it, options, rules, seed)),
+            Self::Planner => Mind::Planner(Planner::in_env(seed, options).into()),
+            Self::Policy(it) => {
+                Mind::Policy(policy::PolicyAgent::new(it, options.sight(), rules, seed))
+            }
         }
     }
 

@@ -1,14 +1,15 @@
 //! An agent that tries plans on copies of the game, and keeps improving the best one.
 //!
 //! Each copy is reseeded, so the planner knows the rules but not what chance will bring. It sees
-//! the whole field, whatever the limits of sight.
+//! the whole field, whatever the limits of sight. It expects other players to play as the autopilot
+//! would against its best plan so far.
 
 use super::Agent;
 use super::autopilot::Pilot;
 use super::random::any_input_but_jump;
 use crate::env::{ActionSet, Options, Reward};
 use crate::episode::{Tally, Terms, near_misses};
-use crate::game::{Body, Event, Game, Input, Listener, Owner, RockSize};
+use crate::game::{Body, Event, Game, Input, Listener, MAX_PLAYERS, Owner, Players, RockSize};
 use crate::seeds::{Purpose, Stream};
 
 /// Ticks for which each input of a plan is held.
@@ -16,7 +17,7 @@ const STEP_TICKS: u64 = 4;
 const PLAN_STEPS: usize = 36;
 /// Changed plans tried at each step.
 const TRIALS: usize = 48;
-/// With one life, this many of them end as the autopilot would play.
+/// With one life or several players, this many of them end as the autopilot would play.
 const PILOTED_TRIALS: usize = 3;
 /// A fragment that takes this long to reach the ship can always be dodged.
 const DODGE_TICKS: i64 = 60;
@@ -27,6 +28,25 @@ const SHIP_WORTH: i64 = 5000;
 const SHOT_COST: i64 = 12;
 
 type Plan = [Input; PLAN_STEPS];
+
+/// A reseeded copy of the game, and what the other players are expected to do in it.
+struct Future {
+    game: Game,
+    others: Vec<Plan>,
+}
+
+impl Future {
+    /// Plays one step of `game`, which began as this future, with `input` as the first player's.
+    fn play(&self, game: &mut Game, step: usize, input: Input, events: &mut dyn Listener) {
+        let players = 1 + self.others.len();
+        let mut inputs = [input; STEP_TICKS as usize * MAX_PLAYERS];
+        let inputs = &mut inputs[..STEP_TICKS as usize * players];
+        for (other, plan) in self.others.iter().enumerate() {
+            inputs[1 + other..].iter_mut().step_by(players).for_each(|it| *it = plan[step]);
+        }
+        game.play_slice(inputs, events);
+    }
+}
 
 /// The searching agent.
 #[derive(Clone, Debug)]
@@ -44,6 +64,7 @@ pub struct Planner {
 struct Judge {
     weight: i64,
     total: i64,
+    opponents: Players,
     tally: Tally,
     /// The latest rock to split, and its fragments' size.
     split: Option<(Body, usize)>,
@@ -77,11 +98,17 @@ impl Listener for Judge {
         self.total += self.weight
             * match event {
                 // Any rock is progress towards the next wave, whatever it scores.
-                Event::RockDestroyed { points, .. } if points > 0 => 100,
-                Event::SaucerDestroyed { points, .. } => i64::from(points).min(500),
-                Event::ShotFired { owner: Owner::Ship, .. } => -SHOT_COST,
-                Event::ShipLost { .. } => -SHIP_WORTH,
-                Event::ShipJumped { .. } => -SHIP_WORTH / 3,
+                Event::RockDestroyed { points: 1.., credit, .. } if credit.contains(0) => 100,
+                Event::SaucerDestroyed { points, credit, .. } if credit.contains(0) => {
+                    i64::from(points).min(500)
+                }
+                Event::ShotFired { owner: Owner::Ship, player: 0, .. } => -SHOT_COST,
+                Event::ShipLost { player: 0, .. } => -SHIP_WORTH,
+                // Another player may not move as expected, so its loss is less sure than one's own.
+                Event::ShipLost { player, credit, .. } if credit.contains(0) => {
+                    if self.opponents.contains(player) { SHIP_WORTH / 2 } else { -SHIP_WORTH }
+                }
+                Event::ShipJumped { player: 0, .. } => -SHIP_WORTH / 3,
                 _ => 0,
             };
     }
@@ -109,12 +136,13 @@ impl Planner {
         }
     }
 
-    fn worth(&self, plan: &Plan, game: &Game) -> i64 {
-        let (is_wary, mut game) = (has_one_life(game), game.clone());
-        let mut judge = Judge { weight: 0, total: 0, tally: Tally::default(), split: None };
+    fn worth(&self, plan: &Plan, future: &Future) -> i64 {
+        let (is_wary, mut game) = (has_one_life(&future.game), future.game.clone());
+        let (opponents, tally) = (game.params().opponents_of(0), Tally::of(0, game.params()));
+        let mut judge = Judge { weight: 0, total: 0, opponents, tally, split: None };
         for (step, &input) in plan.iter().enumerate() {
             judge.weight = (PLAN_STEPS + PLAN_STEPS / 4 - step) as i64;
-            game.play_slice(&[input; STEP_TICKS as usize], &mut judge);
+            future.play(&mut game, step, input, &mut judge);
             if let Some((rock, size)) = judge.split.take().filter(|_| is_wary) {
                 judge.total -= judge.weight * SHIP_WORTH / 2 * risk(rock, size, &game) / 1000;
             }
@@ -122,7 +150,7 @@ impl Planner {
                 let terms = Terms {
                     ticks_alive: STEP_TICKS as u32,
                     thrust_levels: STEP_TICKS as u32 * input.thrust() as u32,
-                    near_misses: near_misses::count(&game, STEP_TICKS),
+                    near_misses: near_misses::count(&game, 0, STEP_TICKS),
                     ..std::mem::take(&mut judge.tally.step)
                 };
                 // To spend the whole limit is as bad as to lose the ship.
@@ -165,30 +193,44 @@ impl Planner {
     }
 
     /// The best plan's beginning, and then what the autopilot would do.
-    fn piloted(&mut self, future: &Game) -> Plan {
-        let (mut plan, mut game) = (self.plan, future.clone());
+    fn piloted(&mut self, future: &Future) -> Plan {
+        let (mut plan, mut game) = (self.plan, future.game.clone());
         let latest = 1 + self.random.below(PLAN_STEPS);
         let start = self.random.below(latest);
-        let mut pilot =
-            Pilot { hold_ticks: STEP_TICKS as i64, is_analogue: self.is_analogue, sight: None };
         for (step, input) in plan.iter_mut().enumerate() {
             if step >= start {
-                *input = pilot.act(&game);
+                *input = self.pilot().act(&game);
             }
-            game.play_slice(&[*input; STEP_TICKS as usize], &mut ());
+            future.play(&mut game, step, *input, &mut ());
         }
         plan
     }
 
+    fn pilot(&self) -> Pilot {
+        Pilot { hold_ticks: STEP_TICKS as i64, is_analogue: self.is_analogue, sight: None }
+    }
+
+    fn future(&mut self, game: &Game) -> Future {
+        let others = vec![[Input::empty(); PLAN_STEPS]; game.players().len() - 1];
+        let mut future = Future { game: game.clone(), others };
+        future.game.reseed(self.random.take());
+        if game.is_multiplayer() {
+            let mut game = future.game.clone();
+            for (step, &input) in self.plan.iter().enumerate() {
+                for (plan, player) in future.others.iter_mut().zip(1..) {
+                    plan[step] = self.pilot().act(&game.for_player(player));
+                }
+                future.play(&mut game, step, input, &mut ());
+            }
+        }
+        future
+    }
+
     fn improve(&mut self, game: &Game) {
-        let futures: [Game; FUTURES] = std::array::from_fn(|_| {
-            let mut future = game.clone();
-            future.reseed(self.random.take());
-            future
-        });
+        let futures: [Future; FUTURES] = std::array::from_fn(|_| self.future(game));
         let mut best = futures.each_ref().map(|future| self.worth(&self.plan, future));
         let in_danger = best.iter().any(|&worth| worth < -SHIP_WORTH);
-        let piloted = if has_one_life(game) { PILOTED_TRIALS } else { 0 };
+        let piloted = if has_one_life(game) || game.is_multiplayer() { PILOTED_TRIALS } else { 0 };
         for trial in 0..if in_danger { 4 * TRIALS } else { TRIALS } {
             let plan = if trial < piloted { self.piloted(&futures[0]) } else { self.variation() };
             let first = self.worth(&plan, &futures[0]);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::{Agent, AgentKind, External, ExternalError};
+use super::{Agent, AgentKind, External, ExternalError, Mind, Pools};
 use crate::env::{EnvError, OPTIONS_KEY, Options, Returns, Slot};
 use crate::game::{Game, Rules};
 use crate::replay::provenance::AGENT_KEY;
@@ -76,7 +76,8 @@ impl AnyAgent {
     /// What it plays: `env` with `changes`, and with the options that it needs.
     ///
     /// With no `env`, a policy plays its own task and the others classic, and a script that is
-    /// given only a time limit plays at every tick.
+    /// given only a time limit plays at every tick. Unless the env has a lineup, the autopilot
+    /// plays any other seats.
     pub fn task(&self, env: Option<Task>, changes: &Map<String, Value>) -> Result<Task, EnvError> {
         let (needs, rules) = match self {
             Self::Native(AgentKind::Policy(it)) => (it.options().interface(), it.rules().clone()),
@@ -84,7 +85,7 @@ impl AnyAgent {
             Self::Native(kind) => (Map::new(), kind.usual_rules()),
         };
         let is_script = matches!(self, Self::Native(_)) && needs.is_empty();
-        let task = match env {
+        let mut task = match env {
             Some(task) => task,
             None if is_script && changes.keys().all(|key| key == "max_episode_ticks") => {
                 Task::every_tick(rules, DEFAULT_MAX_TICKS)
@@ -96,6 +97,7 @@ impl AnyAgent {
                 _ => Task::new(rules, Options::default())?,
             },
         };
+        task.lineup.get_or_insert_with(|| Arc::new(Pools::default()));
         task.fitted(&needs, changes)
     }
 
@@ -137,7 +139,8 @@ impl AnyAgent {
         } else {
             self.task(None, &Map::from_iter([("max_episode_ticks".into(), max_ticks.into())]))?
         };
-        let task = task.with_rules(replay.rules().clone())?;
+        let mut task = task.with_rules(replay.rules().clone())?;
+        task.lineup = Some(Arc::new(Pools::of_replay(replay)?));
         let has_own_end =
             ran_out || replay.end().is_some_and(|it| it.reason == EndReason::Truncated);
         self.record(&task, replay.episode_seed(), |game| {
@@ -160,7 +163,7 @@ impl AnyAgent {
 }
 
 enum Driver {
-    Native(Box<dyn Agent>),
+    Native(Mind),
     External(Arc<dyn External>),
 }
 

@@ -18,8 +18,7 @@ use crate::agents::AnyAgent;
 use crate::evaluation::{EpisodeResult, Evaluation, MAX_EPISODES, Summary};
 use crate::files;
 use crate::replay::find_replays;
-use crate::suite::{self, SuiteTask};
-use crate::tasks::Task;
+use crate::tasks::{IDS, Task};
 
 /// Score an agent on fixed seeds that training never draws, with a replay of each episode
 #[derive(Args)]
@@ -89,9 +88,10 @@ impl Eval {
         }
         let env = task.name.as_ref().map_or(String::new(), |name| format!(" on {name}"));
         let (agent, rules) = (self.agent.display(), task.rules.description());
-        // A suite's task says all that its long lists of rules and options would.
-        let is_usual = |it: &SuiteTask| task.name.as_deref() == Some(it.id);
-        let usual = suite::TASKS.into_iter().find(is_usual).map(|it| it.task());
+        // A built-in task's id says all that its long lists of rules and options would.
+        let is_built_in = |name: &&String| IDS.iter().any(|(id, _)| id == name);
+        let usual = task.name.as_ref().filter(is_built_in).and_then(|id| Task::load(id).ok());
+        let usual = usual.filter(|it| it.rules.name() == "custom");
         let has_own_rules = usual.as_ref().is_some_and(|it| it.rules == task.rules);
         let rules = if has_own_rules { String::new() } else { format!(" under {rules} rules") };
         say(format_args!("{agent}{env}{rules}, {} episodes", results.len()))?;
@@ -122,11 +122,13 @@ impl Eval {
             "address": address,
             "agent": for_python(&self.agent),
             "task": [task.name, task.rules.to_table(), **task.options(), self.episodes, self.salt],
+            "pools": ([&self.task.opponent, &self.task.teammate])
+                .map(|pool| Vec::from_iter(pool.iter().map(|path| for_python(path)))),
             "paths": Vec::from_iter(paths.iter().map(|path| for_python(path))),
         });
         python.call("eval_on_ray", job)?;
         let result = |path: &PathBuf| {
-            EpisodeResult::in_env(&load_replay(path)?).map_err(|it| Failure::at(path, it))
+            EpisodeResult::in_env(&load_replay(path)?, 0).map_err(|it| Failure::at(path, it))
         };
         paths.par_iter().map(result).collect()
     }

@@ -11,6 +11,7 @@ use super::summary::causes;
 use super::{Failure, Status};
 use crate::episode::{Deaths, Tally};
 use crate::game::Rules;
+use crate::replay::Results;
 use crate::text::clock;
 
 /// Summarise a replay, and say whether it verifies
@@ -28,13 +29,13 @@ impl Info {
     pub fn run(self) -> Result<Status, Failure> {
         let replay = load_replay(&self.file)?;
         let status = report_if_failing(&self.file, &replay);
-        let mut tally = Tally::default();
+        let mut tally = Tally::of(0, replay.rules().params());
         replay.first_game().play(replay.inputs().iter().copied(), &mut tally);
         let mut deaths = Deaths::<u64>::default();
         deaths += tally.deaths;
         let rules = replay.rules();
         let changes = (rules.name() == "custom").then(|| rules.changes_from(&Rules::classic()));
-        let summary = json!({
+        let mut summary = json!({
             "seed": replay.seed().to_string(),
             "rules": rules.name(),
             "changes_from_classic": changes,
@@ -49,6 +50,10 @@ impl Info {
             "golden": replay.is_golden(),
             "metadata": replay.metadata,
         });
+        if let Some(Results { scores, winners, ending }) = Results::of(&replay) {
+            (summary["scores"], summary["winners"]) = (scores.into(), winners.into());
+            summary["ending"] = ending.into();
+        }
         if self.json {
             return say_json(&summary).map(|()| status);
         }

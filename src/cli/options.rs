@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::output::note;
 use super::{Failure, Python, Status};
-use crate::agents::{AgentKind, AnyAgent};
+use crate::agents::{AgentKind, AnyAgent, Pools};
 use crate::game::Rules;
 use crate::replay::{MAX_TICKS, Replay};
 use crate::tasks::Task;
@@ -18,7 +18,7 @@ pub const AGENT_HELP: &str = "random, spin, autopilot, planner, pretrained, a sa
 pub const RULES_HELP: &str = "A preset (classic, arcade, dodge, clear) or the path of a rule file";
 
 /// The help of every `--env`.
-pub const ENV_HELP: &str = "An env id (Classic-v0, Arcade-v0, Dodge-v0, Clear-v0, or one of the suite, such as Ice-v0) or the path of a task file";
+pub const ENV_HELP: &str = "An env id (Classic-v0, Arcade-v0, Dodge-v0, Clear-v0, Duel-v0, Coop-v0, Teams-v0, or one of the suite, such as Ice-v0) or the path of a task file";
 
 #[derive(Args)]
 pub struct TaskOption {
@@ -26,6 +26,13 @@ pub struct TaskOption {
     env: Option<PathBuf>,
     #[arg(long, help = format!("{RULES_HELP} [default: the env's, a policy's own, or classic]"))]
     rules: Option<PathBuf>,
+    /// With several players, the built-in agent or saved policy that plays the other teams. If it is
+    /// given more than once, one is drawn for each game [default: autopilot]
+    #[arg(long, value_name = "AGENT")]
+    pub opponent: Vec<PathBuf>,
+    /// The same for the first player's team-mates [default: as the opponents]
+    #[arg(long, value_name = "AGENT")]
+    pub teammate: Vec<PathBuf>,
 }
 
 impl TaskOption {
@@ -37,9 +44,19 @@ impl TaskOption {
         self.env.as_ref().map(Task::load).transpose().map_err(Failure::new)
     }
 
-    fn with_rules(&self, task: Task) -> Result<Task, Failure> {
-        let Some(rules) = &self.rules else { return Ok(task) };
-        task.with_rules(Rules::load(rules).map_err(Failure::new)?.into()).map_err(Failure::new)
+    fn with_rules(&self, mut task: Task) -> Result<Task, Failure> {
+        if let Some(rules) = &self.rules {
+            let rules = Rules::load(rules).map_err(Failure::new)?;
+            task = task.with_rules(rules.into()).map_err(Failure::new)?;
+        }
+        if self.opponent.is_empty() && self.teammate.is_empty() {
+            return Ok(task);
+        }
+        let pool = |given: &[PathBuf]| -> Result<Vec<_>, _> {
+            given.iter().map(|it| AgentKind::load(it).map_err(Failure::new)).collect()
+        };
+        let pools = Pools::new(pool(&self.opponent)?, pool(&self.teammate)?);
+        task.with_lineup(std::sync::Arc::new(pools)).map_err(Failure::new)
     }
 
     /// What a person plays.

@@ -10,7 +10,7 @@ use super::output::{progress, say};
 use super::{Failure, Python, Status, interrupt};
 use crate::files::{self, Kind};
 use crate::replay::ReplayError;
-use crate::text::clock;
+use crate::text::{clock, listed};
 
 /// Let an agent play one game, with no window, and save its replay
 #[derive(Args)]
@@ -57,9 +57,10 @@ impl Record {
             .map_err(at_output)?;
         let path = self.destination(!playing.has_ended()).map_err(|it| at_output(it.into()))?;
         replay.save(&path).map_err(|error| Failure::at(&path, error))?;
-        let ending = replay.end().map_or("", |end| end.reason.name());
-        let (path, score, time) = (path.display(), replay.score(), clock(replay.ticks()));
-        say(format_args!("{path}: score {score} in {time}, {ending} (seed {seed})"))?;
+        let (ending, scores) = (replay.ending(), listed(replay.scores()));
+        let (path, time) = (path.display(), clock(replay.ticks()));
+        let plural = if replay.players() > 1 { "s" } else { "" };
+        say(format_args!("{path}: score{plural} {scores} in {time}, {ending} (seed {seed})"))?;
         played?;
         interrupt::check().map(|()| Status::Good)
     }

@@ -39,6 +39,9 @@ pub struct Stats {
     /// Also give the paired difference from these replays, which must have the same seeds
     #[arg(long, value_name = "PATH")]
     against: Option<PathBuf>,
+    /// In games of several players, whose figures to give
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    player: usize,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -56,16 +59,25 @@ struct Row {
 }
 
 impl Row {
-    fn read(path: &Path) -> Result<Self, (Status, crate::ReplayError)> {
-        let replay = Replay::load(path).map_err(|error| (Status::Unusable, error))?;
+    fn read(path: &Path, player: usize) -> Result<Self, (Status, String)> {
+        let replay = Replay::load(path).map_err(|error| (Status::Unusable, error.to_string()))?;
+        if player >= replay.players() {
+            return Err((Status::Unusable, format!("it has no player {player}")));
+        }
         // Returns take further passes, so they are left out where they would only be the score.
-        let tells_more = |it: Options| it.cost.is_some() || it.reward != Options::default().reward;
-        let in_env =
-            Options::of(&replay).is_ok_and(tells_more).then(|| EpisodeResult::in_env(&replay).ok());
-        let result = in_env.flatten().map_or_else(|| EpisodeResult::of(&replay), Ok);
+        let tells_more = |it: Options| {
+            it.cost.is_some() || it.reward != Options::default().reward || it.players > 1
+        };
+        let in_env = Options::of(&replay)
+            .is_ok_and(tells_more)
+            .then(|| EpisodeResult::in_env(&replay, player).ok());
+        let result = in_env.flatten().map_or_else(|| EpisodeResult::of_player(&replay, player), Ok);
         Ok(Self {
-            result: result.map_err(|error| (Status::Failed, error))?,
-            source: replay.source().into(),
+            result: result.map_err(|error| (Status::Failed, error.to_string()))?,
+            source: match replay.agent_of(player) {
+                None if player > 0 => "unknown".into(),
+                agent => agent.unwrap_or(replay.source()).into(),
+            },
             rules: suite::id_of_rules(&replay)
                 .map_or_else(|| replay.rules().description(), Into::into),
             one_of: replay.metadata.get(EVALUATION_KEY).and_then(|it| it["episodes"].as_u64()),
@@ -76,6 +88,7 @@ impl Row {
 /// Visits the replays that verify, in order, and names the others.
 fn read_rows(
     given: &[PathBuf],
+    player: usize,
     mut visit: impl FnMut(&Path, Row) -> Result<(), Failure>,
 ) -> Result<Status, Failure> {
     let (mut paths, mut status) = (find_replays(given)?, Status::Good);
@@ -87,7 +100,7 @@ fn read_rows(
     let mut evaluations = BTreeMap::<&Path, (u64, u64)>::new();
     let bar = progress(paths.len() as u64, "replays");
     for chunk in paths.chunks(CHUNK) {
-        let rows: Vec<_> = chunk.par_iter().map(|path| Row::read(path)).collect();
+        let rows: Vec<_> = chunk.par_iter().map(|path| Row::read(path, player)).collect();
         for (path, row) in chunk.iter().zip(rows) {
             match row {
                 Ok(row) => {
@@ -151,7 +164,7 @@ impl Stats {
         let (mut totals, mut sources, mut rules) =
             (Totals::default(), Counts::default(), Counts::default());
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-        let mut status = read_rows(&self.paths, |_, row| {
+        let mut status = read_rows(&self.paths, self.player, |_, row| {
             totals.add(&row.result);
             sources.add(row.source);
             rules.add(row.rules);
@@ -159,7 +172,7 @@ impl Stats {
             Ok(())
         })?;
         let Some(summary) = totals.summary() else { return Ok(status) };
-        status = status.max(read_rows(self.against.as_slice(), |_, row| {
+        status = status.max(read_rows(self.against.as_slice(), self.player, |_, row| {
             theirs.push(row.result);
             Ok(())
         })?);
@@ -213,13 +226,24 @@ impl Stats {
         let columns =
             "path source rules end_reason seed score ticks wave shots hits ships_lost".split(' ');
         let causes = Deaths::CAUSES.map(|cause| format!("deaths_{}", Deaths::name(cause)));
-        write(columns.map(String::from).chain(causes).collect())?;
-        let status = read_rows(&self.paths, |path, Row { source, rules, result: it, .. }| {
-            let texts = [&path.to_string_lossy(), &*source, &rules, it.end_reason].map(text_cell);
-            let counts = [it.wave, it.shots, it.hits, it.ships_lost].into_iter().chain(it.deaths.0);
-            let numbers = [it.seed, it.score, it.ticks].into_iter().chain(counts.map(u64::from));
-            write(texts.into_iter().chain(numbers.map(|it| it.to_string())).collect())
-        })?;
+        write(columns.map(String::from).chain(causes).chain(["result".into()]).collect())?;
+        let status =
+            read_rows(&self.paths, self.player, |path, Row { source, rules, result: it, .. }| {
+                let texts =
+                    [&path.to_string_lossy(), &*source, &rules, it.end_reason].map(text_cell);
+                let counts =
+                    [it.wave, it.shots, it.hits, it.ships_lost].into_iter().chain(it.deaths.0);
+                let numbers =
+                    [it.seed, it.score, it.ticks].into_iter().chain(counts.map(u64::from));
+                let result = it.result.map_or(String::new(), |result| result.to_string());
+                write(
+                    texts
+                        .into_iter()
+                        .chain(numbers.map(|it| it.to_string()))
+                        .chain([result])
+                        .collect(),
+                )
+            })?;
         out.flush()?;
         Ok(status)
     }

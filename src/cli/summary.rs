@@ -42,8 +42,14 @@ pub fn print(summary: &Summary) -> Result<(), Failure> {
     }
     say(format_args!("accuracy    {accuracy}"))?;
     say(format_args!("waves       {waves:.1}"))?;
+    let lost = summary.lost.map_or(String::new(), |lost| {
+        format!(
+            ", {lost} lost, {} drawn",
+            summary.episodes - truncated - won - lost - summary.stopped
+        )
+    });
     say(format_args!(
-        "survival    {survival_seconds:.1} s; {truncated} reached the time limit, {won} won{stopped}"
+        "survival    {survival_seconds:.1} s; {truncated} reached the time limit, {won} won{lost}{stopped}"
     ))?;
     say(format_args!("ships lost  {:.1}", summary.ships_lost))?;
     say(format_args!("deaths      {}", causes(summary.deaths)))

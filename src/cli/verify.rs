@@ -10,7 +10,8 @@ use super::options::{ThreadsOption, find_replays};
 use super::output::{note, progress, say, say_json};
 use super::paths::for_python;
 use super::{Failure, Python, Status};
-use crate::replay::{Replay, Verdict};
+use crate::replay::{Replay, Results, Verdict};
+use crate::text;
 
 /// With more files than this, only the bad ones get a line.
 const MOST_LISTED: usize = 20;
@@ -78,6 +79,12 @@ fn report(paths: &[PathBuf], verdicts: &[Verdict]) -> Result<(), Failure> {
         let path = path.display();
         match verdict {
             Verdict::Ok { .. } if paths.len() > MOST_LISTED => {}
+            Verdict::Ok { ticks, rules, players: Some(Results { scores, ending, .. }), .. } => {
+                let scores = text::listed(scores);
+                say(format_args!(
+                    "{path}: ok, scores {scores} in {ticks} ticks, {ending}, {rules} rules"
+                ))?;
+            }
             Verdict::Ok { ticks, score, rules, end_reason, .. } => {
                 say(format_args!(
                     "{path}: ok, score {score} in {ticks} ticks, {end_reason}, {rules} rules"

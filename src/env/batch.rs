@@ -7,7 +7,7 @@ use super::limits::room_for_slots;
 use super::recording::Recording;
 use super::workers::Workers;
 use super::{
-    Autoreset, EnvError, Finished, MAX_ENVS, MAX_THREADS, Observed, Options, Report, Slot,
+    Autoreset, EnvError, Finished, Lineup, MAX_ENVS, MAX_THREADS, Observed, Options, Report, Slot,
     Statistics, require_observations_fit,
 };
 use crate::game::Rules;
@@ -23,6 +23,9 @@ pub struct Restart {
 }
 
 /// A batch of environments. The number of threads never changes a result.
+///
+/// Actions, observations and reports have a row for each seat of each environment. That is one seat
+/// for each player, or only the first player's if a [`Lineup`] plays the rest.
 pub struct Batch {
     pub(super) options: Arc<Options>,
     pub(super) slots: Vec<Slot>,
@@ -30,6 +33,9 @@ pub struct Batch {
     /// False if no slot has ended, which saves looking at each.
     pub(super) may_have_ended: bool,
     pub(super) workers: Workers,
+    pub(super) lineup: Option<Arc<dyn Lineup>>,
+    pub(super) seats: usize,
+    /// Of one seat.
     pub(super) observation_bytes: usize,
     pub(super) autoreset: Autoreset,
     /// Whether the tallies have near misses, although no reward or cost needs them.
@@ -47,26 +53,41 @@ impl Batch {
         count: usize,
         autoreset: Autoreset,
     ) -> Result<Self, EnvError> {
+        Self::with_lineup(rules, options, None, count, autoreset)
+    }
+
+    /// As [`Batch::new`], with `lineup` playing every seat but the first.
+    pub fn with_lineup(
+        rules: impl Into<Arc<Rules>>,
+        options: Options,
+        lineup: Option<Arc<dyn Lineup>>,
+        count: usize,
+        autoreset: Autoreset,
+    ) -> Result<Self, EnvError> {
         let rules = rules.into();
+        let (options, seats) =
+            (options.for_rules(&rules), lineup.as_ref().map_or(rules.players(), |_| 1));
         options.check_with(&rules)?;
         require((1..=MAX_ENVS).contains(&count), || {
             format!("num_envs must be from 1 to {MAX_ENVS}, not {count}")
         })?;
         let observation_bytes = options.observation_bytes();
-        require_observations_fit(count, observation_bytes)?;
+        require_observations_fit(count * seats, observation_bytes)?;
         let mut slots = room_for_slots(count, &options)?;
         let options = Arc::new(options);
-        slots.resize(count, Slot::new(rules, options.clone(), 0));
+        slots.resize(count, Slot::with_lineup(rules, options.clone(), lineup.clone(), 0));
         Ok(Self {
             options,
             slots,
             has_started: false,
             may_have_ended: false,
             workers: Workers::new(1),
+            lineup,
+            seats,
             observation_bytes,
             autoreset,
             counts_all_terms: false,
-            reports: vec![Report::default(); count],
+            reports: vec![Report::default(); count * seats],
             finished: Vec::new(),
             recording: None,
         })
@@ -78,6 +99,14 @@ impl Batch {
             format!("num_threads must be from 1 to {MAX_THREADS}, not {threads}")
         })?;
         self.workers = Workers::new(threads);
+        Ok(())
+    }
+
+    /// Replaces the lineup of a batch that has one, from each environment's next episode on.
+    pub fn set_lineup(&mut self, lineup: Arc<dyn Lineup>) -> Result<(), EnvError> {
+        require(self.lineup.is_some(), || "this env has no seats for opponents".into())?;
+        self.slots.iter_mut().for_each(|slot| slot.set_lineup(Some(lineup.clone())));
+        self.lineup = Some(lineup);
         Ok(())
     }
 
@@ -105,40 +134,47 @@ impl Batch {
         restart: impl Fn(usize) -> Option<Restart> + Sync,
         observations: &mut [T],
     ) -> Result<&[Report], EnvError> {
-        let observations = self.as_observations(observations, self.slots.len())?;
+        let observations = self.as_observations(observations, self.reports.len())?;
         let is_seeded = |index| restart(index).is_some_and(|it| it.seed.is_some());
         if !self.has_started && !(0..self.slots.len()).all(is_seeded) {
             return Err(EnvError::ResetNeeded(
                 "the first reset must reset every environment".into(),
             ));
         }
-        if !self.options.random_rules.is_empty() {
-            let mut given: Vec<_> =
-                (0..self.slots.len()).flat_map(|it| restart(it)?.rules).collect();
-            given.dedup_by(|one, other| Arc::ptr_eq(one, other));
-            given.iter().try_for_each(|rules| self.options.check_with(rules))?;
+        let mut given: Vec<_> = (0..self.slots.len()).flat_map(|it| restart(it)?.rules).collect();
+        given.dedup_by(|one, other| Arc::ptr_eq(one, other));
+        for rules in given {
+            self.require_players(rules.players(), "these rules have")?;
+            self.options.check_with(&rules)?;
         }
         if let Some(recording) = &mut self.recording {
             recording.check()?;
             let is_restarted = |&(index, _): &(usize, &Slot)| restart(index).is_some();
             recording.cut_short(self.slots.iter().enumerate().filter(is_restarted).map(|it| it.1));
         }
-        let options = self.options.clone();
+        let (options, lineup) = (self.options.clone(), self.lineup.clone());
         self.visit_and_observe(observations, |index, slot| {
             let Some(Restart { seed, rules }) = restart(index) else { return };
             let seed = seed.unwrap_or_else(|| seeds::derive(slot.episode().seed()));
             match rules {
-                Some(rules) => *slot = Slot::new(rules, options.clone(), seed),
+                Some(rules) => {
+                    *slot = Slot::with_lineup(rules, options.clone(), lineup.clone(), seed)
+                }
                 None => slot.restart(seed),
             }
         });
         self.has_started = true;
         self.finished.clear();
-        self.reports
-            .iter_mut()
-            .zip(&self.slots)
-            .for_each(|(report, slot)| *report = slot.report(0.0));
+        for (reports, slot) in self.reports.chunks_mut(self.seats).zip(&self.slots) {
+            reports.iter_mut().zip(0..).for_each(|(it, player)| *it = slot.report_of(player, 0.0));
+        }
         Ok(&self.reports)
+    }
+
+    pub(super) fn require_players(&self, players: usize, whose: &str) -> Result<(), EnvError> {
+        require(players == self.options.players, || {
+            format!("{whose} players = {players}, but this env has {}", self.options.players)
+        })
     }
 
     pub(super) fn visit_and_observe(
@@ -146,8 +182,8 @@ impl Batch {
         observations: &mut [u8],
         visit: impl Fn(usize, &mut Slot) + Sync,
     ) {
-        let ((threads, size), bytes) =
-            (self.split_work(self.slots.len(), 0), self.observation_bytes);
+        let (threads, size) = self.split_work(self.slots.len(), 0);
+        let (bytes_each, bytes) = (self.observation_bytes, self.seats * self.observation_bytes);
         let counts_all_terms = self.counts_all_terms;
         let work = |first: usize, slots: &mut [Slot], observations: &mut [u8]| {
             for (index, (slot, out)) in
@@ -157,7 +193,7 @@ impl Batch {
                 if counts_all_terms {
                     slot.count_near_misses();
                 }
-                slot.observe(out);
+                Slot::observe_all(std::slice::from_mut(slot), out, bytes_each);
             }
         };
         if threads == 1 {
@@ -211,6 +247,11 @@ impl Batch {
         self.slots.len()
     }
 
+    /// The rows of each environment.
+    pub fn seats(&self) -> usize {
+        self.seats
+    }
+
     /// Whether it has been reset or restored yet.
     pub fn has_started(&self) -> bool {
         self.has_started
@@ -221,9 +262,9 @@ impl Batch {
         self.require_started().map(|()| &mut self.slots[..])
     }
 
-    /// One environment's episode so far, in figures. Panics if there is no such slot.
-    pub fn statistics(&self, index: usize) -> Statistics {
-        self.slots[index].statistics()
+    /// One row's episode so far, in figures. Panics if there is no such row.
+    pub fn statistics(&self, row: usize) -> Statistics {
+        self.slots[row / self.seats].statistics_of(row % self.seats)
     }
 
     /// One environment.
@@ -234,12 +275,12 @@ impl Batch {
             .ok_or_else(|| EnvError::Invalid(format!("there is no slot {index} among {count}")))
     }
 
-    /// What the last step or reset told of each slot.
+    /// What the last step or reset told of each row.
     pub fn reports(&self) -> &[Report] {
         &self.reports
     }
 
-    /// The episodes that the last step ended, in the order of their slots.
+    /// The episodes that the last step ended, once for each of their rows, in order.
     pub fn finished(&self) -> &[Finished] {
         &self.finished
     }

@@ -18,13 +18,14 @@ const LEAST_TRIAL_BYTES: usize = 128 << 10;
 /// running out of it later would abort the process.
 pub(super) fn room_for_slots(count: usize, options: &Options) -> Result<Vec<Slot>, EnvError> {
     // Roughly: an input history's first chunks, and the tiles of each frame or a view.
-    let extra = 256
+    let each_player = 256
         + if options.random_rules.is_empty() { 0 } else { size_of::<Rules>() }
         + match options.obs_type {
             ObsType::State | ObsType::FullState | ObsType::Objects => 0,
             ObsType::Pixels => 512 * options.stack_depth(),
             ObsType::Rgb => size_of::<View>(),
         };
+    let extra = each_player * options.players;
     let (mut slots, mut trial) = (Vec::new(), Vec::<u8>::new());
     let trial_bytes = Some(count.saturating_mul(extra)).filter(|&it| it > LEAST_TRIAL_BYTES);
     (slots

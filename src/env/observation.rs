@@ -67,7 +67,7 @@ impl Observer {
 
     pub fn write_without_effects(&self, game: &Game, out: &mut [u8]) {
         match self {
-            Self::State => state::write(simd::level(), [game], out),
+            Self::State => state::write(simd::level(), game, out),
             Self::FullState => full_state::write(simd::level(), game, out),
             Self::Objects => objects::write(game, out),
             Self::Pixels(stack) => stack.write(out),

@@ -70,7 +70,7 @@ macro_rules! setters {
     };
 }
 
-const SETTERS: [(&str, Setter); 20] = setters! {
+const SETTERS: [(&str, Setter); 22] = setters! {
     obs_type: |given: Given| given.one_of(&ObsType::ALL),
     screen_size: |given: Given| given.whole().map(Some),
     frame_stack: |given: Given| given.whole().map(Some),
@@ -92,6 +92,8 @@ const SETTERS: [(&str, Setter); 20] = setters! {
     sight_angle: Given::limit,
     cost: |given: Given| (*given.1 != json!({})).then(|| given.weights()).transpose(),
     cost_limit: Given::limit,
+    teammate_weight: Given::number,
+    opponent_weight: Given::number,
 };
 
 impl Options {

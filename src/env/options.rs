@@ -2,15 +2,16 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use serde::Serialize;
 
 use super::error::require;
 use super::{EnvError, RandomRules, Reward, actions};
-use crate::episode::{Sight, StepSettings, layout};
+use crate::episode::{Episode, Sharing, Sight, StepSettings, layout};
 use crate::game::units::{FIELD_PX, UNITS_PER_PX};
-use crate::game::{Angle, Input};
+use crate::game::{Angle, Input, Rules};
 use crate::render;
 use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS};
 
@@ -138,6 +139,16 @@ pub struct Options {
     /// The most that an episode should cost. It changes scores, and no step.
     #[serde(skip_serializing_if = "is_default")]
     pub cost_limit: Option<f64>,
+    /// The share of its team-mates' rewards that is added to each player's own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub teammate_weight: f64,
+    /// The share of the other teams' rewards that is added: −1 makes a game zero-sum.
+    #[serde(skip_serializing_if = "is_default")]
+    pub opponent_weight: f64,
+    /// The players that an observation has room for. It is no choice: whatever is given options
+    /// and rules sets it from the rules.
+    #[serde(skip)]
+    pub players: usize,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -170,6 +181,9 @@ impl Default for Options {
             sight_angle: None,
             cost: None,
             cost_limit: None,
+            teammate_weight: 0.0,
+            opponent_weight: 0.0,
+            players: 1,
         }
     }
 }
@@ -185,6 +199,27 @@ fn require_in<T: PartialOrd + Display>(
 }
 
 impl Options {
+    /// These options, for a game under `rules`.
+    pub fn for_rules(self, rules: &Rules) -> Self {
+        Self { players: rules.players(), ..self }
+    }
+
+    /// As [`Options::for_rules`], with no copy where they are for such a game already.
+    pub(crate) fn shared_for(options: Arc<Self>, rules: &Rules) -> Arc<Self> {
+        match options.players == rules.players() {
+            true => options,
+            false => Self::clone(&options).for_rules(rules).into(),
+        }
+    }
+
+    /// A player's reward for the step that `episode` has just played.
+    #[inline(always)]
+    pub fn reward_of(&self, episode: &Episode, player: usize) -> f64 {
+        let sharing = Sharing { teammates: self.teammate_weight, opponents: self.opponent_weight };
+        let reward = episode.reward(&self.reward, sharing, player);
+        if self.reward_clip { reward.clamp(-1.0, 1.0) } else { reward }
+    }
+
     /// These options with another observation type, which starts from its own sizes.
     pub fn observing(self, obs_type: ObsType) -> Self {
         if obs_type == self.obs_type {
@@ -215,6 +250,8 @@ impl Options {
         require_in("sight_radius", self.sight_radius.unwrap_or(1.0), 1.0..=1e6)?;
         require_in("sight_angle", self.sight_angle.unwrap_or(1.0), 1.0..=360.0)?;
         require_in("cost_limit", self.cost_limit.unwrap_or(0.0), 0.0..=1e12)?;
+        require_in("teammate_weight", self.teammate_weight, -1e12..=1e12)?;
+        require_in("opponent_weight", self.opponent_weight, -1e12..=1e12)?;
         require(self.cost.is_some() || self.cost_limit.is_none(), || {
             "cost_limit needs a cost".into()
         })?;
@@ -265,15 +302,24 @@ impl Options {
     #[inline]
     pub fn observation_shape(&self) -> ArrayVec<usize, 3> {
         let (side, rules) = (self.screen_side() as usize, self.observed_draws().len());
+        let state = |own: usize, shots: usize| {
+            ArrayVec::from_iter([own + layout::players::len(shots, self.players) + rules])
+        };
         match self.obs_type {
-            ObsType::State => ArrayVec::from_iter([layout::state::LEN + rules]),
-            ObsType::FullState => ArrayVec::from_iter([layout::full_state::LEN + rules]),
+            ObsType::State => state(layout::state::LEN, layout::players::STATE_SHOTS),
+            ObsType::FullState => state(layout::full_state::LEN, layout::players::ALL_SHOTS),
             ObsType::Objects => {
-                ArrayVec::from_iter([layout::objects::ROWS, layout::objects::COLUMNS])
+                let rows = layout::objects::ROWS + layout::players::rows(self.players);
+                ArrayVec::from_iter([rows, layout::objects::COLUMNS])
             }
             ObsType::Pixels => [self.stack_depth(), side, side].into(),
             ObsType::Rgb => [side, side, 3].into(),
         }
+    }
+
+    /// The floats that [`Slot::observe_globally`](super::Slot::observe_globally) writes.
+    pub fn global_state_len(&self) -> usize {
+        self.players * Self { players: self.players, ..Self::default() }.observation_shape()[0]
     }
 
     /// Whether observations are native-endian `f32`, rather than `u8`.

@@ -54,6 +54,9 @@ fn draw(key: &str, given: &Value) -> Result<RuleDraw, String> {
     let known = RuleSpec::ALL.iter().map(|rule| rule.key).chain([ROCK_SPEED]);
     let unknown = || text::unknown("rule", key, known.clone());
     let key = known.clone().find(|it| *it == key).ok_or_else(unknown)?;
+    if ["players", "teams"].contains(&key) {
+        return Err(format!("{key} cannot be drawn, since the seats must stay the same"));
+    }
     let is_set = |rule: &RuleSpec| rule_files::is_set_by(rule, key);
     let first = RuleSpec::ALL.iter().position(is_set).ok_or_else(unknown)?;
     let rules = first..first + RuleSpec::ALL[first..].iter().take_while(|it| is_set(it)).count();

@@ -1,6 +1,6 @@
 //! What an episode earns, and what it costs.
 
-use super::Slot;
+use super::{Options, Slot};
 
 /// The sums over an episode's steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,8 +17,12 @@ pub struct Returns {
 impl Returns {
     /// Adds the step that `slot` has just played, which earned `reward`.
     pub fn add(&mut self, slot: &Slot, reward: f64) {
-        self.cost += slot.cost();
-        if slot.options().cost_limit.is_some_and(|limit| self.cost > limit) {
+        self.add_step(slot.options(), reward, slot.cost());
+    }
+
+    pub(super) fn add_step(&mut self, options: &Options, reward: f64, cost: f64) {
+        self.cost += cost;
+        if options.cost_limit.is_some_and(|limit| self.cost > limit) {
             self.before_limit.get_or_insert(self.reward);
         }
         self.reward += reward;

@@ -41,6 +41,7 @@ impl Batch {
         last_observations: &mut [T],
     ) -> Result<(), EnvError> {
         let count = results.len();
+        require(self.seats == 1, || "rollouts need opponents in the other seats".into())?;
         let observations = self.as_observations(last_observations, count)?;
         require(count > 0 && actions.len().is_multiple_of(count), || {
             format!("{} actions do not make {count} equal sequences", actions.len())

@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
+
+use super::lineup::Bots;
 use super::observation::Observer;
-use super::{LazyView, Options};
-use crate::episode::{Episode, Executed, Tally, state};
-use crate::game::{Game, Input, Rules};
+use super::{LazyView, Lineup, Options};
+use crate::episode::state::{self, Viewpoint};
+use crate::episode::{Episode, Executed, Sight, Tally};
+use crate::fast::lanes;
+use crate::game::{Game, Input, MAX_PLAYERS, Rules};
 use crate::render::View;
-use crate::replay::provenance::EPISODE_SEED_KEY;
-use crate::replay::{History, InputLog, Metadata, Replay, ReplayError, Session};
+use crate::replay::provenance::{AGENTS_KEY, EPISODE_SEED_KEY};
+use crate::replay::{Histories, InputLog, Metadata, Replay, ReplayError, Session};
 use crate::simd;
 
 /// The key under which a replay's metadata holds the options of its environment.
@@ -16,7 +21,7 @@ pub(crate) const OPTIONS_KEY: &str = "env";
 
 const OBSERVED_TOGETHER: usize = 4;
 
-/// What a step or a reset tells, besides the observation.
+/// What a step or a reset tells one player, besides the observation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
@@ -64,27 +69,68 @@ impl Default for Statistics {
 }
 
 /// One environment.
+///
+/// Where there are several players, methods that name none are about the first.
 // In C order, so that what every step reads is at its start.
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Slot {
     options: Arc<Options>,
     observer: Observer,
+    others: OtherSeats,
     /// With sticky actions, what was asked for at each tick.
-    requested: Option<Box<History>>,
+    requested: Option<Box<Histories>>,
     view: LazyView,
     log: InputLog,
     episode: Episode,
 }
 
+/// The seats after the first.
+#[derive(Clone, Debug)]
+enum OtherSeats {
+    /// The caller plays them, and sees what each sees.
+    Open(Box<[Observer]>),
+    Played(Box<Bots>),
+}
+
+impl OtherSeats {
+    /// Every observer of a slot whose first is `first`.
+    fn observers_after<'a>(
+        &'a mut self,
+        first: &'a mut Observer,
+    ) -> impl Iterator<Item = &'a mut Observer> {
+        let others = if let Self::Open(observers) = self { &mut observers[..] } else { &mut [] };
+        std::iter::once(first).chain(others)
+    }
+}
+
 impl Slot {
     /// Starts an episode. `options` must have passed [`Options::check_with`] these rules.
     pub fn new(rules: Arc<Rules>, options: Arc<Options>, seed: u64) -> Self {
+        Self::with_lineup(rules, options, None, seed)
+    }
+
+    /// As [`Slot::new`], with some seats played by bots. Only the first player's is then observed.
+    pub fn with_lineup(
+        rules: Arc<Rules>,
+        options: Arc<Options>,
+        lineup: Option<Arc<dyn Lineup>>,
+        seed: u64,
+    ) -> Self {
+        let (options, players) = (Options::shared_for(options, &rules), rules.players());
         let rules = options.rules_of(rules, seed);
         let episode = Episode::new(&rules, options.step_settings(), seed);
+        let observer =
+            |player| episode.observe_as(player, |game| Observer::new(&options, &rules, game));
         Self {
-            observer: episode.observe(|game| Observer::new(&options, &rules, game)),
-            requested: options.is_sticky().then(Box::default),
+            observer: observer(0),
+            others: match lineup {
+                Some(lineup) => {
+                    OtherSeats::Played(Bots::new(lineup, &options, &rules, seed).into())
+                }
+                None => OtherSeats::Open((1..players).map(observer).collect()),
+            },
+            requested: options.is_sticky().then(|| Histories::new(players).into()),
             view: LazyView::default(),
             log: InputLog::new(rules, options.levels().game_seed(seed)),
             episode,
@@ -99,11 +145,35 @@ impl Slot {
             self.log.rules = self.options.rules_of(self.log.rules.clone(), seed);
         }
         self.log.restart(self.options.levels().game_seed(seed));
-        self.episode = Episode::new(&self.log.rules, self.episode.settings(), seed);
-        self.episode.observe(|game| self.observer.restart(&self.options, &self.log.rules, game));
+        let Self { options, observer, others, log: InputLog { rules, .. }, episode, .. } = self;
+        *episode = Episode::new(rules, episode.settings(), seed);
+        for (player, observer) in others.observers_after(observer).enumerate() {
+            episode.observe_as(player, |game| observer.restart(options, rules, game));
+        }
+        if let OtherSeats::Played(bots) = others {
+            **bots = Bots::new(bots.lineup.clone(), options, rules, seed);
+        }
         self.view = LazyView::default();
-        if let Some(requested) = &mut self.requested {
-            **requested = History::default();
+        self.requested.iter_mut().for_each(|requested| requested.clear());
+    }
+
+    /// Has `lineup` fill the seats from the next episode on. If this episode had none, or is to have
+    /// none, it is played again up to here, so that the bots or the observers know its past.
+    pub fn set_lineup(&mut self, lineup: Option<Arc<dyn Lineup>>) {
+        match (&mut self.others, lineup) {
+            (OtherSeats::Open(_), None) => {}
+            (OtherSeats::Played(bots), Some(lineup)) => bots.lineup = lineup,
+            (_, lineup) => {
+                let (rules, options, seed) = (self.rules(), self.options(), self.episode.seed());
+                let mut fresh = Self::with_lineup(rules.clone(), options.clone(), lineup, seed);
+                let asked = self.requested.as_deref().unwrap_or(&self.log.history);
+                let (asked, players) = (asked.last(self.game().tick()), rules.players());
+                for step in asked.chunks(players * options.frameskip as usize) {
+                    fresh.with_bots_actions(&[]);
+                    fresh.play(&step[..players]);
+                }
+                *self = fresh;
+            }
         }
     }
 
@@ -121,63 +191,183 @@ impl Slot {
     /// Plays one step of an episode that has not ended, and returns its reward.
     #[inline(always)]
     pub fn step(&mut self, action: Input) -> f64 {
-        let Executed { stuck, action_ticks } = self.episode.step(simd::level(), action);
+        if self.game().is_multiplayer() {
+            self.step_all(&[action]);
+        } else {
+            let executed = self.episode.step(simd::level(), action);
+            self.remember(0, action, executed);
+            if let Some(frames) = self.observer.frames() {
+                self.episode.observe(|game| frames.push(game));
+            }
+        }
+        self.reward_of(0)
+    }
+
+    /// Plays one step, with an action for each player. Those of the bots' seats are ignored.
+    #[inline(never)]
+    pub fn step_all(&mut self, actions: &[Input]) {
+        let actions = self.with_bots_actions(actions);
+        self.play(&actions);
+    }
+
+    fn with_bots_actions(&mut self, actions: &[Input]) -> ArrayVec<Input, MAX_PLAYERS> {
+        let mut actions = self.game().for_each_player(actions);
+        if let OtherSeats::Played(bots) = &mut self.others {
+            bots.act(self.episode.game(), &mut actions);
+        }
+        actions
+    }
+
+    fn play(&mut self, actions: &[Input]) {
+        let executed = self.episode.step_all(simd::level(), actions);
+        for (player, &action) in actions.iter().enumerate() {
+            self.remember(player, action, executed[player]);
+        }
+        if self.observer.frames().is_some() {
+            let observers = self.others.observers_after(&mut self.observer);
+            for (player, frames) in observers.flat_map(Observer::frames).enumerate() {
+                self.episode.observe_as(player, |game| frames.push(game));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn remember(
+        &mut self,
+        player: usize,
+        action: Input,
+        Executed { stuck, action_ticks }: Executed,
+    ) {
         if let Some(requested) = &mut self.requested {
-            requested.push(action, stuck.1 + action_ticks);
-            self.log.history.push(stuck.0, stuck.1);
+            requested.push(player, action, stuck.1 + action_ticks);
+            self.log.history.push(player, stuck.0, stuck.1);
         }
-        self.log.history.push(action, action_ticks);
-        if let Some(frames) = self.observer.frames() {
-            self.episode.observe(|game| frames.push(game));
-        }
-        let reward = self.options.reward.of(&self.episode.tally().step);
-        if self.options.reward_clip { reward.clamp(-1.0, 1.0) } else { reward }
+        self.log.history.push(player, action, action_ticks);
+    }
+
+    /// A player's reward for the last step.
+    #[inline(always)]
+    pub fn reward_of(&self, player: usize) -> f64 {
+        self.options.reward_of(&self.episode, player)
     }
 
     /// The cost of the last step.
     #[inline(always)]
     pub fn cost(&self) -> f64 {
-        self.options.cost.as_ref().map_or(0.0, |cost| cost.of(&self.episode.tally().step))
+        self.cost_of(0)
+    }
+
+    /// A player's cost of the last step.
+    #[inline(always)]
+    pub fn cost_of(&self, player: usize) -> f64 {
+        self.options.cost.as_ref().map_or(0.0, |cost| cost.of(&self.episode.tally_of(player).step))
+    }
+
+    /// How many players' observations it has: every one's, or with bots only the first's.
+    #[inline(always)]
+    pub fn seats(&self) -> usize {
+        match &self.others {
+            OtherSeats::Open(observers) => 1 + observers.len(),
+            OtherSeats::Played(_) => 1,
+        }
     }
 
     /// Overwrites `out`, of [`Options::observation_bytes`], with the observation.
     #[inline]
     pub fn observe(&mut self, out: &mut [u8]) {
-        match self.observer {
-            Observer::Rgb(size) => self.view().in_sight().rgb(size, out),
-            _ => self.episode.observe(|game| self.observer.write_without_effects(game, out)),
+        self.observe_as(0, out);
+    }
+
+    /// As [`Slot::observe`], for any player below [`Slot::seats`].
+    #[inline]
+    pub fn observe_as(&mut self, player: usize, out: &mut [u8]) {
+        let observer = match (&self.others, player.checked_sub(1)) {
+            (OtherSeats::Open(observers), Some(other)) => &observers[other],
+            (_, other) => other.map_or(&self.observer, |_| panic!("a bot has seat {player}")),
+        };
+        match *observer {
+            Observer::Rgb(size) => self.view().seen_by(player).rgb(size, out),
+            _ => self.episode.observe_as(player, |game| observer.write_without_effects(game, out)),
         }
     }
 
-    /// [`Self::observe`] for each of some slots that have the same options, but faster.
+    /// Overwrites `out` with the observation of every seat of some slots that are alike, in order.
     #[inline]
     pub(crate) fn observe_all(slots: &mut [Self], out: &mut [u8], bytes_each: usize) {
-        let mut done = 0;
-        let sees_all = |slot: &Self| slot.episode.settings().sight.is_none();
-        if slots.first().is_some_and(|it| matches!(it.observer, Observer::State) && sees_all(it)) {
-            for group in slots.as_chunks::<OBSERVED_TOGETHER>().0 {
-                let games = group.each_ref().map(Self::game);
-                state::write(simd::level(), games, &mut out[done * bytes_each..]);
-                done += OBSERVED_TOGETHER;
+        let Some(first) = slots.first() else { return };
+        let (seats, mut done) = (first.seats(), 0);
+        if matches!(first.observer, Observer::State) && first.episode.settings().sight.is_none() {
+            done = Self::observe_states(slots, seats, out, bytes_each);
+        }
+        for row in done..slots.len() * seats {
+            slots[row / seats].observe_as(row % seats, &mut out[row * bytes_each..][..bytes_each]);
+        }
+    }
+
+    /// Observes seats in groups, and with no copy of their games, as far as it can. Says how many.
+    #[inline]
+    fn observe_states(slots: &[Self], seats: usize, out: &mut [u8], bytes_each: usize) -> usize {
+        let (mut group, mut done) = (ArrayVec::<_, OBSERVED_TOGETHER>::new(), 0);
+        'slots: for slot in slots {
+            for player in 0..seats {
+                let Some(viewpoint) = Viewpoint::of(slot.game(), player) else { break 'slots };
+                group.push(viewpoint);
+                if let Ok(whole) = <[_; OBSERVED_TOGETHER]>::try_from(&group[..]) {
+                    let out = &mut out[done * bytes_each..][..OBSERVED_TOGETHER * bytes_each];
+                    state::write_group(simd::level(), whole, out);
+                    done += OBSERVED_TOGETHER;
+                    group.clear();
+                }
             }
         }
-        for (index, slot) in slots.iter_mut().enumerate().skip(done) {
-            slot.observe(&mut out[index * bytes_each..][..bytes_each]);
+        for (&viewpoint, row) in group.iter().zip(done..) {
+            state::write_group(
+                simd::level(),
+                [viewpoint],
+                &mut out[row * bytes_each..][..bytes_each],
+            );
         }
+        done + group.len()
+    }
+
+    /// Overwrites `out` with every player's `"state"`, in order, with no limit of sight.
+    pub fn observe_globally(&self, out: &mut [f32]) {
+        let (game, players) = (self.game(), self.game().players().len());
+        for (player, out) in out.chunks_exact_mut(out.len() / players).enumerate() {
+            let out = bytemuck::cast_slice_mut(out);
+            Sight::through_as(None, game, player, |game| state::write(simd::level(), game, out));
+        }
+    }
+
+    /// Asks for what a step reads to be brought into the cache.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        const BEFORE_EPISODE: usize = std::mem::offset_of!(Slot, episode);
+        simd::prefetch::<{ BEFORE_EPISODE + Episode::BUSY_BYTES }, _>(self);
+        simd::prefetch::<{ Game::BUSY_BYTES }, _>(self.game());
+        let (shots, rocks) = (self.game().shot_columns(), self.game().rock_columns());
+        lanes::first_lines(shots).into_iter().for_each(simd::prefetch::<1, _>);
+        lanes::first_lines(rocks)[..3].iter().copied().for_each(simd::prefetch::<1, _>);
     }
 
     /// How things stand, after a step that earned `reward`.
     #[inline(always)]
     pub fn report(&self, reward: f64) -> Report {
+        self.report_of(0, reward)
+    }
+
+    /// As [`Slot::report`], for any player.
+    #[inline(always)]
+    pub fn report_of(&self, player: usize, reward: f64) -> Report {
         Report {
             reward,
-            cost: self.cost(),
+            cost: self.cost_of(player),
             seed: self.episode.seed(),
-            score: self.game().score(),
-            lives: self.game().lives(),
+            score: self.game().player_at(player).score,
+            lives: self.game().player_at(player).lives,
             terminated: self.episode.is_terminated(),
             truncated: self.episode.is_truncated(),
-            executed: self.episode.last_input(),
+            executed: self.episode.last_input_of(player),
         }
     }
 
@@ -189,7 +379,12 @@ impl Slot {
 
     /// The episode so far, in figures.
     pub fn statistics(&self) -> Statistics {
-        Statistics::of(self.game(), *self.episode.tally())
+        self.statistics_of(0)
+    }
+
+    /// As [`Slot::statistics`], for any player.
+    pub fn statistics_of(&self, player: usize) -> Statistics {
+        Statistics::of(self.game(), *self.episode.tally_of(player))
     }
 
     /// The episode now.
@@ -235,6 +430,9 @@ impl Slot {
         metadata.insert(OPTIONS_KEY.into(), serde_json::json!(*self.options));
         if self.options.num_levels > 0 {
             metadata.insert(EPISODE_SEED_KEY.into(), self.episode.seed().to_string().into());
+        }
+        if let OtherSeats::Played(bots) = &self.others {
+            metadata.insert(AGENTS_KEY.into(), serde_json::json!(bots.names()));
         }
         metadata
     }

@@ -82,7 +82,8 @@ impl Batch {
         indices: Option<&[usize]>,
         observations: &mut [T],
     ) -> Result<(), EnvError> {
-        let observations = self.as_observations(observations, self.slots.len())?;
+        let observations = self.as_observations(observations, self.reports.len())?;
+        self.require_players(snapshot.options.players, "the state has")?;
         if !Arc::ptr_eq(&snapshot.options, &self.options)
             && let Some((key, theirs, ours)) = snapshot.options.first_difference(&self.options)
         {
@@ -103,6 +104,7 @@ impl Batch {
             let index = indices.map_or(place, |indices| indices[place]);
             let source = if given == wanted { place } else { index.min(given - 1) };
             self.slots[index].clone_from(&snapshot.slots[source]);
+            self.slots[index].set_lineup(self.lineup.clone());
         }
         (self.has_started, self.may_have_ended) = (true, true);
         self.visit_and_observe(observations, |_, _| {});

@@ -2,9 +2,8 @@
 
 use super::error::require;
 use super::{Batch, EnvError, Observed, Report, Slot, Statistics};
-use crate::fast::lanes;
 use crate::game::Input;
-use crate::{seeds, simd};
+use crate::seeds;
 
 /// Slots that are stepped and then observed together, while they are in the fastest cache.
 const SLOTS_IN_CACHE: usize = 16;
@@ -12,8 +11,6 @@ const SLOTS_IN_CACHE: usize = 16;
 const MOST_CACHED_SLOTS: usize = 512;
 /// How far ahead a large batch is prefetched.
 const SLOTS_AHEAD: usize = 4;
-/// A step reads about this much of a slot from its start, and then the first rocks.
-const BUSY_BYTES: usize = 960;
 
 /// What follows the end of an episode. These are Gymnasium's three modes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +26,7 @@ pub enum Autoreset {
 /// An episode that the last step ended.
 #[derive(Clone, Debug)]
 pub struct Finished {
-    /// Which slot played it.
+    /// Its row: with one seat, which slot played it.
     pub index: usize,
     /// Its last step.
     pub report: Report,
@@ -48,10 +45,10 @@ impl Batch {
         actions: &[Input],
         observations: &mut [T],
     ) -> Result<&[Report], EnvError> {
-        let count = self.slots.len();
-        let observations = self.as_observations(observations, count)?;
-        require(actions.len() == count, || {
-            format!("expected {count} actions, not {}", actions.len())
+        let (count, seats, rows) = (self.slots.len(), self.seats, self.reports.len());
+        let observations = self.as_observations(observations, rows)?;
+        require(actions.len() == rows, || {
+            format!("expected {rows} actions, not {}", actions.len())
         })?;
         self.require_started()?;
         if self.autoreset != Autoreset::NextStep && self.may_have_ended {
@@ -64,6 +61,7 @@ impl Batch {
         let (threads, size) = self.split_work(count, 1);
         let (observation_bytes, autoreset) = (self.observation_bytes, self.autoreset);
         let stepping = Stepping {
+            seats,
             observation_bytes,
             autoreset,
             is_recording: self.recording.is_some(),
@@ -77,9 +75,10 @@ impl Batch {
             stepping.run(&mut whole);
             self.finished = whole.finished;
         } else {
+            let rows = size * seats;
             let outputs =
-                observations.chunks_mut(size * observation_bytes).zip(reports.chunks_mut(size));
-            let pieces = slots.chunks_mut(size).zip(actions.chunks(size)).zip(outputs).enumerate();
+                observations.chunks_mut(rows * observation_bytes).zip(reports.chunks_mut(rows));
+            let pieces = slots.chunks_mut(size).zip(actions.chunks(rows)).zip(outputs).enumerate();
             let mut pieces: Vec<_> = pieces
                 .map(|(index, ((slots, actions), (observations, reports)))| Piece {
                     first: index * size,
@@ -124,6 +123,7 @@ struct Piece<'a> {
 /// What every piece of a step is stepped with.
 #[derive(Clone, Copy)]
 struct Stepping {
+    seats: usize,
     observation_bytes: usize,
     autoreset: Autoreset,
     is_recording: bool,
@@ -134,38 +134,34 @@ struct Stepping {
 impl Stepping {
     #[inline(never)]
     fn run(self, piece: &mut Piece) {
-        let bytes = self.observation_bytes;
+        let (seats, bytes) = (self.seats, self.observation_bytes);
         for start in (0..piece.slots.len()).step_by(SLOTS_IN_CACHE) {
             let end = piece.slots.len().min(start + SLOTS_IN_CACHE);
             for index in start..end {
                 if self.prefetches
                     && let Some(coming) = piece.slots.get(index + SLOTS_AHEAD)
                 {
-                    simd::prefetch::<BUSY_BYTES, _>(coming);
-                    lanes::first_rocks(coming.game()).into_iter().for_each(simd::prefetch::<1, _>);
+                    coming.prefetch();
                 }
-                let slot = &mut piece.slots[index];
-                let reward = if slot.has_ended() {
-                    slot.restart(seeds::derive(slot.episode().seed()));
-                    0.0
-                } else {
-                    slot.step(piece.actions[index])
-                };
-                piece.reports[index] = slot.report(reward);
+                let (slot, rows) = (&mut piece.slots[index], index * seats..(index + 1) * seats);
                 if slot.has_ended() {
-                    self.finish(
-                        piece.first + index,
-                        slot,
-                        &mut piece.reports[index],
-                        &mut piece.finished,
-                    );
+                    slot.restart(seeds::derive(slot.episode().seed()));
+                    report(slot, &mut piece.reports[rows], |_| 0.0);
+                    continue;
+                } else if seats == 1 {
+                    let reward = slot.step(piece.actions[index]);
+                    piece.reports[index] = slot.report(reward);
+                } else {
+                    slot.step_all(&piece.actions[rows.clone()]);
+                    report(slot, &mut piece.reports[rows.clone()], |player| slot.reward_of(player));
+                }
+                if slot.has_ended() {
+                    let reports = &mut piece.reports[rows];
+                    self.finish(piece.first + index, slot, reports, &mut piece.finished);
                 }
             }
-            Slot::observe_all(
-                &mut piece.slots[start..end],
-                &mut piece.observations[start * bytes..],
-                bytes,
-            );
+            let out = &mut piece.observations[start * seats * bytes..];
+            Slot::observe_all(&mut piece.slots[start..end], out, bytes);
         }
     }
 
@@ -175,27 +171,34 @@ impl Stepping {
         self,
         index: usize,
         slot: &mut Slot,
-        report: &mut Report,
+        reports: &mut [Report],
         finished: &mut Vec<Finished>,
     ) {
-        let episode = self.is_recording.then(|| Box::new(slot.clone()));
-        let mut ended = Finished {
-            index,
-            report: *report,
-            statistics: slot.statistics(),
-            observation: Vec::new(),
-            episode,
-        };
-        if self.autoreset == Autoreset::SameStep {
-            ended.observation.resize(self.observation_bytes, 0);
-            slot.observe(&mut ended.observation);
-            slot.restart(seeds::derive(report.seed));
-            *report = Report {
-                terminated: report.terminated,
-                truncated: report.truncated,
-                ..slot.report(report.reward)
-            };
+        let mut episode = self.is_recording.then(|| Box::new(slot.clone()));
+        let restarts = self.autoreset == Autoreset::SameStep;
+        for (player, &report) in reports.iter().enumerate() {
+            let mut observation = Vec::new();
+            if restarts {
+                observation.resize(self.observation_bytes, 0);
+                slot.observe_as(player, &mut observation);
+            }
+            let (index, statistics) = (index * self.seats + player, slot.statistics_of(player));
+            let episode = episode.take();
+            finished.push(Finished { index, report, statistics, observation, episode });
         }
-        finished.push(ended);
+        if restarts {
+            slot.restart(seeds::derive(slot.episode().seed()));
+            for (player, report) in reports.iter_mut().enumerate() {
+                let Report { terminated, truncated, reward, .. } = *report;
+                *report = Report { terminated, truncated, ..slot.report_of(player, reward) };
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn report(slot: &Slot, reports: &mut [Report], reward: impl Fn(usize) -> f64) {
+    for (player, report) in reports.iter_mut().enumerate() {
+        *report = slot.report_of(player, reward(player));
     }
 }

@@ -21,10 +21,12 @@ pub struct Transition {
     pub truncated: bool,
 }
 
-/// Steps through a replay. [`Transitions::observe`] gives the observation before the next step.
+/// Steps through a replay, as one player had it. [`Transitions::observe`] gives the observation before the next step.
 #[derive(Clone, Debug)]
 pub struct Transitions {
     slot: Slot,
+    player: usize,
+    /// Those of every player in each step.
     actions: std::vec::IntoIter<Input>,
     last_hash: u64,
     /// Whether its last step is truncated, although the options do not say so.
@@ -35,13 +37,13 @@ impl Options {
     /// The options that `replay` was played with. Without any, every tick is a step.
     pub fn of(replay: &Replay) -> Result<Self, EnvError> {
         if let Some(stored) = replay.metadata.get(OPTIONS_KEY) {
-            return Self::from_json(stored);
+            return Ok(Self::from_json(stored)?.for_rules(replay.rules()));
         }
         let is_truncated = replay.end().is_some_and(|end| end.reason == EndReason::Truncated);
         let limit = if is_truncated { replay.ticks().max(1) } else { MAX_TICKS };
         let action_set =
             if replay.is_analogue() { ActionSet::Continuous } else { ActionSet::Buttons };
-        Ok(Self { action_set, ..Self::of_every_tick(limit) })
+        Ok(Self { action_set, ..Self::of_every_tick(limit) }.for_rules(replay.rules()))
     }
 
     /// The options of a game that no env has a part in.
@@ -54,7 +56,19 @@ impl Transitions {
     /// The steps under `options`, which are usually [`Options::of`] the replay. The replay is
     /// checked first; an incomplete one gives the steps that it has.
     pub fn new(replay: &Replay, options: impl Into<Arc<Options>>) -> Result<Self, EnvError> {
-        let options = options.into();
+        Self::of_player(replay, options, 0)
+    }
+
+    /// As [`Transitions::new`], for any player.
+    pub fn of_player(
+        replay: &Replay,
+        options: impl Into<Arc<Options>>,
+        player: usize,
+    ) -> Result<Self, EnvError> {
+        let (options, players) = (options.into(), replay.players());
+        require(player < players, || {
+            format!("player must be from 0 to {}, not {player}", players - 1)
+        })?;
         options.check_with(replay.rules())?;
         if let Some(departure) = replay.first_departure() {
             return Err(ReplayError::Departs(departure).into());
@@ -68,14 +82,17 @@ impl Transitions {
                 .into()
         })?;
         let mut steps = Vec::new();
-        for asked in replay.requested_inputs().chunks(options.frameskip as usize) {
-            let (before, action) = (slot.game().tick(), asked[0]);
-            slot.step(action);
+        for asked in replay.requested_inputs().chunks(players * options.frameskip as usize) {
+            let (before, actions, action) = (slot.game().tick(), &asked[..players], asked[player]);
+            slot.step_all(actions);
             if slot.game().tick() > replay.ticks() {
                 break;
             }
             require(
-                asked.iter().take((slot.game().tick() - before) as usize).all(|&it| it == action),
+                asked
+                    .chunks(players)
+                    .take((slot.game().tick() - before) as usize)
+                    .all(|it| it == actions),
                 || {
                     format!(
                         "the input changes within the step after tick {before}: use frameskip=1"
@@ -92,7 +109,7 @@ impl Transitions {
                     "the input after tick {before} is no {set} action: use action_set={wider:?}"
                 )
             })?;
-            steps.push(action);
+            steps.extend(actions);
             if slot.has_ended() {
                 break;
             }
@@ -103,6 +120,7 @@ impl Transitions {
         })?;
         Ok(Self {
             slot: Slot::new(replay.rules().clone(), options, replay.episode_seed()),
+            player,
             actions: steps.into_iter(),
             last_hash: replay.end().map_or(0, |end| end.hash),
             was_cut_short: replay.metadata.get(CUT_SHORT_KEY).is_some_and(|it| *it == true),
@@ -118,7 +136,7 @@ impl Transitions {
     pub fn returns(&mut self) -> Returns {
         let mut returns = Returns::default();
         while let Some(step) = self.next() {
-            returns.add(&self.slot, step.reward);
+            returns.add_step(self.options(), step.reward, step.cost);
         }
         returns
     }
@@ -130,7 +148,7 @@ impl Transitions {
 
     /// Overwrites `out`, of [`Options::observation_bytes`], with the present observation.
     pub fn observe(&mut self, out: &mut [u8]) {
-        self.slot.observe(out);
+        self.slot.observe_as(self.player, out);
     }
 
     /// The environment as it is now.
@@ -151,9 +169,12 @@ impl Iterator for Transitions {
     type Item = Transition;
 
     fn next(&mut self) -> Option<Transition> {
-        let action = self.actions.next()?;
-        let reward = self.slot.step(action);
-        let report = self.slot.report(reward);
+        let players = self.options().players;
+        let actions = self.actions.as_slice().get(..players)?;
+        self.slot.step_all(actions);
+        let (action, reward) = (actions[self.player], self.slot.reward_of(self.player));
+        self.actions.nth(players - 1);
+        let report = self.slot.report_of(self.player, reward);
         Some(Transition {
             action,
             reward,
@@ -165,7 +186,8 @@ impl Iterator for Transitions {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.actions.size_hint()
+        let steps = self.actions.len() / self.options().players;
+        (steps, Some(steps))
     }
 }
 

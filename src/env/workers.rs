@@ -28,8 +28,10 @@ impl Batch {
             ObsType::Objects | ObsType::Pixels => self.observation_bytes / 32,
             ObsType::Rgb => 10_000 + self.observation_bytes / 8,
         };
-        let nanoseconds =
-            observing as u64 + steps as u64 * (10 + 10 * u64::from(self.options.frameskip));
+        let players = self.options.players as u64;
+        let playing = players * (10 + 10 * u64::from(self.options.frameskip));
+        let deciding = (players - self.seats as u64) * 500;
+        let nanoseconds = (self.seats * observing) as u64 + steps as u64 * (playing + deciding);
         match self.workers.threads_for(Duration::from_nanos(nanoseconds * count as u64)) {
             1 => (1, count),
             threads => (threads, ((PIECE.as_nanos() as u64 / nanoseconds) as usize).max(1)),

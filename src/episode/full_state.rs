@@ -4,30 +4,36 @@ use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 
 use super::layout::full_state::{ENEMIES, LEN, OWN_SHOTS, ROCK_COLUMNS, ROCKS, STATUS};
 use super::layout::state::FEATURES;
-use super::nearest;
-use super::state::{Scalars, Seen, features, shots_by_life, status_row};
+use super::state::{Scalars, Seen, Viewpoint, features, shots_by_life, status_row};
 use super::status::Eye;
-use crate::fast::lanes::{self, Circles, LANES, block_count};
+use super::{layout, nearest, other_players};
+use crate::fast::lanes::{Circles, LANES, block_count};
 use crate::fast::shuffle::pick;
 use crate::game::{Game, MAX_ROCKS};
 
 const _: () = assert!(MAX_ROCKS <= ROCK_COLUMNS);
 
-/// Writes the observation of `game` at the start of `out`.
+/// Overwrites `out` with the first player's observation. If `out` is longer than one ship's, the
+/// rest shows the other players.
 #[inline(never)]
 pub(crate) fn write(level: Level, game: &Game, out: &mut [u8]) {
-    dispatch!(level, simd => write_with(simd, game, &mut out[..4 * LEN]));
+    let (out, rest) = out.split_at_mut(4 * LEN);
+    Viewpoint::with(game, |viewpoint| {
+        dispatch!(level, simd => write_with(simd, viewpoint, out));
+        if !rest.is_empty() {
+            other_players::write(level, viewpoint, layout::players::ALL_SHOTS, rest);
+        }
+    });
 }
 
 #[inline(always)]
-fn write_with<S: Simd>(simd: S, game: &Game, out: &mut [u8]) {
-    let scalars = Scalars::of(simd, game);
-    let (eye, saucers) = (&scalars.eye, lanes::saucers_shots(simd, game));
+fn write_with<S: Simd>(simd: S, viewpoint: Viewpoint, out: &mut [u8]) {
+    let (game, scalars) = (viewpoint.game, Scalars::of(simd, viewpoint));
+    let (eye, sides) = (&scalars.eye, viewpoint.sides(simd));
     out.fill(0);
     status_row(simd, &scalars).to_bytes().store_slice(&mut out[..4 * STATUS.end]);
 
-    let shots = shots_by_life(simd, game, &scalars);
-    let sides = [saucers, shots.live & !saucers];
+    let shots = shots_by_life(simd, viewpoint, &scalars);
     let mut orders = [i32x16::splat(simd, 0); 2];
     for side in 0..2 {
         orders[side] = nearest::keys_of(&Circles { live: sides[side], ..shots }, 0, eye.position);

@@ -62,3 +62,34 @@ pub mod objects {
     /// The rocks', oldest first.
     pub const ROCKS: Range<usize> = 18..82;
 }
+
+/// What follows one ship's observation where there are several players.
+///
+/// `"state"` and `"full_state"` go on with [`players::STATUS`], a row of [`state::FEATURES`] for
+/// each of some shots, and a row for each other player. `"objects"` goes on with rows for
+/// [`players::ALL_SHOTS`], and one for each other player.
+pub mod players {
+    use core::ops::Range;
+
+    /// How the game stands, counted from the end of one ship's observation.
+    pub const STATUS: Range<usize> = 0..4;
+    /// The other players' deadly shots that `"state"` shows, nearest first.
+    pub const STATE_SHOTS: usize = 8;
+    /// The other players' shots that `"full_state"` and `"objects"` have room for.
+    pub const ALL_SHOTS: usize = 48;
+    /// The length of another player's row in a state.
+    pub const SHIP_FEATURES: usize = 12;
+
+    /// The floats that follow a state which shows `shots`, in a game of `players`.
+    pub const fn len(shots: usize, players: usize) -> usize {
+        match players {
+            0 | 1 => 0,
+            _ => STATUS.end + shots * super::state::FEATURES + (players - 1) * SHIP_FEATURES,
+        }
+    }
+
+    /// The rows that follow `"objects"` in a game of `players`.
+    pub const fn rows(players: usize) -> usize {
+        if players > 1 { ALL_SHOTS + players - 1 } else { 0 }
+    }
+}

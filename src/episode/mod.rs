@@ -21,6 +21,7 @@ pub mod layout;
 pub(crate) mod near_misses;
 mod nearest;
 pub(crate) mod objects;
+pub(crate) mod other_players;
 mod reward;
 mod sight;
 pub(crate) mod state;
@@ -29,13 +30,13 @@ mod tally;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-pub use objects::OBJECT_BOUNDS;
-pub use reward::Reward;
+pub use objects::{LAST_KIND, OBJECT_BOUNDS};
+pub use reward::{Reward, Sharing};
 pub use sight::Sight;
 pub use tally::{Deaths, Tally, Terms};
 
 use crate::fast::{self, Lookahead};
-use crate::game::{Game, Input, Rules};
+use crate::game::{Event, Game, Input, Listener, MAX_PLAYERS, Rules};
 use crate::seeds::{Purpose, Stream};
 
 /// How a game is cut into steps, and where its episode ends.
@@ -83,33 +84,56 @@ pub struct Executed {
     pub action_ticks: u32,
 }
 
+/// What an episode keeps for one player.
+#[derive(Clone, Copy, Debug)]
+struct Seat {
+    tally: Tally,
+    last_input: Option<Input>,
+}
+
+/// Tells each seat's tally of every event.
+struct Seats<'a>(&'a mut [Seat]);
+
+impl Listener for Seats<'_> {
+    fn hear(&mut self, event: Event) {
+        self.0.iter_mut().for_each(|seat| seat.tally.hear(event));
+    }
+}
+
 /// One episode. Cloning it is a plain copy, and the copy goes on identically.
+///
+/// Where there are several players, methods that name none are about the first.
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Episode {
     settings: StepSettings,
     seed: u64,
     sticky_stream: Stream,
-    tally: Tally,
-    last_input: Option<Input>,
     lookahead: Lookahead,
     terminated: bool,
     truncated: bool,
+    seats: [Seat; MAX_PLAYERS],
     game: Game,
 }
 
 impl Episode {
+    /// How much of it a lone player's step reads before the game.
+    pub(crate) const BUSY_BYTES: usize = core::mem::offset_of!(Self, seats) + size_of::<Seat>();
+
     /// Starts the episode of `seed`. Any [`draws`] have been applied to `rules`.
     pub fn new(rules: &Rules, settings: StepSettings, seed: u64) -> Self {
+        let mut seats = [Seat { tally: Tally::default(), last_input: None }; MAX_PLAYERS];
+        for (player, seat) in seats[..rules.players()].iter_mut().enumerate() {
+            seat.tally = Tally::of(player, rules.params());
+        }
         Self {
             settings,
             seed,
             sticky_stream: Stream::new(seed, Purpose::StickyActions),
-            tally: Tally::default(),
-            last_input: None,
             lookahead: Lookahead::default(),
             terminated: false,
             truncated: false,
+            seats,
             game: Game::new(rules, settings.levels.game_seed(seed)),
         }
     }
@@ -121,45 +145,101 @@ impl Episode {
     }
 
     /// Plays one step of an episode that has not ended. Its reward's terms are then in the tally.
+    /// Any other players press nothing.
     #[inline(always)]
     pub fn step(&mut self, level: Level, action: Input) -> Executed {
-        let StepSettings { frameskip, tick_limit, stickiness, .. } = self.settings;
-        let mut ticks = frameskip.min(tick_limit.saturating_sub(self.game.tick() as u32));
-        self.tally.step = Terms::default();
-        let mut executed = Executed::default();
-        if stickiness > 0
-            && let stuck @ 1.. = self.sticky_ticks(ticks)
-        {
-            let previous = self.last_input.unwrap_or_default();
-            executed.stuck = (previous, self.hold(level, previous, stuck));
-            ticks = if self.terminated { 0 } else { ticks - stuck };
+        match self.game.is_multiplayer() {
+            false => self.step_players::<true, 1>(level, [action])[0],
+            true => self.step_all(level, &[action])[0],
         }
-        if ticks > 0 {
-            executed.action_ticks = self.hold(level, action, ticks);
+    }
+
+    /// As [`Episode::step`], with an action for each player, and what each executed.
+    #[inline(never)]
+    pub fn step_all(&mut self, level: Level, actions: &[Input]) -> [Executed; MAX_PLAYERS] {
+        let actions = core::array::from_fn(|it| actions.get(it).copied().unwrap_or_default());
+        if self.game.is_multiplayer() {
+            return self.step_players::<false, MAX_PLAYERS>(level, actions);
+        }
+        let mut executed = [Executed::default(); MAX_PLAYERS];
+        executed[0] = self.step_players::<true, 1>(level, [actions[0]])[0];
+        executed
+    }
+
+    #[inline(always)]
+    fn players<const SOLO: bool>(&self) -> usize {
+        if SOLO { 1 } else { self.game.players().len() }
+    }
+
+    /// The step is played in stretches through which no player's input changes.
+    #[inline(always)]
+    fn step_players<const SOLO: bool, const N: usize>(
+        &mut self,
+        level: Level,
+        actions: [Input; N],
+    ) -> [Executed; N] {
+        let StepSettings { frameskip, tick_limit, stickiness, .. } = self.settings;
+        let ticks = frameskip.min(tick_limit.saturating_sub(self.game.tick() as u32));
+        let (mut executed, players) = ([Executed::default(); N], self.players::<SOLO>());
+        for (player, executed) in executed[..players].iter_mut().enumerate() {
+            self.seats[player].tally.step = Terms::default();
+            if stickiness > 0 {
+                let previous = self.seats[player].last_input.unwrap_or_default();
+                executed.stuck = (previous, self.sticky_ticks(player, ticks));
+            }
+        }
+        let mut played = 0;
+        while played < ticks {
+            let (mut inputs, mut until) = (actions, ticks);
+            for (input, &Executed { stuck, .. }) in inputs.iter_mut().zip(&executed[..players]) {
+                if played < stuck.1 {
+                    (*input, until) = (stuck.0, until.min(stuck.1));
+                }
+            }
+            played += self.hold::<SOLO, N>(level, inputs, until - played);
+            if self.terminated {
+                break;
+            }
+        }
+        for executed in &mut executed[..players] {
+            executed.stuck.1 = executed.stuck.1.min(played);
+            executed.action_ticks = played - executed.stuck.1;
         }
         self.truncated = self.game.tick() >= u64::from(tick_limit);
         executed
     }
 
-    /// Holds `input` for `ticks`, or until the episode terminates, and says for how many.
+    /// Holds `inputs` for `ticks`, or until the episode terminates, and says for how many.
     #[inline(always)]
-    fn hold(&mut self, level: Level, input: Input, ticks: u32) -> u32 {
-        self.last_input = Some(input);
-        let alive_before = self.tally.step.ticks_alive;
-        let played = match self.settings.counts_near_misses {
-            true => self.play_counting_near_misses(level, input, ticks),
-            false => self.play(level, input, ticks),
-        };
-        let terms = &mut self.tally.step;
-        terms.thrust_levels += (terms.ticks_alive - alive_before) * input.thrust() as u32;
-        played
+    fn hold<const SOLO: bool, const N: usize>(
+        &mut self,
+        level: Level,
+        inputs: [Input; N],
+        ticks: u32,
+    ) -> u32 {
+        let players = self.players::<SOLO>();
+        for (seat, input) in self.seats[..players].iter_mut().zip(inputs) {
+            seat.last_input = Some(input);
+        }
+        match self.settings.counts_near_misses {
+            true => self.play_counting_near_misses::<SOLO, N>(level, inputs, ticks),
+            false => self.play::<SOLO, N>(level, inputs, ticks),
+        }
     }
 
     #[inline(never)]
-    fn play_counting_near_misses(&mut self, level: Level, input: Input, ticks: u32) -> u32 {
+    fn play_counting_near_misses<const SOLO: bool, const N: usize>(
+        &mut self,
+        level: Level,
+        inputs: [Input; N],
+        ticks: u32,
+    ) -> u32 {
         for played in 1..=ticks {
-            self.play(level, input, 1);
-            self.tally.step.near_misses += near_misses::count(&self.game, 1);
+            self.play::<SOLO, N>(level, inputs, 1);
+            for player in 0..self.players::<SOLO>() {
+                self.seats[player].tally.step.near_misses +=
+                    near_misses::count(&self.game, player, 1);
+            }
             if self.terminated {
                 return played;
             }
@@ -168,45 +248,65 @@ impl Episode {
     }
 
     #[inline(always)]
-    fn play(&mut self, level: Level, input: Input, ticks: u32) -> u32 {
-        dispatch!(level, simd => self.play_with(simd, input, ticks))
+    fn play<const SOLO: bool, const N: usize>(
+        &mut self,
+        level: Level,
+        inputs: [Input; N],
+        ticks: u32,
+    ) -> u32 {
+        dispatch!(level, simd => self.play_with::<SOLO, N, _>(simd, inputs, ticks))
     }
 
     #[inline(always)]
-    fn play_with<S: Simd>(&mut self, simd: S, input: Input, ticks: u32) -> u32 {
-        let Self { game, lookahead, tally, settings, .. } = self;
-        let is_terminal = |game: &Game, tally: &Tally| {
-            game.is_over() || (settings.terminal_on_life_loss && tally.step.ships_lost > 0)
+    fn play_with<const SOLO: bool, const N: usize, S: Simd>(
+        &mut self,
+        simd: S,
+        inputs: [Input; N],
+        ticks: u32,
+    ) -> u32 {
+        let players = self.players::<SOLO>();
+        let Self { game, lookahead, seats, settings, .. } = self;
+        let mut is_terminal = false;
+        let go_on = |game: &Game, Seats(seats): &mut Seats, ticks: u32| {
+            is_terminal = game.is_over();
+            for (player, seat) in seats[..players].iter_mut().enumerate() {
+                let alive = ticks * u32::from(game.player_at(player).ship.is_some());
+                let terms = &mut seat.tally.step;
+                terms.ticks_alive += alive;
+                terms.thrust_levels += alive * inputs[player].thrust() as u32;
+                is_terminal |= settings.terminal_on_life_loss && terms.ships_lost > 0;
+            }
+            !is_terminal
         };
-        let go_on = |game: &Game, tally: &mut Tally, ticks: u32| {
-            tally.step.ticks_alive += ticks * u32::from(game.ship().is_some());
-            !is_terminal(game, tally)
-        };
-        let played = fast::play(simd, game, lookahead, ticks, move |_| input, tally, go_on);
-        self.terminated = is_terminal(game, tally);
+        let (input_at, seats) =
+            (move |_, player| inputs[player], &mut Seats(&mut seats[..players]));
+        let played = fast::play::<SOLO, S, _>(simd, game, lookahead, ticks, input_at, seats, go_on);
+        self.terminated = is_terminal;
         played
     }
 
-    /// Of the next `ticks`, how many repeat the previous input. Once the action is through, it stays.
+    /// Of the next `ticks`, how many repeat a player's previous input. Once the action is through,
+    /// it stays.
     #[inline(always)]
-    fn sticky_ticks(&self, ticks: u32) -> u32 {
-        let (now, stickiness) = (self.game.tick(), self.settings.stickiness);
+    fn sticky_ticks(&self, player: usize, ticks: u32) -> u32 {
+        let (first, stickiness) =
+            (self.game.tick() + ((player as u64) << 32), self.settings.stickiness);
         let sticks =
-            |&tick: &u32| self.sticky_stream.word(now + u64::from(tick)) >> 32 < stickiness;
+            |&tick: &u32| self.sticky_stream.word(first + u64::from(tick)) >> 32 < stickiness;
         (0..ticks).take_while(sticks).count() as u32
     }
 
-    /// Writes the `"state"` observation.
+    /// Writes the `"state"` observation of one ship.
     pub fn observe_state(&self, level: Level, out: &mut [f32; layout::state::LEN]) {
-        self.observe(|game| state::write(level, [game], bytemuck::cast_slice_mut(out)));
+        self.observe(|game| state::write(level, game, bytemuck::cast_slice_mut(out)));
     }
 
-    /// Writes the `"full_state"` observation.
+    /// Writes the `"full_state"` observation of one ship.
     pub fn observe_full_state(&self, level: Level, out: &mut [f32; layout::full_state::LEN]) {
         self.observe(|game| full_state::write(level, game, bytemuck::cast_slice_mut(out)));
     }
 
-    /// Writes the `"objects"` observation.
+    /// Writes the `"objects"` observation of one ship.
     pub fn observe_objects(
         &self,
         out: &mut [[f32; layout::objects::COLUMNS]; layout::objects::ROWS],
@@ -217,7 +317,32 @@ impl Episode {
     /// Gives `observer` as much of the game as is in sight.
     #[inline(always)]
     pub fn observe<T>(&self, observer: impl FnOnce(&Game) -> T) -> T {
-        Sight::through(self.settings.sight, &self.game, observer)
+        self.observe_as(0, observer)
+    }
+
+    /// Gives `observer` as much of the game as `player` sees, with that player as the first.
+    #[inline(always)]
+    pub fn observe_as<T>(&self, player: usize, observer: impl FnOnce(&Game) -> T) -> T {
+        Sight::through_as(self.settings.sight, &self.game, player, observer)
+    }
+
+    /// A player's reward for the last step: its own terms by `weights`, and its share of the others'.
+    #[inline(always)]
+    pub fn reward(&self, weights: &Reward, sharing: Sharing, player: usize) -> f64 {
+        let of = |player: usize| weights.of(&self.tally_of(player).step);
+        if !self.game.is_multiplayer() {
+            return of(player);
+        }
+        let opponents = self.tally_of(player).opponents;
+        let (mut teammates_sum, mut opponents_sum) = (0.0, 0.0);
+        for other in (0..self.game.players().len()).filter(|&other| other != player) {
+            *if opponents.contains(other) { &mut opponents_sum } else { &mut teammates_sum } +=
+                of(other);
+        }
+        let other_teams = f64::from(self.game.params().teams.max(2) - 1);
+        of(player)
+            + sharing.teammates * teammates_sum
+            + sharing.opponents * opponents_sum / other_teams
     }
 
     /// Has the tally count near misses from now on.
@@ -242,12 +367,22 @@ impl Episode {
 
     /// Its events so far.
     pub fn tally(&self) -> &Tally {
-        &self.tally
+        self.tally_of(0)
+    }
+
+    /// The events so far, as they count for one player.
+    pub fn tally_of(&self, player: usize) -> &Tally {
+        &self.seats[player].tally
     }
 
     /// The last tick's input, if it has had a tick.
     pub fn last_input(&self) -> Option<Input> {
-        self.last_input
+        self.last_input_of(0)
+    }
+
+    /// One player's input in the last tick, if there has been one.
+    pub fn last_input_of(&self, player: usize) -> Option<Input> {
+        self.seats[player].last_input
     }
 
     /// Whether the game or task has ended.

@@ -19,7 +19,7 @@ pub struct Reward {
     pub shots_fired: f64,
     /// For each tick that ends with a ship in play.
     pub ticks_alive: f64,
-    /// For each rock, saucer or saucer's shot that comes within 32 px of the ship.
+    /// For each rock, saucer or deadly shot of another's that comes within 32 px of the ship.
     #[serde(skip_serializing_if = "is_zero")]
     pub near_misses: f64,
     /// For each wave whose last rock is destroyed.
@@ -28,6 +28,21 @@ pub struct Reward {
     /// For each tick of full thrust. Less thrust counts in proportion.
     #[serde(skip_serializing_if = "is_zero")]
     pub thrust: f64,
+    /// For each ship of another team that the player destroys.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub kills: f64,
+    /// For the step in which the player's team wins.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub wins: f64,
+}
+
+/// How much of the other players' rewards is added to each player's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sharing {
+    /// Of the sum of its team-mates'.
+    pub teammates: f64,
+    /// Of the mean of the other teams' sums.
+    pub opponents: f64,
 }
 
 fn is_zero(weight: &f64) -> bool {
@@ -50,6 +65,8 @@ impl Reward {
             &mut self.ticks_alive,
             &mut self.near_misses,
             &mut self.waves_cleared,
+            &mut self.kills,
+            &mut self.wins,
             &mut self.thrust,
         ]
     }

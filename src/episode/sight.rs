@@ -13,9 +13,14 @@ pub struct Sight {
 }
 
 impl Sight {
-    /// Whether a place is in sight in `game`, the short way round the field.
+    /// Whether a place is in the first player's sight in `game`, the short way round the field.
     pub fn test(self, game: &Game) -> impl Fn(Position) -> bool + use<> {
-        let (eye, edge) = (Eye::of(game), self.half_angle.direction());
+        self.test_for(game, 0)
+    }
+
+    /// As [`Sight::test`], for any player.
+    pub fn test_for(self, game: &Game, player: usize) -> impl Fn(Position) -> bool + use<> {
+        let (eye, edge) = (Eye::of(game.player_at(player)), self.half_angle.direction());
         move |position| {
             let offset = position - eye.position;
             // The place is mirrored to the ship's right, and compared with the sector's edge there.
@@ -26,21 +31,36 @@ impl Sight {
     }
 
     /// A copy of `game` with nothing that is out of sight, or tells of it. It is not to be played.
-    #[inline(never)]
     pub fn mask(self, game: &Game) -> Game {
-        game.concealing(self.test(game))
+        self.mask_for(game, 0)
+    }
+
+    /// As [`Sight::mask`], [for one player](Game::for_player).
+    #[inline(never)]
+    pub fn mask_for(self, game: &Game, player: usize) -> Game {
+        game.concealing(player, self.test_for(game, player))
     }
 
     /// Gives `observer` the masked game, or with no limit the game itself.
     #[inline(always)]
     pub fn through<T>(sight: Option<Self>, game: &Game, observer: impl FnOnce(&Game) -> T) -> T {
-        let masked;
-        observer(match sight {
-            Some(sight) => {
-                masked = sight.mask(game);
-                &masked
-            }
-            None => game,
+        Self::through_as(sight, game, 0, observer)
+    }
+
+    /// As [`Sight::through`], [for one player](Game::for_player).
+    #[inline(always)]
+    pub fn through_as<T>(
+        sight: Option<Self>,
+        game: &Game,
+        player: usize,
+        observer: impl FnOnce(&Game) -> T,
+    ) -> T {
+        let copy;
+        observer(if sight.is_none() && player == 0 {
+            game
+        } else {
+            copy = sight.map_or_else(|| game.for_player(player), |it| it.mask_for(game, player));
+            &copy
         })
     }
 }

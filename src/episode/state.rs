@@ -14,11 +14,50 @@ use fearless_simd::{Level, dispatch, f32x16, i16x32, i32x16, prelude::*};
 use super::layout::state::{
     FEATURES, LEN, OTHER_COLUMNS, OTHERS, ROCK_COLUMNS, SAUCER_SHOTS, SHIP_SHOTS, STATUS,
 };
-use super::nearest;
 use super::status::{self, Eye, LENGTH_SCALE, SPEED_SCALE};
-use crate::fast::lanes::{self, Circles, Pair};
-use crate::game::Game;
+use super::{layout, nearest, other_players};
+use crate::fast::lanes::{self, Circles, LANES, Pair};
 use crate::game::units::DIRECTION_SCALE;
+use crate::game::{Game, Owner, Shots};
+
+/// One player of a game, with that player's shots and the saucer's in one block.
+#[derive(Clone, Copy)]
+pub(crate) struct Viewpoint<'a> {
+    pub(super) game: &'a Game,
+    pub(super) player: usize,
+    pub(super) shots: &'a Shots,
+}
+
+impl<'a> Viewpoint<'a> {
+    /// The viewpoint of `player`, unless the game has more shots than a block holds.
+    #[inline(always)]
+    pub fn of(game: &'a Game, player: usize) -> Option<Self> {
+        let shots = game.shot_columns();
+        (shots.len() <= LANES).then_some(Self { game, player, shots })
+    }
+
+    /// Gives `observer` the first player's viewpoint, however many shots there are.
+    #[inline(always)]
+    pub(super) fn with(game: &Game, observer: impl FnOnce(Viewpoint)) {
+        let shots;
+        observer(match Viewpoint::of(game, 0) {
+            Some(viewpoint) => viewpoint,
+            None => {
+                shots = game.shots_without_others(0);
+                Viewpoint { game, player: 0, shots: &shots }
+            }
+        });
+    }
+
+    /// A bit for each of the saucer's shots, and for each of the player's.
+    #[inline(always)]
+    pub(super) fn sides<S: Simd>(self, simd: S) -> [u64; 2] {
+        [
+            lanes::shots_of(simd, self.shots, Owner::Saucer, 0),
+            lanes::shots_of(simd, self.shots, Owner::Ship, self.player),
+        ]
+    }
+}
 
 /// The scalars that one observation is made from.
 #[repr(C, align(64))]
@@ -31,20 +70,19 @@ pub(super) struct Scalars {
     shots: [u8; OTHER_COLUMNS],
     /// A bit for each column of the others.
     others_present: u32,
-    /// The radius that stands for one tick of a shot's life, times 2¹⁶.
     length_per_tick: i32,
 }
 
 impl Scalars {
     #[inline(always)]
-    pub fn of<S: Simd>(simd: S, game: &Game) -> Self {
-        let (eye, saucers) = (Eye::of(game), lanes::saucers_shots(simd, game) as u32);
-        let theirs = saucers.count_ones() as usize;
-        let ours = game.shots().len() - theirs;
-        let status = status::fractions(game, eye, ours);
+    pub fn of<S: Simd>(simd: S, viewpoint: Viewpoint) -> Self {
+        let (Viewpoint { game, player, .. }, [saucers, own]) = (viewpoint, viewpoint.sides(simd));
+        let (theirs, ours) = (saucers.count_ones() as usize, own.count_ones() as usize);
+        let eye = Eye::of(game.player_at(player));
+        let status = status::fractions(game, player, eye, ours);
         let mut shots = [0; OTHER_COLUMNS];
-        first_set_bits(saucers, &mut shots[SAUCER_SHOTS]);
-        first_set_bits(!saucers, &mut shots[SHIP_SHOTS]);
+        first_set_bits(saucers as u32, &mut shots[SAUCER_SHOTS]);
+        first_set_bits(own as u32, &mut shots[SHIP_SHOTS]);
         let filled = |columns: Range<usize>, count: usize| {
             (((1 << count) - 1) & ((1 << columns.len()) - 1)) << columns.start
         };
@@ -56,9 +94,15 @@ impl Scalars {
             others_present: u32::from(game.saucer().is_some())
                 | filled(SAUCER_SHOTS, theirs)
                 | filled(SHIP_SHOTS, ours),
-            length_per_tick: (LENGTH_SCALE << 16) / i32::from(game.params().shot_life),
+            length_per_tick: length_per_tick(game),
         }
     }
+}
+
+/// The radius that stands for one tick of a shot's life, times 2¹⁶.
+#[inline(always)]
+pub(super) fn length_per_tick(game: &Game) -> i32 {
+    (LENGTH_SCALE << 16) / i32::from(game.params().shot_life)
 }
 
 /// Fills `indices` with those of the lowest set bits.
@@ -70,37 +114,54 @@ fn first_set_bits(mut bits: u32, indices: &mut [u8]) {
     }
 }
 
-/// Writes the observations of `games`, one after another.
+/// Overwrites `out` with the first player's observation. If `out` is longer than one ship's, the
+/// rest shows the other players.
+pub(crate) fn write(level: Level, game: &Game, out: &mut [u8]) {
+    Viewpoint::with(game, |viewpoint| write_group(level, [viewpoint], out));
+}
+
+/// Overwrites `out` with the observations from `viewpoints`, one after another.
 ///
 /// Each stage is a long chain of steps that wait on each other. Taking a few games through a stage
 /// together keeps the processor busy meanwhile.
 #[inline(never)]
-pub(crate) fn write<const N: usize>(level: Level, games: [&Game; N], out: &mut [u8]) {
-    dispatch!(level, simd => write_with(simd, games, out));
+pub(crate) fn write_group<const N: usize>(
+    level: Level,
+    viewpoints: [Viewpoint; N],
+    out: &mut [u8],
+) {
+    dispatch!(level, simd => write_with(simd, viewpoints, out));
+    let bytes = out.len() / N;
+    if bytes > 4 * LEN {
+        for (viewpoint, out) in viewpoints.into_iter().zip(out.chunks_exact_mut(bytes)) {
+            let shots = layout::players::STATE_SHOTS;
+            other_players::write(level, viewpoint, shots, &mut out[4 * LEN..]);
+        }
+    }
 }
 
 #[inline(always)]
-fn write_with<S: Simd, const N: usize>(simd: S, games: [&Game; N], out: &mut [u8]) {
-    let mut all_scalars = ArrayVec::<_, N>::new();
-    for game in games {
-        all_scalars.push(Scalars::of(simd, game));
+fn write_with<S: Simd, const N: usize>(simd: S, viewpoints: [Viewpoint; N], out: &mut [u8]) {
+    let (mut all_scalars, games) = (ArrayVec::<_, N>::new(), viewpoints.map(|it| it.game));
+    for viewpoint in viewpoints {
+        all_scalars.push(Scalars::of(simd, viewpoint));
     }
     let mut keys = [i32x16::splat(simd, 0); N];
     for index in 0..N {
         keys[index] = nearest::keys(simd, games[index], 0, all_scalars[index].eye.position);
     }
     nearest::sort(&mut keys);
-    let out = &mut out.as_chunks_mut::<{ 4 * LEN }>().0[..N];
+    let bytes = out.len() / N;
     let mut seen = ArrayVec::<_, N>::new();
     for index in 0..N {
         let (game, scalars) = (games[index], &all_scalars[index]);
         let rocks = nearest::rocks(game, scalars.eye.position, keys[index]);
-        let others = others(simd, game, scalars);
+        let others = others(simd, viewpoints[index], scalars);
         seen.push([Seen::new(others, &scalars.eye), Seen::new(rocks, &scalars.eye)]);
     }
     for index in 0..N {
         let (scalars, [others, rocks]) = (&all_scalars[index], &seen[index]);
-        let (status_out, out) = out[index].split_at_mut(4 * STATUS.len());
+        let (status_out, out) = out[index * bytes..][..4 * LEN].split_at_mut(4 * STATUS.len());
         let (others_out, rocks_out) = out.split_at_mut(4 * OTHERS.len());
         status_row(simd, scalars).to_bytes().store_slice(status_out);
         let others = features(others, &scalars.eye);
@@ -141,19 +202,23 @@ pub(super) fn status_row<S: Simd>(simd: S, scalars: &Scalars) -> f32x16<S> {
 
 /// The shots, each with its life left in place of its radius.
 #[inline(always)]
-pub(super) fn shots_by_life<S: Simd>(simd: S, game: &Game, scalars: &Scalars) -> Circles<S> {
-    let radii = (lanes::shots_ticks_left(simd, game) * scalars.length_per_tick) >> 16;
-    Circles { radii, ..Circles::of(simd, game.shot_columns(), 0) }
+pub(super) fn shots_by_life<S: Simd>(
+    simd: S,
+    Viewpoint { game, shots, .. }: Viewpoint,
+    scalars: &Scalars,
+) -> Circles<S> {
+    let radii = (lanes::shots_ticks_left(simd, shots, game.tick()) * scalars.length_per_tick) >> 16;
+    Circles { radii, ..Circles::of(simd, shots, 0) }
 }
 
 /// The saucer, then its shots and the ship's, oldest first.
 #[inline(always)]
-fn others<S: Simd>(simd: S, game: &Game, scalars: &Scalars) -> Circles<S> {
-    let shots = shots_by_life(simd, game, scalars);
+fn others<S: Simd>(simd: S, viewpoint: Viewpoint, scalars: &Scalars) -> Circles<S> {
+    let shots = shots_by_life(simd, viewpoint, scalars);
     let mut others =
         shots.picked(i32x16::from_fn(simd, |lane| scalars.shots[lane % OTHER_COLUMNS].into()));
     others.live = scalars.others_present.into();
-    others.set_first(game.saucer().unwrap_or_default().body);
+    others.set_first(viewpoint.game.saucer().unwrap_or_default().body);
     others
 }
 

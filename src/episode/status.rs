@@ -4,16 +4,16 @@ use core::hint::select_unpredictable;
 
 use super::layout::state::STATUS;
 use crate::game::units::{DIRECTION_SCALE, TICKS_PER_SECOND, UNITS_PER_PX};
-use crate::game::{Angle, Game, Position, Timer, Vector};
+use crate::game::{Angle, Game, Player, Position, Timer, Vector};
 
 /// Nearness is one half at this distance, and a radius of this is 1.
 pub const LENGTH_SCALE: i32 = 128 * UNITS_PER_PX;
 /// A speed of 511.875 px/s is 1.
 pub const SPEED_SCALE: i32 = 512 * UNITS_PER_PX / TICKS_PER_SECOND as i32;
-const MOST_LIVES_SHOWN: u32 = 10;
+pub const MOST_LIVES_SHOWN: u32 = 10;
 const MOST_ROCKS_SHOWN: i32 = 64;
 
-/// The ship, or where it will emerge.
+/// The ship, or without one the centre of the field.
 #[derive(Clone, Copy)]
 pub struct Eye {
     pub position: Position,
@@ -23,8 +23,8 @@ pub struct Eye {
 
 impl Eye {
     #[inline(always)]
-    pub fn of(game: &Game) -> Self {
-        match game.ship() {
+    pub fn of(player: &Player) -> Self {
+        match &player.ship {
             Some(ship) => Self {
                 position: ship.position(),
                 velocity: ship.velocity(),
@@ -41,24 +41,30 @@ impl Eye {
 
 /// Each value of the status row, as a numerator and a denominator.
 #[inline(always)]
-pub fn fractions(game: &Game, eye: Eye, ships_shots: usize) -> [(i32, i32); STATUS.end] {
-    let (params, timers, now) = (game.params(), game.timers(), game.tick());
+pub fn fractions(
+    game: &Game,
+    player: usize,
+    eye: Eye,
+    ships_shots: usize,
+) -> [(i32, i32); STATUS.end] {
+    let (params, timers, now) = (game.params(), game.timers_of(player), game.tick());
+    let player = game.player_at(player);
     let wait = |timer: Timer, delay: u16| (timer.ticks_to_wait(now).into(), delay.into());
     let along = |product: i64, scale: i32| (product as i32, scale * DIRECTION_SCALE);
     let free_shots = i32::from(params.ship_shots) - ships_shots as i32;
-    let can_fire = timers.gun.is_due(now + 1) & game.player().is_gun_loaded(ships_shots, params);
+    let can_fire = timers.gun.is_due(now + 1) & player.is_gun_loaded(ships_shots, params);
     let saucer_delay =
         select_unpredictable(game.saucer().is_some(), params.saucer_stay, params.saucer_away);
     let centre = Position::CENTRE - eye.position;
     [
-        (game.ship().is_some().into(), 1),
+        (player.ship.is_some().into(), 1),
         along(eye.facing.dot(eye.velocity), SPEED_SCALE),
         along(eye.facing.cross(eye.velocity), SPEED_SCALE),
         along(eye.facing.dot(centre), 8 * LENGTH_SCALE),
         along(eye.facing.cross(centre), 8 * LENGTH_SCALE),
         (can_fire.into(), 1),
         (free_shots, params.ship_shots.into()),
-        (game.ammo().unwrap_or(1).into(), params.ammo.unwrap_or(1).into()),
+        (player.ammo.unwrap_or(1).into(), params.ammo.unwrap_or(1).into()),
         wait(timers.gun, params.gun_cooldown),
         wait(timers.hyperspace, params.hyperspace_recharge),
         wait(timers.ship, params.ship_delay),
@@ -66,6 +72,6 @@ pub fn fractions(game: &Game, eye: Eye, ships_shots: usize) -> [(i32, i32); STAT
         wait(timers.saucer, saucer_delay),
         wait(timers.saucer_gun, params.saucer_fire_interval),
         (game.rocks().len() as i32, MOST_ROCKS_SHOWN),
-        (game.lives().min(MOST_LIVES_SHOWN) as i32, MOST_LIVES_SHOWN as i32),
+        (player.lives.min(MOST_LIVES_SHOWN) as i32, MOST_LIVES_SHOWN as i32),
     ]
 }

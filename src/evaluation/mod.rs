@@ -116,7 +116,7 @@ impl Evaluation {
             "version": env!("CARGO_PKG_VERSION"),
         });
         replay.metadata.insert(EVALUATION_KEY.into(), about);
-        let result = EpisodeResult::new(&replay, episode.game(), *episode.episode().tally());
+        let result = EpisodeResult::new(&replay, episode.game(), 0, *episode.episode().tally());
         Ok((replay, result.with_returns(returns, episode.options())))
     }
 

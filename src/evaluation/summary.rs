@@ -37,6 +37,12 @@ pub struct EpisodeResult {
     pub ships_lost: u32,
     pub deaths: Deaths,
     pub end_reason: &'static str,
+    /// Against other teams: 1 for a win, −1 for a loss, and otherwise 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<i8>,
+    /// Against other teams: their ships that it destroyed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kills: Option<u32>,
     /// Its rules, and the env options that change a game, in words.
     #[serde(skip)]
     pub conditions: String,
@@ -47,25 +53,33 @@ fn as_text<S: serde::Serializer>(seed: &u64, to: S) -> Result<S::Ok, S::Error> {
 }
 
 impl EpisodeResult {
-    /// The figures of a replay that verifies.
+    /// The first player's figures in a replay that verifies.
     pub fn of(replay: &Replay) -> Result<Self, ReplayError> {
-        let mut tally = Tally::default();
-        let game = replay.verify_with(&mut tally)?;
-        Ok(Self::new(replay, &game, tally))
+        Self::of_player(replay, 0)
     }
 
-    /// As [`EpisodeResult::of`], with the sums of its env's rewards and costs.
-    pub fn in_env(replay: &Replay) -> Result<Self, EnvError> {
-        let (result, blind) = (Self::of(replay)?, Options::of(replay)?.observing(ObsType::State));
-        let mut steps = Transitions::new(replay, blind)?;
-        Ok(result.with_returns(steps.returns(), steps.options()))
+    /// As [`EpisodeResult::of`], for any player that the replay has.
+    pub fn of_player(replay: &Replay, player: usize) -> Result<Self, ReplayError> {
+        let mut tally = Tally::of(player, replay.rules().params());
+        let game = replay.verify_with(&mut tally)?;
+        Ok(Self::new(replay, &game, player, tally))
+    }
+
+    /// As [`EpisodeResult::of_player`], with the sums of its env's rewards and costs.
+    pub fn in_env(replay: &Replay, player: usize) -> Result<Self, EnvError> {
+        let blind = Options::of(replay)?.observing(ObsType::State);
+        let mut steps = Transitions::of_player(replay, blind, player)?;
+        Ok(Self::of_player(replay, player)?.with_returns(steps.returns(), steps.options()))
     }
 
     /// `game` is the replay's last, and `tally` has heard all its events.
-    pub(crate) fn new(replay: &Replay, game: &Game, tally: Tally) -> Self {
+    pub(crate) fn new(replay: &Replay, game: &Game, player: usize, tally: Tally) -> Self {
+        let has_opponents = game.params().teams > 1;
         Self {
             seed: replay.episode_seed(),
-            score: game.score(),
+            score: game.players()[player].score,
+            result: has_opponents.then_some(tally.result),
+            kills: has_opponents.then_some(tally.kills),
             total_reward: None,
             cost: None,
             return_within_limit: None,
@@ -140,6 +154,9 @@ pub struct Summary {
     pub truncated: usize,
     /// The episodes that were won.
     pub won: usize,
+    /// The episodes that another team won, if any had another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lost: Option<usize>,
     /// The episodes that ended before their games did.
     pub stopped: usize,
 }
@@ -157,6 +174,7 @@ pub struct Totals {
     deaths: Deaths<u64>,
     /// Truncated, won and stopped.
     endings: [usize; 3],
+    lost: Option<usize>,
 }
 
 impl Totals {
@@ -173,9 +191,13 @@ impl Totals {
         self.waves += u64::from(episode.wave);
         self.ticks += episode.ticks;
         self.deaths += episode.deaths;
+        let is_lost = episode.result == Some(-1);
         let reasons = [EndReason::Truncated, EndReason::Won, EndReason::Stopped];
         for (count, reason) in self.endings.iter_mut().zip(reasons) {
-            *count += usize::from(episode.end_reason == reason.name());
+            *count += usize::from(episode.end_reason == reason.name() && !is_lost);
+        }
+        if episode.result.is_some() {
+            *self.lost.get_or_insert(0) += usize::from(is_lost);
         }
     }
 
@@ -202,6 +224,7 @@ impl Totals {
             deaths: self.deaths,
             truncated,
             won,
+            lost: self.lost,
             stopped,
         })
     }

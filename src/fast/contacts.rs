@@ -3,12 +3,14 @@
 //! Each circle is put where it will be halfway through those ticks, and swollen by as far as it can
 //! be from there. If none touch even so, none will.
 
+use arrayvec::ArrayVec;
 use fearless_simd::{Simd, mask32x16, prelude::*};
 
 use super::lanes::{self, Circles};
+use super::players;
 use crate::game::rules::DRAG_SCALE;
 use crate::game::units::FINE_BITS;
-use crate::game::{Body, Game, Params, Ship, Vector};
+use crate::game::{Body, Game, MAX_PLAYERS, Owner, Params, Ship, Vector};
 
 /// Covers the rounding of the ship's fine units to the common ones, over a window.
 const ROUNDING: u32 = 8;
@@ -33,15 +35,33 @@ fn swerve(ship: &Ship, params: &Params, ticks: u32) -> u32 {
 /// `None` only if nothing touches after any of the next `ticks` quiet ticks; with 0, now. Otherwise
 /// a bit for each rock that may be touched.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
-pub(super) fn suspects<S: Simd>(simd: S, game: &Game, ticks: u32) -> Option<u64> {
+pub(super) fn suspects<const SOLO: bool, S: Simd>(simd: S, game: &Game, ticks: u32) -> Option<u64> {
     let params = game.params();
     let (middle, spread) = (ticks.div_ceil(2), ticks / 2);
     let halfway =
         |body: Body| Body { position: body.position.after(body.velocity, middle.into()), ..body };
-    let ship = game.ship().map(|ship| {
+    let swerving = |ship: &Ship| {
         halfway(Body { radius: ship.radius + swerve(ship, params, ticks) as u16, ..ship.body() })
-    });
-    let saucer = game.saucer().map(|saucer| halfway(saucer.body));
+    };
+    let (ship, saucer) = (game.ship().map(swerving), game.saucer().map(|it| halfway(it.body)));
+    let mut more_ships = ArrayVec::<Body, MAX_PLAYERS>::new();
+    for player in &players::<SOLO>(game)[1..] {
+        more_ships.extend(player.ship.as_ref().map(swerving));
+    }
+    // The first ship and the saucer have code of their own, so that they can stay in registers.
+    macro_rules! for_each_craft {
+        ($craft:ident => $body:expr) => {
+            if let Some($craft) = ship {
+                $body;
+            }
+            if let Some($craft) = saucer {
+                $body;
+            }
+            for &$craft in &more_ships {
+                $body;
+            }
+        };
+    }
     let swollen = |craft: Body| u32::from(craft.radius) + spread * length_bound(craft.velocity);
 
     let shots = Circles::of(simd, game.shot_columns(), 0).after(middle);
@@ -51,15 +71,9 @@ pub(super) fn suspects<S: Simd>(simd: S, game: &Game, ticks: u32) -> Option<u64>
     };
     let (mut near_shots, mut near_rocks) = (mask32x16::splat(simd, false), 0);
     // A fresh shot is close to its firer, so only their relative speed shows it to be clear.
-    if let Some(ship) = ship {
-        near_shots |=
-            shots.swollen(ship.velocity, spread).touching(ship.position, ship.radius.into());
-    }
-    if let Some(saucer) = saucer {
-        near_shots |=
-            shots.swollen(saucer.velocity, spread).touching(saucer.position, saucer.radius.into());
-    }
-    let crafts = [ship, saucer].map(|craft| craft.map(|it| (it.position, swollen(it))));
+    for_each_craft!(it => {
+        near_shots |= shots.swollen(it.velocity, spread).touching(it.position, it.radius.into())
+    });
     lanes::for_each_block(
         game.rock_columns().len(),
         #[inline(always)]
@@ -68,24 +82,29 @@ pub(super) fn suspects<S: Simd>(simd: S, game: &Game, ticks: u32) -> Option<u64>
                 .after(middle)
                 .swollen(Vector::default(), spread);
             let mut near = rocks.touching_any(&shots, shot_radius);
-            if let Some((centre, radius)) = crafts[0] {
-                near |= rocks.touching(centre, radius);
-            }
-            if let Some((centre, radius)) = crafts[1] {
-                near |= rocks.touching(centre, radius);
-            }
+            for_each_craft!(it => near |= rocks.touching(it.position, swollen(it)));
             near_rocks |= rocks.among(near) << (block * lanes::LANES);
         },
     );
     let mut near = shots.among(near_shots);
+    let meet = |one: Body, other: Body| {
+        let reach = i64::from(swollen(one) + swollen(other));
+        u64::from((one.position - other.position).length_squared() <= reach * reach)
+    };
     if let (Some(ship), Some(saucer)) = (ship, saucer) {
-        let reach = i64::from(swollen(ship) + swollen(saucer));
-        near |= u64::from((ship.position - saucer.position).length_squared() <= reach * reach);
+        near |= meet(ship, saucer);
     }
-    // Few rules let shots collide, so those are left to the rules while both sides have some.
+    let do_hulls_kill = params.hulls_kill_opponents | params.hulls_kill_teammates;
+    for (index, &one) in more_ships.iter().enumerate() {
+        near |= saucer.map_or(0, |saucer| meet(one, saucer));
+        for &other in ship.iter().chain(&more_ships[..index]).filter(|_| do_hulls_kill) {
+            near |= meet(one, other);
+        }
+    }
+    // Few rules let shots collide, so those are left to the rules while two sides may have some.
     if params.shots_collide {
-        let saucers = lanes::saucers_shots(simd, game);
-        near |= u64::from(saucers != 0 && saucers != shots.live);
+        let saucers = lanes::shots_of(simd, game.shot_columns(), Owner::Saucer, 0);
+        near |= u64::from((saucers != 0 || !SOLO) && saucers != shots.live);
     }
     (near | near_rocks != 0).then_some(near_rocks)
 }

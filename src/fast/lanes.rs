@@ -4,12 +4,14 @@ use bytemuck::bytes_of;
 use fearless_simd::{i16x32, i32x16, mask32x16, prelude::*, u32x16};
 
 use super::shuffle::pick;
-use crate::game::{Bodies, Body, Game, MAX_ROCKS, MAX_SHOTS, Owner, Position, Vector};
+use crate::game::{
+    Bodies, Body, MAX_ROCKS, MAX_SHOTS_OF_ONE_SHIP_GAME, Owner, Position, Shots, Vector,
+};
 
 /// Circles in a block.
 pub const LANES: usize = 16;
 
-const _: () = assert!(MAX_SHOTS == LANES && MAX_ROCKS.is_multiple_of(LANES));
+const _: () = assert!(MAX_SHOTS_OF_ONE_SHIP_GAME == LANES && MAX_ROCKS.is_multiple_of(LANES));
 
 /// A position or vector as the lanes hold it: x in the low half, and y in the high half.
 pub trait Pair: Copy {
@@ -65,43 +67,37 @@ fn load<S: Simd, T: bytemuck::NoUninit>(simd: S, column: &[T], block: usize) -> 
     i16x32::from_slice(simd, bytemuck::cast_slice(&column[block * LANES..][..LANES]))
 }
 
-/// Moves each body by `ticks` times its velocity.
+/// Moves each body of one block by `ticks` times its velocity.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub fn advance<S: Simd, Tag: Copy, const N: usize>(
     simd: S,
     bodies: &mut Bodies<Tag, N>,
+    block: usize,
     ticks: u32,
 ) {
-    for_each_block(
-        bodies.len(),
-        #[inline(always)]
-        |block| {
-            let moved = load(simd, &bodies.positions, block)
-                + load(simd, &bodies.velocities, block) * ticks as i16;
-            moved.store_slice(bytemuck::cast_slice_mut(
-                &mut bodies.positions[block * LANES..][..LANES],
-            ));
-        },
-    );
+    let moved =
+        load(simd, &bodies.positions, block) + load(simd, &bodies.velocities, block) * ticks as i16;
+    moved.store_slice(bytemuck::cast_slice_mut(&mut bodies.positions[block * LANES..][..LANES]));
 }
 
-/// Each shot's expiry in the low half of its lane, and its owner in the high half.
+/// For the first block of shots: each one's expiry in the low half of its lane, and its owner and
+/// player in the high half.
 #[inline(always)]
-fn shot_tags<S: Simd>(simd: S, game: &Game) -> i32x16<S> {
-    load(simd, &game.shot_columns().tags, 0).bitcast()
+fn shot_tags<S: Simd>(simd: S, shots: &Shots) -> i32x16<S> {
+    load(simd, &shots.tags, 0).bitcast()
 }
 
-/// A bit for each shot that is the saucer's.
+/// A bit for each shot of the first block that is this owner's and player's.
 #[inline(always)]
-pub fn saucers_shots<S: Simd>(simd: S, game: &Game) -> u64 {
-    let is_saucers = (shot_tags(simd, game) >> 16).simd_eq(Owner::Saucer as i32);
-    is_saucers.to_bitmask() & ((1 << game.shots().len()) - 1)
+pub fn shots_of<S: Simd>(simd: S, shots: &Shots, owner: Owner, player: usize) -> u64 {
+    let is_theirs = (shot_tags(simd, shots) >> 16).simd_eq(owner as i32 | (player as i32) << 8);
+    is_theirs.to_bitmask() & ((1 << shots.len()) - 1)
 }
 
-/// The ticks that each shot has left.
+/// The ticks that each shot of the first block has left at tick `now`.
 #[inline(always)]
-pub fn shots_ticks_left<S: Simd>(simd: S, game: &Game) -> i32x16<S> {
-    (shot_tags(simd, game) - game.tick() as i32) & 0xffff
+pub fn shots_ticks_left<S: Simd>(simd: S, shots: &Shots, now: u64) -> i32x16<S> {
+    (shot_tags(simd, shots) - now as i32) & 0xffff
 }
 
 /// Sixteen circles at one moment. Positions and velocities are (x, y) pairs.
@@ -232,10 +228,12 @@ fn lengths_squared<S: Simd>(pairs: i16x32<S>) -> u32x16<S> {
     pairs.pairwise_dot_product(pairs).bitcast()
 }
 
-/// The cache lines that hold the first group of rocks, which is usually all of them.
+/// The cache lines that hold the first block of `bodies`, which is usually all of them.
 #[inline(always)]
-pub(crate) fn first_rocks(game: &Game) -> [&u8; 3] {
-    let rocks = game.rock_columns();
-    let (positions, velocities) = (&rocks.positions[0], &rocks.velocities[0]);
-    [bytes_of(positions), bytes_of(velocities), bytes_of(&rocks.radii[0])].map(|bytes| &bytes[0])
+pub(crate) fn first_lines<Tag: bytemuck::NoUninit, const N: usize>(
+    bodies: &Bodies<Tag, N>,
+) -> [&u8; 4] {
+    let Bodies { positions, velocities, radii, tags, .. } = bodies;
+    [bytes_of(&positions[0]), bytes_of(&velocities[0]), bytes_of(&radii[0]), bytes_of(&tags[0])]
+        .map(|bytes| &bytes[0])
 }

@@ -7,6 +7,8 @@
 //! No rule has anything to tell it or to invalidate: what it knows, its [`Lookahead`], lasts only
 //! through ticks that it plays itself. Under a rule that is not in [`KNOWN_TAGS`] it takes no short cut.
 //!
+//! One source serves one player and several. `SOLO` says that there is one, and compiles the rest away.
+//!
 //! Vector code must be inlined into `dispatch!` to get its SIMD level. On wasm it need not be, and
 //! the largest pieces are not: they may become scalar code, which would take minutes to compile.
 
@@ -21,10 +23,10 @@ mod tests;
 
 use fearless_simd::Simd;
 
-use crate::game::{Game, Input, Listener};
+use crate::game::{Game, Input, Listener, MAX_PLAYERS, Player};
 
 /// A bit at the tag of each rule that `quiet` and `contacts` allow for.
-const KNOWN_TAGS: u128 = (1 << 57) - 1;
+const KNOWN_TAGS: u128 = (1 << 68) - 1;
 /// The ticks that it looks ahead. Over more, the circles swell until something is always near.
 const WINDOW_TICKS: u32 = 4;
 
@@ -37,28 +39,34 @@ pub(crate) struct Lookahead {
     near_ticks: u8,
 }
 
-/// Plays up to `ticks` ticks, the one after `i` others with `input_at(i)`, and says how many.
+/// Plays up to `ticks` ticks, and says how many. `input_at(i, player)` is a player's input in the
+/// tick after `i` others.
 ///
 /// `go_on` is called after each tick or run of quiet ticks, with its length, and can end the play.
 #[inline(always)]
-pub(crate) fn play<S: Simd, L: Listener>(
+pub(crate) fn play<const SOLO: bool, S: Simd, L: Listener>(
     simd: S,
     game: &mut Game,
     lookahead: &mut Lookahead,
     ticks: u32,
-    input_at: impl Fn(u32) -> Input,
+    input_at: impl Fn(u32, usize) -> Input,
     events: &mut L,
     mut go_on: impl FnMut(&Game, &mut L, u32) -> bool,
 ) -> u32 {
     let mut played = 0;
     while played < ticks {
-        let inputs = |tick| input_at(played + tick);
-        let quiet = lookahead.quiet_ticks(simd, game, ticks - played, inputs);
+        let inputs = |tick, player| input_at(played + tick, player);
+        let quiet = lookahead.quiet_ticks::<SOLO, S>(simd, game, ticks - played, inputs);
         match quiet {
-            0 => game.tick_with(inputs(0), events, &move |game| suspects_now(simd, game)),
+            0 => {
+                let (mut all, count) = ([Input::empty(); MAX_PLAYERS], players::<SOLO>(game).len());
+                (0..count).for_each(|player| all[player] = inputs(0, player));
+                let suspects = move |game: &Game| suspects_now::<SOLO, S>(simd, game);
+                game.tick_with(&all[..count], events, &suspects);
+            }
             // The usual length is compiled as a constant.
-            WINDOW_TICKS => quiet::fly(simd, game, WINDOW_TICKS, inputs),
-            _ => quiet::fly(simd, game, quiet, inputs),
+            WINDOW_TICKS => quiet::fly::<SOLO, S>(simd, game, WINDOW_TICKS, inputs),
+            _ => quiet::fly::<SOLO, S>(simd, game, quiet, inputs),
         }
         played += quiet.max(1);
         if !go_on(game, events, quiet.max(1)) {
@@ -69,35 +77,48 @@ pub(crate) fn play<S: Simd, L: Listener>(
 }
 
 #[inline(always)]
-fn knows_rules(game: &Game) -> bool {
-    game.params().changed_tags & !KNOWN_TAGS == 0
+fn players<const SOLO: bool>(game: &Game) -> &[Player] {
+    if SOLO { core::slice::from_ref(game.player()) } else { game.players() }
 }
 
-fn suspects_now<S: Simd>(simd: S, game: &Game) -> Option<u64> {
+/// Only several ships can have more shots in flight than one block holds, and seldom do.
+#[inline(always)]
+fn can_take_short_cuts<const SOLO: bool>(game: &Game) -> bool {
+    game.params().changed_tags & !KNOWN_TAGS == 0
+        && (SOLO || game.shot_columns().len() <= lanes::LANES)
+}
+
+fn suspects_now<const SOLO: bool, S: Simd>(simd: S, game: &Game) -> Option<u64> {
     simd.vectorize(
         #[inline(always)]
-        || if knows_rules(game) { contacts::suspects(simd, game, 0) } else { Some(u64::MAX) },
+        || match can_take_short_cuts::<SOLO>(game) {
+            true => contacts::suspects::<SOLO, S>(simd, game, 0),
+            false => Some(u64::MAX),
+        },
     )
 }
 
 impl Lookahead {
     /// Moves on over as many of the next `most` ticks as are quiet, or else over one that is not.
     #[inline(always)]
-    fn quiet_ticks<S: Simd>(
+    fn quiet_ticks<const SOLO: bool, S: Simd>(
         &mut self,
         simd: S,
         game: &Game,
         most: u32,
-        input_at: impl Fn(u32) -> Input,
+        input_at: impl Fn(u32, usize) -> Input,
     ) -> u32 {
-        if self.near_ticks == 0 && knows_rules(game) {
-            // The run ends before a press of FIRE or HYPERSPACE, so that its first input tells.
-            let (first, most) = (input_at(0), most.min(WINDOW_TICKS));
-            let released = (Input::FIRE | Input::HYPERSPACE) - first;
-            let most = (1..most).find(|&tick| input_at(tick).intersects(released)).unwrap_or(most);
-            let ticks = quiet::ticks_before_timers(simd, game, first, most) as u8;
+        if self.near_ticks == 0 && can_take_short_cuts::<SOLO>(game) {
+            // The run ends before a press of FIRE or HYPERSPACE, so that its first inputs tell.
+            let (first, mut most) = (|player| input_at(0, player), most.min(WINDOW_TICKS));
+            for player in 0..players::<SOLO>(game).len() {
+                let released = (Input::FIRE | Input::HYPERSPACE) - first(player);
+                let is_pressed = |&tick: &u32| input_at(tick, player).intersects(released);
+                most = (1..most).find(is_pressed).unwrap_or(most);
+            }
+            let ticks = quiet::ticks_before_timers::<SOLO, S>(simd, game, first, most) as u8;
             if ticks > self.clear_ticks {
-                match contacts::suspects(simd, game, WINDOW_TICKS) {
+                match contacts::suspects::<SOLO, S>(simd, game, WINDOW_TICKS) {
                     None => self.clear_ticks = WINDOW_TICKS as u8,
                     Some(_) => self.near_ticks = ticks.max(2),
                 }

@@ -4,38 +4,62 @@ use core::hint::select_unpredictable;
 
 use fearless_simd::Simd;
 
-use super::lanes;
-use crate::game::{Body, Game, Input, MovingParts, Position, Rock, Timer, Timers};
+use super::{lanes, players};
+use crate::game::{Body, Game, Input, MovingParts, Owner, Position, Rock, Timer, Timers};
 
-/// How many of the next `most` ticks have no timer fire and no shot expire, if FIRE and
-/// HYPERSPACE are held at most where `pressed` has them.
+/// How many of the next `most` ticks have no timer fire and no shot expire, if each player holds
+/// FIRE and HYPERSPACE at most where `pressed` has them.
 #[inline(always)]
-pub(super) fn ticks_before_timers<S: Simd>(simd: S, game: &Game, pressed: Input, most: u32) -> u32 {
-    // Every timer is named, so that a new one cannot be forgotten here.
-    let Timers { gun, hyperspace, wave, saucer, saucer_course, saucer_gun, ship, ship_wait } =
-        game.timers();
-    let saucers_shots = lanes::saucers_shots(simd, game).count_ones() as usize;
-    let ships_shots = game.shots().len() - saucers_shots;
+pub(super) fn ticks_before_timers<const SOLO: bool, S: Simd>(
+    simd: S,
+    game: &Game,
+    pressed: impl Fn(usize) -> Input,
+    most: u32,
+) -> u32 {
+    let shots = game.shot_columns();
+    let count = |owner, player| lanes::shots_of(simd, shots, owner, player).count_ones() as usize;
+    let saucers_shots = count(Owner::Saucer, 0);
+    let may_saucer_fire = saucers_shots < game.params().saucer_shots.into()
+        && players::<SOLO>(game).iter().any(|player| player.ship.is_some());
     // A branch on a button cannot be predicted.
     let when = |condition, timer| select_unpredictable(condition, timer, Timer::default());
-    let is_gun_loaded = game.player().is_gun_loaded(ships_shots, game.params());
-    let may_emerge = ship.is_due(game.tick() + u64::from(most))
-        && game.has_only_rocks()
-        && !is_centre_blocked(game, most);
-    let timers = [
-        when(pressed.contains(Input::FIRE) & is_gun_loaded, gun),
-        when(pressed.contains(Input::HYPERSPACE), hyperspace),
-        when(game.may_saucer_fire(saucers_shots), saucer_gun),
-        when(may_emerge, ship),
-        wave,
-        saucer,
-        saucer_course,
-        ship_wait,
-    ];
-    let first_due = timers.into_iter().map(Timer::due_tick).fold(u64::MAX, u64::min);
-    let oldest_shot_left = game.shot_columns().tags[0].expiry.wrapping_sub(game.tick() as u16);
-    let first_expiry =
-        select_unpredictable(game.shot_columns().is_empty(), u16::MAX, oldest_shot_left);
+    let mut first_due = u64::MAX;
+    for (index, player) in players::<SOLO>(game).iter().enumerate() {
+        // Every timer is named, so that a new one cannot be forgotten here. A shield's end changes
+        // only what touches, and `contacts` takes every ship to have none.
+        let Timers {
+            gun,
+            hyperspace,
+            wave,
+            saucer,
+            saucer_course,
+            saucer_gun,
+            ship,
+            ship_wait,
+            shield: _,
+            time_limit,
+        } = game.timers_of(index);
+        let own_shots = if SOLO { shots.len() - saucers_shots } else { count(Owner::Ship, index) };
+        let (pressed, is_loaded) = (pressed(index), player.is_gun_loaded(own_shots, game.params()));
+        let may_emerge = !SOLO
+            || (ship.is_due(game.tick() + u64::from(most))
+                && game.has_only_rocks()
+                && !is_centre_blocked(game, most));
+        let timers = [
+            when(pressed.contains(Input::FIRE) & is_loaded, gun),
+            when(pressed.contains(Input::HYPERSPACE), hyperspace),
+            when(may_saucer_fire, saucer_gun),
+            when(may_emerge, ship),
+            wave,
+            saucer,
+            saucer_course,
+            ship_wait,
+            time_limit,
+        ];
+        first_due = timers.into_iter().map(Timer::due_tick).fold(first_due, u64::min);
+    }
+    let oldest_shot_left = shots.tags[0].expiry.wrapping_sub(game.tick() as u16);
+    let first_expiry = select_unpredictable(shots.is_empty(), u16::MAX, oldest_shot_left);
     let until_event = first_due.saturating_sub(game.tick()).min(first_expiry.into()) as u32;
     // A game that is over ignores its input.
     if game.is_over() { 0 } else { most.min(until_event.saturating_sub(1)) }
@@ -55,18 +79,29 @@ fn is_centre_blocked(game: &Game, ticks: u32) -> bool {
 
 /// Plays `ticks` ticks that have no event.
 #[inline(always)]
-pub(super) fn fly<S: Simd>(simd: S, game: &mut Game, ticks: u32, input_at: impl Fn(u32) -> Input) {
-    let MovingParts { tick, ship, saucer, rocks, shots, params } = game.moving_parts();
+pub(super) fn fly<const SOLO: bool, S: Simd>(
+    simd: S,
+    game: &mut Game,
+    ticks: u32,
+    input_at: impl Fn(u32, usize) -> Input,
+) {
+    let count = players::<SOLO>(game).len();
+    let MovingParts { tick, players, saucer, rocks, shots, params } = game.moving_parts();
     *tick += u64::from(ticks);
-    lanes::advance(simd, rocks, ticks);
-    lanes::advance(simd, shots, ticks);
+    lanes::for_each_block(
+        rocks.len(),
+        #[inline(always)]
+        |block| lanes::advance(simd, rocks, block, ticks),
+    );
+    lanes::advance(simd, shots, 0, ticks);
     if let Some(saucer) = saucer {
         saucer.body.position = saucer.body.position.after(saucer.body.velocity, ticks.into());
     }
-    if let Some(ship) = ship {
+    for (index, player) in players[..count].iter_mut().enumerate() {
+        let Some(ship) = &mut player.ship else { continue };
         let mut flown = *ship;
         for tick in 0..ticks {
-            flown.steer(input_at(tick), params);
+            flown.steer(input_at(tick, index), params);
             flown.advance();
         }
         *ship = flown;

@@ -7,31 +7,34 @@ use super::*;
 use crate::game::rules::RuleSpec;
 use crate::game::{Event, Rules};
 use crate::simd;
-use crate::testing::{any_rules, config, restless_inputs};
+use crate::testing::{any_rules, config, restless_ticks};
 
 /// The events, and the length of each stretch that the fast path took.
 fn play_fast(
     level: fearless_simd::Level,
     game: &mut Game,
     lookahead: &mut Lookahead,
-    inputs: &[Input],
+    inputs: &[[Input; MAX_PLAYERS]],
 ) -> (Vec<Event>, Vec<u32>) {
     let (mut events, mut lengths) = (Vec::new(), Vec::new());
     let note = |_: &Game, _: &mut Vec<Event>, length| (lengths.push(length), true).1;
-    let (ticks, input_at) = (inputs.len() as u32, |tick: u32| inputs[tick as usize]);
-    dispatch!(level, simd => play(simd, game, lookahead, ticks, input_at, &mut events, note));
+    let (ticks, input_at) = (inputs.len() as u32, |tick: u32, it: usize| inputs[tick as usize][it]);
+    dispatch!(level, simd => match game.is_multiplayer() {
+        false => play::<true, _, _>(simd, game, lookahead, ticks, input_at, &mut events, note),
+        true => play::<false, _, _>(simd, game, lookahead, ticks, input_at, &mut events, note),
+    });
     (events, lengths)
 }
 
 proptest! {
-    #![proptest_config(config(200))]
+    #![proptest_config(config(300))]
 
     #[test]
     fn fast_path_plays_the_plain_game_at_every_simd_level(rules in any_rules(), seed: u64, stretch in 1..12usize) {
         let levels = simd::available();
         let mut plain = Game::new(&rules, seed);
         let (mut fast, mut lookahead) = (plain.clone(), Lookahead::default());
-        let inputs: Vec<_> = restless_inputs(seed).take(3000).collect();
+        let inputs: Vec<_> = restless_ticks(seed).take(3000).collect();
         for (inputs, (name, level)) in inputs.chunks(stretch).zip(levels.iter().cycle()) {
             let mut events = Vec::new();
             inputs.iter().for_each(|&input| plain.plain_tick(input, &mut events));
@@ -44,13 +47,15 @@ proptest! {
 #[test]
 fn fast_path_takes_no_short_cut_under_a_rule_that_it_does_not_know() {
     let longest_stretch = |rules: &Rules| {
-        let inputs = [Input::THRUST; 60];
+        let inputs = [[Input::THRUST; MAX_PLAYERS]; 60];
         play_fast(simd::level(), &mut Game::new(rules, 1), &mut Lookahead::default(), &inputs)
             .1
             .into_iter()
             .max()
     };
     assert_eq!(longest_stretch(&Rules::classic()), Some(WINDOW_TICKS));
+    let duel = Rules::classic().with(|values| values.players = 2).unwrap();
+    assert_eq!(longest_stretch(&duel), Some(WINDOW_TICKS));
     assert_eq!(longest_stretch(&Rules::classic().with_changed_tag(100)), Some(1));
 }
 

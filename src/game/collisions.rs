@@ -2,7 +2,10 @@
 
 use arrayvec::ArrayVec;
 
-use super::{Body, Game, Listener, MAX_SHOTS, Owner, Params};
+use super::score::Points;
+use super::{
+    Body, Game, Listener, MAX_PLAYERS, MAX_ROCKS, MAX_SHOTS, Owner, Params, Players, indices,
+};
 
 /// The kinds of object that the collision table tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,141 +19,204 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Where several things destroy one object, the first of these gets the credit.
-    const BY_CREDIT: [Self; 5] =
-        [Self::Shot(Owner::Ship), Self::Ship, Self::Rock, Self::Saucer, Self::Shot(Owner::Saucer)];
-
     /// Its name in events.
     pub fn name(self) -> &'static str {
-        ["rock", "ship", "saucer", "ship_shot", "saucer_shot"][self.index()]
+        match self {
+            Self::Rock => "rock",
+            Self::Ship => "ship",
+            Self::Saucer => "saucer",
+            Self::Shot(Owner::Ship) => "ship_shot",
+            Self::Shot(Owner::Saucer) => "saucer_shot",
+        }
     }
 
-    fn index(self) -> usize {
+    /// Where several things destroy one object, the kind with the lowest of these is the cause.
+    fn precedence(self) -> u8 {
         match self {
-            Self::Rock => 0,
+            Self::Shot(Owner::Ship) => 0,
             Self::Ship => 1,
-            Self::Saucer => 2,
-            Self::Shot(Owner::Ship) => 3,
+            Self::Rock => 2,
+            Self::Saucer => 3,
             Self::Shot(Owner::Saucer) => 4,
         }
     }
 
-    /// The collision table: whether an object of this kind splits, dies or ends on touching `other`.
-    fn is_destroyed_by(self, other: Self, params: &Params) -> bool {
-        use Kind::{Rock, Saucer, Ship, Shot};
-        match (self, other) {
-            (Rock, Rock) | (Ship, Ship) | (Saucer, Saucer) => false,
-            (Rock, Ship | Saucer | Shot(_)) | (Ship | Saucer | Shot(_), Rock) => true,
-            (Ship, Saucer) | (Saucer, Ship) => true,
-            (Ship, Shot(Owner::Saucer)) | (Shot(Owner::Saucer), Ship) => true,
-            (Saucer, Shot(Owner::Ship)) | (Shot(Owner::Ship), Saucer) => true,
-            (Ship, Shot(Owner::Ship)) | (Shot(Owner::Ship), Ship) => params.own_shots_kill,
-            (Saucer, Shot(Owner::Saucer)) | (Shot(Owner::Saucer), Saucer) => params.own_shots_kill,
-            (Shot(one), Shot(another)) => params.shots_collide && one != another,
-        }
-    }
-
-    /// Whether destroying a rock or saucer with this earns its points.
+    /// Whether destroying something with this earns its points.
     pub(super) fn scores(self, params: &Params) -> bool {
         self == Self::Shot(Owner::Ship) || (self == Self::Ship && params.ramming_scores)
     }
 }
 
-/// For each pair of kinds, a bit for each object of the first that touches one of the second.
-/// Sets have no order, so the order in which pairs were found cannot matter.
-#[derive(Default)]
-pub(super) struct Contacts([[u64; 5]; 5]);
+/// Something on the field.
+#[derive(Clone, Copy)]
+struct Object {
+    kind: Kind,
+    /// Its place in its own list.
+    index: u8,
+    /// Whose ship or shot it is, if it is a player's.
+    player: u8,
+    body: Body,
+}
 
-/// Something on the field, with its index in its own list.
-type Object = (Kind, usize, Body);
+impl Object {
+    /// The collision table: whether two objects split, die or end on touching each other.
+    fn collides_with(&self, other: &Self, params: &Params) -> bool {
+        use Kind::{Rock, Saucer, Ship, Shot};
+        let (ours, theirs) = (self.player.into(), other.player.into());
+        match (self.kind, other.kind) {
+            (Rock, Rock) | (Saucer, Saucer) | (Shot(Owner::Saucer), Shot(Owner::Saucer)) => false,
+            (Rock, Ship | Saucer | Shot(_)) | (Ship | Saucer | Shot(_), Rock) => true,
+            (Ship, Saucer) | (Saucer, Ship) => true,
+            (Ship, Shot(Owner::Saucer)) | (Shot(Owner::Saucer), Ship) => true,
+            (Saucer, Shot(Owner::Ship)) | (Shot(Owner::Ship), Saucer) => true,
+            (Saucer, Shot(Owner::Saucer)) | (Shot(Owner::Saucer), Saucer) => params.own_shots_kill,
+            (Ship, Ship) => params.hulls_kill(ours, theirs),
+            (Ship, Shot(Owner::Ship)) | (Shot(Owner::Ship), Ship) => {
+                params.shots_kill(ours, theirs)
+            }
+            (Shot(Owner::Ship), Shot(Owner::Ship)) => {
+                params.shots_collide && params.team_of(ours) != params.team_of(theirs)
+            }
+            (Shot(_), Shot(_)) => params.shots_collide,
+        }
+    }
+
+    fn as_cause(&self) -> Cause {
+        let is_players = matches!(self.kind, Kind::Ship | Kind::Shot(Owner::Ship));
+        let credit =
+            if is_players { Players::only(self.player.into()) } else { Players::default() };
+        Cause { kind: self.kind, credit }
+    }
+}
+
+/// What destroyed an object.
+#[derive(Clone, Copy)]
+pub(super) struct Cause {
+    pub kind: Kind,
+    /// Every player with something of that kind that touched it.
+    pub credit: Players,
+}
+
+/// The destroyed objects of one list. The order in which they were found cannot matter.
+pub(super) struct Victims<const N: usize> {
+    bits: u64,
+    causes: [Cause; N],
+}
+
+impl<const N: usize> Default for Victims<N> {
+    fn default() -> Self {
+        let unused = Cause { kind: Kind::Shot(Owner::Ship), credit: Players::default() };
+        Self { bits: 0, causes: [unused; N] }
+    }
+}
+
+impl<const N: usize> Victims<N> {
+    pub fn bits(&self) -> u64 {
+        self.bits
+    }
+
+    /// Each victim's index, lowest first, with its cause.
+    pub fn each(&self) -> impl Iterator<Item = (usize, Cause)> {
+        indices(self.bits).map(|index| (index, self.causes[index]))
+    }
+
+    fn cause_of(&self, index: usize) -> Option<Cause> {
+        ((self.bits >> index) & 1 == 1).then(|| self.causes[index])
+    }
+
+    fn add(&mut self, index: usize, new: Cause) {
+        self.causes[index] = match self.cause_of(index) {
+            Some(old) if old.kind == new.kind => Cause { credit: old.credit | new.credit, ..old },
+            Some(old) if old.kind.precedence() < new.kind.precedence() => old,
+            _ => new,
+        };
+        self.bits |= 1 << index;
+    }
+}
+
+/// Everything that the collision table destroys in one tick.
+#[derive(Default)]
+pub(super) struct Contacts {
+    rocks: Victims<MAX_ROCKS>,
+    ships: Victims<MAX_PLAYERS>,
+    saucer: Victims<1>,
+    shots: Victims<MAX_SHOTS>,
+}
 
 impl Contacts {
-    fn test(&mut self, (kind, index, body): Object, (other, other_index, other_body): Object) {
-        if body.touches(other_body.position, other_body.radius) {
-            self.0[kind.index()][other.index()] |= 1 << index;
-            self.0[other.index()][kind.index()] |= 1 << other_index;
+    fn test(&mut self, one: &Object, other: &Object, params: &Params) {
+        if one.body.touches(other.body.position, other.body.radius)
+            && one.collides_with(other, params)
+        {
+            self.add(one, other.as_cause());
+            self.add(other, one.as_cause());
         }
     }
 
-    /// The objects of one kind that the table destroys.
-    fn victims(&self, kind: Kind, params: &Params) -> Victims {
-        let mut victims = [0; 5];
-        for (victims, other) in victims.iter_mut().zip(Kind::BY_CREDIT) {
-            if kind.is_destroyed_by(other, params) {
-                *victims = self.0[kind.index()][other.index()];
-            }
+    fn add(&mut self, victim: &Object, cause: Cause) {
+        let index = victim.index.into();
+        match victim.kind {
+            Kind::Rock => self.rocks.add(index, cause),
+            Kind::Ship => self.ships.add(index, cause),
+            Kind::Saucer => self.saucer.add(index, cause),
+            Kind::Shot(_) => self.shots.add(index, cause),
         }
-        Victims(victims)
     }
-}
-
-/// A bit for each destroyed object, for each of `Kind::BY_CREDIT`.
-#[derive(Clone, Copy)]
-pub(super) struct Victims([u64; 5]);
-
-impl Victims {
-    pub fn bits(self) -> u64 {
-        self.0.into_iter().fold(0, |all, bits| all | bits)
-    }
-
-    /// Each victim's index, lowest first, with what gets the credit for it.
-    pub fn each(self) -> impl Iterator<Item = (usize, Kind)> {
-        indices(self.bits()).filter_map(move |index| {
-            let culprit = self.0.iter().position(|bits| (bits >> index) & 1 == 1)?;
-            Some((index, Kind::BY_CREDIT[culprit]))
-        })
-    }
-
-    fn with(self, more: Self) -> Self {
-        Self(core::array::from_fn(|index| self.0[index] | more.0[index]))
-    }
-}
-
-/// The indices of the set bits, lowest first.
-fn indices(mut bits: u64) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let index = bits.trailing_zeros() as usize;
-        bits &= bits.checked_sub(1)?;
-        Some(index)
-    })
 }
 
 impl Game {
-    /// Tests the ship, the saucer and the shots against each other, and against the given `rocks`.
+    /// Tests the ships, the saucer and the shots against each other, and against the given `rocks`.
     pub(super) fn find_contacts(&self, rocks: u64) -> Contacts {
-        let mut others = ArrayVec::<Object, { 2 + MAX_SHOTS }>::new();
-        others.extend(self.ship().map(|ship| (Kind::Ship, 0, ship.body())));
-        others.extend(self.saucer.map(|saucer| (Kind::Saucer, 0, saucer.body)));
+        let object = |kind, index: usize, player: usize, body| Object {
+            kind,
+            index: index as u8,
+            player: player as u8,
+            body,
+        };
+        let mut others = ArrayVec::<_, { MAX_PLAYERS + 1 + MAX_SHOTS }>::new();
+        for (player, ship) in self.ships() {
+            if self.players[player].shield_ticks(self.tick) == 0 {
+                others.push(object(Kind::Ship, player, player, ship.body()));
+            }
+        }
+        others.extend(self.saucer.map(|saucer| object(Kind::Saucer, 0, 0, saucer.body)));
         for (index, shot) in self.shots().enumerate() {
-            others.push((Kind::Shot(shot.owner), index, shot.body));
+            others.push(object(Kind::Shot(shot.owner), index, shot.player, shot.body));
         }
         let mut contacts = Contacts::default();
-        for (place, &object) in others.iter().enumerate() {
-            for &other in &others[..place] {
-                contacts.test(object, other);
+        for (place, one) in others.iter().enumerate() {
+            for other in &others[..place] {
+                contacts.test(one, other, &self.params);
             }
-            for index in indices(rocks).take_while(|&index| index < self.rocks.len()) {
-                contacts.test(object, (Kind::Rock, index, self.rocks.get(index).0));
+        }
+        for index in indices(rocks).take_while(|&index| index < self.rocks.len()) {
+            let rock = object(Kind::Rock, index, 0, self.rocks.get(index).0);
+            for other in &others {
+                contacts.test(&rock, other, &self.params);
             }
         }
         contacts
     }
 
     pub(super) fn resolve(&mut self, contacts: &Contacts, events: &mut dyn Listener) {
-        let rocks = contacts.victims(Kind::Rock, &self.params);
-        let saucer = contacts.victims(Kind::Saucer, &self.params);
-        let ship = contacts.victims(Kind::Ship, &self.params);
-        let shots = (contacts.victims(Kind::Shot(Owner::Ship), &self.params))
-            .with(contacts.victims(Kind::Shot(Owner::Saucer), &self.params));
-
+        let Contacts { rocks, ships, saucer, shots } = contacts;
+        if rocks.bits | ships.bits | saucer.bits | shots.bits == 0 {
+            return;
+        }
+        let mut earned = Points::default();
         self.end_shots(shots, events);
-        let mut points = self.split_rocks(rocks, events);
-        for (_, by) in saucer.each() {
-            points += self.destroy_saucer(by, events);
+        self.split_rocks(rocks, &mut earned, events);
+        for (_, cause) in saucer.each() {
+            self.destroy_saucer(cause, &mut earned, events);
         }
-        for (_, by) in ship.each() {
-            self.lose_ship(Some(by), events);
+        for player in self.in_turn() {
+            let Some(cause) = ships.cause_of(player) else { continue };
+            let earners = cause.credit & self.params.opponents_of(player);
+            let points = self.award(self.params.ship_points, cause.kind, earners, &mut earned);
+            self.lose_ship(player, Some(cause), points, events);
         }
-        self.add_points(points, events);
+        for player in self.in_turn() {
+            self.add_points(player, earned[player], events);
+        }
     }
 }

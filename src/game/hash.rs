@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 use twox_hash::XxHash64;
 
-use super::{Body, Game, Outcome, Owner};
+use super::{Body, Game, Outcome, Owner, Timer};
 
 /// The parts of a game's state, in the order in which they are hashed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,11 +38,11 @@ impl Part {
 }
 
 #[derive(Default)]
-struct Bytes(ArrayVec<u8, 1280>);
+struct Bytes(ArrayVec<u8, 2304>);
 
 impl Bytes {
     fn put<const N: usize>(&mut self, bytes: [u8; N]) {
-        self.0.try_extend_from_slice(&bytes).expect("the fullest game takes under 1,200 bytes");
+        self.0.try_extend_from_slice(&bytes).expect("the fullest game takes under 2,200 bytes");
     }
 
     fn put_body(&mut self, body: Body) {
@@ -83,8 +83,8 @@ impl Game {
         match part {
             Part::Counters => {
                 bytes.put(self.tick.to_le_bytes());
-                bytes.put(self.player.score.to_le_bytes());
-                bytes.put(self.player.lives.to_le_bytes());
+                bytes.put(self.score().to_le_bytes());
+                bytes.put(self.lives().to_le_bytes());
                 bytes.put(self.wave.to_le_bytes());
                 bytes.put(self.next_id.to_le_bytes());
                 bytes.put([match self.outcome {
@@ -92,17 +92,27 @@ impl Game {
                     Some(Outcome::Lost) => 1,
                     Some(Outcome::Won) => 2,
                 }]);
+                if self.is_multiplayer() {
+                    for player in &self.players()[1..] {
+                        bytes.put(player.score.to_le_bytes());
+                        bytes.put(player.lives.to_le_bytes());
+                    }
+                    self.in_turn().for_each(|player| bytes.put([player as u8]));
+                    bytes.put([self.winners.0]);
+                }
             }
             Part::Ship => {
-                bytes.put([self.ship().is_some().into()]);
-                if let Some(ship) = self.ship() {
-                    bytes.put(ship.id.to_le_bytes());
-                    ship.axes.iter().for_each(|axis| bytes.put(axis.position.to_le_bytes()));
-                    ship.axes.iter().for_each(|axis| bytes.put(axis.velocity.to_le_bytes()));
-                    bytes.put(ship.heading.0.to_le_bytes());
-                }
-                if let Some(ammo) = self.ammo() {
-                    bytes.put(ammo.to_le_bytes());
+                for player in self.players() {
+                    bytes.put([player.ship.is_some().into()]);
+                    if let Some(ship) = &player.ship {
+                        bytes.put(ship.id.to_le_bytes());
+                        ship.axes.iter().for_each(|axis| bytes.put(axis.position.to_le_bytes()));
+                        ship.axes.iter().for_each(|axis| bytes.put(axis.velocity.to_le_bytes()));
+                        bytes.put(ship.heading.0.to_le_bytes());
+                    }
+                    if let Some(ammo) = player.ammo {
+                        bytes.put(ammo.to_le_bytes());
+                    }
                 }
             }
             Part::Rocks => {
@@ -123,14 +133,25 @@ impl Game {
                 bytes.put([self.shots().len() as u8]);
                 for shot in self.shots() {
                     bytes.put_body(shot.body);
-                    // A player's number, which leaves room for more players.
-                    bytes.put([if shot.owner == Owner::Ship { 0 } else { 255 }]);
+                    bytes.put([if shot.owner == Owner::Ship { shot.player as u8 } else { 255 }]);
                     bytes.put(shot.ticks_left.to_le_bytes());
                 }
             }
             Part::Timers => {
-                for (_, timer) in self.timers().named() {
+                let mut put = |timer: Timer| {
                     bytes.put(timer.ticks_left(self.tick).unwrap_or(u16::MAX).to_le_bytes());
+                };
+                self.timers().named().into_iter().for_each(|(_, timer)| put(timer));
+                if self.is_multiplayer() {
+                    put(self.player().shield);
+                    for it in &self.players()[1..] {
+                        [it.gun, it.hyperspace, it.respawn, it.shield]
+                            .into_iter()
+                            .for_each(&mut put);
+                    }
+                }
+                if self.params.time_limit.is_some() {
+                    put(self.end_timer);
                 }
             }
             Part::RandomStream => {

@@ -132,6 +132,13 @@ impl Input {
     }
 }
 
+/// One input is the inputs of a tick of one player.
+impl AsRef<[Self]> for Input {
+    fn as_ref(&self) -> &[Self] {
+        core::slice::from_ref(self)
+    }
+}
+
 impl BitOr for Input {
     type Output = Self;
 

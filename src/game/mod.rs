@@ -8,10 +8,13 @@
 mod bodies;
 mod collisions;
 mod concealment;
+mod emerging;
+mod ending;
 mod events;
 mod hash;
 mod input;
 mod player;
+mod players;
 mod random;
 mod rocks;
 pub mod rules;
@@ -27,96 +30,116 @@ mod waves;
 
 pub(crate) use bodies::Bodies;
 pub use collisions::Kind;
+pub use ending::{Outcome, Standing};
 pub use events::{Event, Events, Listener};
 pub use hash::Part;
 pub use input::Input;
 pub use player::Player;
+pub(crate) use players::indices;
+pub use players::{MAX_PLAYERS, Players};
 pub use rocks::{MAX_ROCKS, Rock, RockSize};
 pub use rules::{Params, Rules};
 pub use saucer::{Saucer, SaucerSize};
-pub use score::Outcome;
 pub use ship::{FineAxis, Ship};
-pub use shots::{MAX_SHOTS, Owner, Shot};
+pub(crate) use shots::Shots;
+pub use shots::{MAX_SHOTS, MAX_SHOTS_OF_ONE_SHIP_GAME, Owner, Shot};
 pub use timer::{Timer, Timers};
 pub use units::{Angle, Body, Position, Vector};
 
 use random::Random;
 use rocks::Rocks;
 use saucer::SaucerTimers;
-use shots::Shots;
 
 /// One game of Asteroids. Cloning it is a plain copy, and the copy goes on identically.
+///
+/// Where there are several players, methods that name none are about the first.
+// In C order, so that all that a tick of one player reads is in few cache lines.
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Game {
     tick: u64,
-    player: Player,
     saucer: Option<Saucer>,
     saucer_timers: SaucerTimers,
     wave_timer: Timer,
+    end_timer: Timer,
     wave: u32,
     next_id: u32,
+    turn_order: [u8; MAX_PLAYERS],
     outcome: Option<Outcome>,
+    winners: Players,
     next_saucer_heads_right: bool,
     params: Params,
+    players: [Player; MAX_PLAYERS],
     shots: Shots,
     rocks: Rocks,
     random: Random,
 }
 
 impl Game {
-    /// Opens a game, with the ship and the first wave in place.
+    /// How much of it a lone player's tick reads before the shots and the rocks.
+    pub(crate) const BUSY_BYTES: usize = core::mem::offset_of!(Self, players) + size_of::<Player>();
+
+    /// Opens a game, with the ships and the first wave in place.
     pub fn new(rules: &Rules, seed: u64) -> Self {
         let params = *rules.params();
         let mut game = Self {
             tick: 0,
-            player: Player::new(&params),
             saucer: None,
             saucer_timers: SaucerTimers::default(),
             wave_timer: Timer::default(),
+            end_timer: Timer::default(),
             wave: 1,
             next_id: 0,
+            turn_order: core::array::from_fn(|player| player as u8),
             outcome: (params.ships == 0).then_some(Outcome::Lost),
+            winners: Players::default(),
             next_saucer_heads_right: true,
             params,
+            players: [Player::new(&params); MAX_PLAYERS],
             shots: Shots::default(),
             rocks: Rocks::default(),
             random: Random::new(seed),
         };
-        game.place_first_ship(rules.scenario());
+        game.place_first_ships(rules.scenario());
         game.place_first_rocks(rules.scenario());
         game.schedule_saucer();
+        game.schedule_end();
         game
     }
 
     /// Plays one tick by the rule book alone. [`Game::step`] gives the same game, faster.
-    pub fn plain_tick(&mut self, input: Input, events: &mut dyn Listener) {
-        self.tick_with(input, events, &|_| Some(u64::MAX));
+    pub fn plain_tick(&mut self, inputs: impl AsRef<[Input]>, events: &mut dyn Listener) {
+        self.tick_with(inputs.as_ref(), events, &|_| Some(u64::MAX));
     }
 
     /// One tick. `suspects` narrows the search for contacts: it gives a bit for each rock that may
     /// be touched, or `None` if nothing at all is.
     pub(crate) fn tick_with(
         &mut self,
-        input: Input,
+        inputs: &[Input],
         events: &mut dyn Listener,
         suspects: &dyn Fn(&Self) -> Option<u64>,
     ) {
         self.tick += 1;
-        self.apply_input(input, events);
+        for player in self.in_turn() {
+            self.apply_input(player, inputs.get(player).copied().unwrap_or_default(), events);
+        }
         self.move_objects();
         self.expire_shots(events);
         if let Some(rocks) = suspects(self) {
             self.resolve(&self.find_contacts(rocks), events);
         }
-        self.end_if_no_ships(events);
+        self.end_if_decided(events);
         self.run_wave_timer(events);
         self.run_saucer_timers(events);
-        self.run_respawn_timer(events);
+        for player in self.in_turn() {
+            self.run_respawn_timer(player, events);
+        }
     }
 
     fn move_objects(&mut self) {
-        if let Some(ship) = &mut self.player.ship {
+        let count = self.player_count();
+        for ship in self.players[..count].iter_mut().flat_map(|player| &mut player.ship) {
             ship.advance();
         }
         if let Some(Saucer { body, .. }) = &mut self.saucer {
@@ -143,15 +166,23 @@ impl Game {
 
     /// Every wait in progress.
     pub fn timers(&self) -> Timers {
+        self.timers_of(0)
+    }
+
+    /// One player's waits, and those that all share.
+    pub fn timers_of(&self, player: usize) -> Timers {
+        let player = self.player_at(player);
         Timers {
-            gun: self.player.gun,
-            hyperspace: self.player.hyperspace,
+            gun: player.gun,
+            hyperspace: player.hyperspace,
             wave: self.wave_timer,
             saucer: self.saucer_timers.visit,
             saucer_course: self.saucer_timers.course,
             saucer_gun: self.saucer_timers.gun,
-            ship: self.player.respawn,
-            ship_wait: self.player.respawn_limit,
+            ship: player.respawn,
+            ship_wait: player.respawn_limit,
+            shield: player.shield,
+            time_limit: self.end_timer,
         }
     }
 
@@ -159,7 +190,7 @@ impl Game {
     pub(crate) fn moving_parts(&mut self) -> MovingParts<'_> {
         MovingParts {
             tick: &mut self.tick,
-            ship: self.player.ship.as_mut(),
+            players: &mut self.players,
             saucer: self.saucer.as_mut(),
             rocks: &mut self.rocks,
             shots: &mut self.shots,
@@ -178,7 +209,7 @@ impl Game {
 /// See [`Game::moving_parts`].
 pub(crate) struct MovingParts<'a> {
     pub tick: &'a mut u64,
-    pub ship: Option<&'a mut Ship>,
+    pub players: &'a mut [Player; MAX_PLAYERS],
     pub saucer: Option<&'a mut Saucer>,
     pub rocks: &'a mut Rocks,
     pub shots: &'a mut Shots,

@@ -1,9 +1,7 @@
-//! A player: the ship, its gun and hyperspace, its loss and its return.
+//! A player: the ship, its gun and hyperspace, and its loss.
 
-use super::rules::Scenario;
-use super::{
-    Angle, Body, Event, Game, Input, Kind, Listener, Owner, Params, Position, Ship, Timer, Vector,
-};
+use super::collisions::Cause;
+use super::{Event, Game, Input, Listener, Owner, Params, Position, Ship, Timer};
 
 /// A jump lands between these on each axis: the inner 80% of the field.
 const JUMP_RANGE: (u16, u16) = (6554, 58982);
@@ -27,6 +25,7 @@ pub struct Player {
     pub(super) respawn: Timer,
     /// When the next ship stops waiting for safety.
     pub(super) respawn_limit: Timer,
+    pub(super) shield: Timer,
 }
 
 impl Player {
@@ -38,7 +37,12 @@ impl Player {
         self.ammo != Some(0) && shots_in_flight < params.ship_shots.into()
     }
 
-    fn launch(&mut self, ship: Ship, now: u64, params: &Params) {
+    /// The ticks after `now` until its shield is gone. Nothing touches the ship while there are any.
+    pub fn shield_ticks(&self, now: u64) -> u16 {
+        self.shield.ticks_to_wait(now)
+    }
+
+    pub(super) fn launch(&mut self, ship: Ship, now: u64, params: &Params) {
         self.ship = Some(ship);
         self.ammo = params.ammo;
         if params.gun {
@@ -58,99 +62,92 @@ pub(super) fn jump_fails(draw: u32, rocks: usize, params: &Params) -> bool {
 impl Game {
     /// The player.
     pub fn player(&self) -> &Player {
-        &self.player
+        &self.players[0]
     }
 
     /// The ship, unless it is lost and waiting to return.
     pub fn ship(&self) -> Option<&Ship> {
-        self.player.ship.as_ref()
+        self.player().ship.as_ref()
     }
 
     /// Shots left, where the rules limit them.
     pub fn ammo(&self) -> Option<u16> {
-        self.player.ammo
+        self.player().ammo
     }
 
     /// Turns, thrusts, fires and jumps, in that order.
-    pub(super) fn apply_input(&mut self, input: Input, events: &mut dyn Listener) {
+    pub(super) fn apply_input(&mut self, player: usize, input: Input, events: &mut dyn Listener) {
         let input = if self.is_over() { Input::empty() } else { input };
-        let Some(ship) = &mut self.player.ship else { return };
+        let Some(ship) = &mut self.players[player].ship else { return };
         ship.steer(input, &self.params);
 
         if input.contains(Input::FIRE)
-            && self.player.is_gun_loaded(self.shots_of(Owner::Ship), &self.params)
-            && self.player.gun.fires(self.tick)
+            && self.players[player].is_gun_loaded(self.shots_of(Owner::Ship, player), &self.params)
+            && self.players[player].gun.fires(self.tick)
         {
-            self.fire_gun(events);
+            self.fire_gun(player, events);
         }
-        if input.contains(Input::HYPERSPACE) && self.player.hyperspace.fires(self.tick) {
-            self.jump(events);
+        if input.contains(Input::HYPERSPACE) && self.players[player].hyperspace.fires(self.tick) {
+            self.jump(player, events);
         }
     }
 
-    fn fire_gun(&mut self, events: &mut dyn Listener) {
-        let Some(ship) = self.player.ship else { return };
-        self.player.gun.arm(self.tick, self.params.gun_cooldown);
-        self.player.ammo = self.player.ammo.map(|left| left - 1);
-        self.fire(Owner::Ship, ship.body(), ship.heading.direction(), events);
+    fn fire_gun(&mut self, player: usize, events: &mut dyn Listener) {
+        let firer = &mut self.players[player];
+        let Some(ship) = firer.ship else { return };
+        firer.gun.arm(self.tick, self.params.gun_cooldown);
+        firer.ammo = firer.ammo.map(|left| left - 1);
+        firer.shield.cancel();
+        self.fire(Owner::Ship, player, ship.body(), ship.heading.direction(), events);
     }
 
-    fn jump(&mut self, events: &mut dyn Listener) {
-        let Some(ship) = &mut self.player.ship else { return };
+    fn jump(&mut self, player: usize, events: &mut dyn Listener) {
+        let Player { ship: Some(ship), hyperspace, .. } = &mut self.players[player] else { return };
         let x = self.random.between(JUMP_RANGE.0, JUMP_RANGE.1);
         let y = self.random.between(JUMP_RANGE.0, JUMP_RANGE.1);
         ship.place(Position { x, y });
         if jump_fails(self.random.below(JUMP_DRAWS), self.rocks.len(), &self.params) {
-            self.lose_ship(None, events);
+            self.lose_ship(player, None, 0, events);
         } else {
-            self.player.hyperspace.arm(self.tick, self.params.hyperspace_recharge);
-            events.hear(Event::ShipJumped { body: ship.body() });
+            hyperspace.arm(self.tick, self.params.hyperspace_recharge);
+            events.hear(Event::ShipJumped { body: ship.body(), player });
         }
     }
 
-    pub(super) fn lose_ship(&mut self, by: Option<Kind>, events: &mut dyn Listener) {
-        let Some(ship) = self.player.ship.take() else { return };
-        self.player.gun.cancel();
-        self.player.hyperspace.cancel();
-        if !self.is_over() {
-            self.player.lives -= 1;
-            self.player.respawn.arm(self.tick, self.params.ship_delay);
-            self.player.respawn_limit.arm(self.tick, self.params.ship_wait_limit);
+    /// `points` are what each opponent among those with the credit has earned for it.
+    pub(super) fn lose_ship(
+        &mut self,
+        player: usize,
+        cause: Option<Cause>,
+        points: u32,
+        events: &mut dyn Listener,
+    ) {
+        let (is_over, is_alone) = (self.is_over(), !self.is_multiplayer());
+        let loser = &mut self.players[player];
+        let Some(ship) = loser.ship.take() else { return };
+        loser.gun.cancel();
+        loser.hyperspace.cancel();
+        loser.shield.cancel();
+        if !is_over {
+            loser.lives -= 1;
+            if loser.lives > 0 {
+                loser.respawn.arm(self.tick, self.params.ship_delay);
+            }
+            if is_alone {
+                loser.respawn_limit.arm(self.tick, self.params.ship_wait_limit);
+            }
         }
-        events.hear(Event::ShipLost { body: ship.body(), by });
+        let (by, credit) = (cause.map(|it| it.kind), cause.map(|it| it.credit).unwrap_or_default());
+        events.hear(Event::ShipLost { body: ship.body(), player, by, credit, points });
     }
 
-    pub(super) fn run_respawn_timer(&mut self, events: &mut dyn Listener) {
-        if self.player.respawn.is_due(self.tick)
-            && (self.player.respawn_limit.is_due(self.tick) || self.is_safe_to_emerge())
-        {
-            self.player.respawn.cancel();
-            self.player.respawn_limit.cancel();
-            let body = self.launch_ship(Position::CENTRE, Vector::default(), Angle::UP);
-            events.hear(Event::ShipEmerged { body });
+    /// Adds to a player's ships. One who had none left is back after the usual delay.
+    pub(super) fn give_ships(&mut self, player: usize, count: u32, events: &mut dyn Listener) {
+        let gainer = &mut self.players[player];
+        if gainer.lives == 0 {
+            gainer.respawn.arm(self.tick, self.params.ship_delay);
         }
-    }
-
-    fn is_safe_to_emerge(&self) -> bool {
-        let is_near = |body: Body| body.touches(Position::CENTRE, self.params.clear_space);
-        self.has_only_rocks() && !self.rocks().any(|rock| is_near(rock.body))
-    }
-
-    /// Whether there is no saucer and no shot.
-    pub(crate) fn has_only_rocks(&self) -> bool {
-        self.saucer.is_none() && self.shots.is_empty()
-    }
-
-    pub(super) fn place_first_ship(&mut self, scenario: &Scenario) {
-        if self.player.lives > 0 {
-            let start = scenario.ship.unwrap_or_default();
-            self.launch_ship(start.motion.position(), start.motion.velocity(), start.angle());
-        }
-    }
-
-    fn launch_ship(&mut self, position: Position, velocity: Vector, heading: Angle) -> Body {
-        let body = Body { id: self.take_id(), position, velocity, radius: self.params.ship_radius };
-        self.player.launch(Ship::new(body, heading), self.tick, &self.params);
-        body
+        gainer.lives = gainer.lives.saturating_add(count);
+        events.hear(Event::ExtraShips { player, count });
     }
 }

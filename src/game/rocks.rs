@@ -2,7 +2,8 @@
 
 use arrayvec::ArrayVec;
 
-use super::collisions::Victims;
+use super::collisions::{Cause, Victims};
+use super::score::Points;
 use super::{Bodies, Body, Event, Game, Listener, Position, Vector};
 
 /// The most rocks that any rules allow at once.
@@ -11,8 +12,9 @@ pub const MAX_ROCKS: usize = 64;
 pub(crate) type Rocks = Bodies<RockSize, MAX_ROCKS>;
 
 /// The three sizes of rock.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::NoUninit)]
 #[allow(missing_docs)]
+#[repr(u8)]
 pub enum RockSize {
     #[default]
     Large,
@@ -67,16 +69,19 @@ impl Game {
         self.add_rock(size, position, direction.with_length(speed));
     }
 
-    /// Removes every victim and then adds the fragments that fit. Returns the points earned.
-    pub(super) fn split_rocks(&mut self, victims: Victims, events: &mut dyn Listener) -> u32 {
-        let mut total = 0;
+    /// Removes every victim and then adds the fragments that fit.
+    pub(super) fn split_rocks(
+        &mut self,
+        victims: &Victims<MAX_ROCKS>,
+        earned: &mut Points,
+        events: &mut dyn Listener,
+    ) {
         let mut splits = ArrayVec::<_, MAX_ROCKS>::new();
-        for (index, by) in victims.each() {
+        for (index, Cause { kind: by, credit }) in victims.each() {
             let (body, size) = self.rocks.get(index);
-            let points = self.earned(self.params.rock_points[size as usize], by);
-            total += points;
+            let points = self.award(self.params.rock_points[size as usize], by, credit, earned);
             splits.extend(size.of_fragments().map(|smaller| (smaller, body.position)));
-            events.hear(Event::RockDestroyed { body, size, by, points });
+            events.hear(Event::RockDestroyed { body, size, by, credit, points });
         }
         self.rocks.remove(victims.bits());
 
@@ -87,6 +92,5 @@ impl Game {
         if victims.bits() != 0 && self.rocks.is_empty() {
             events.hear(Event::WaveCleared { wave: self.wave });
         }
-        total
     }
 }

@@ -1,8 +1,10 @@
 //! The saucer: its visits, its course and its gun.
 
+use super::collisions::Cause;
+use super::score::Points;
 use super::units::lead;
 use super::waves::Edge;
-use super::{Angle, Body, Event, Game, Kind, Listener, Owner, Position, Timer, Vector};
+use super::{Angle, Body, Event, Game, Listener, Owner, Position, Timer, Vector};
 
 /// The sizes of saucer.
 // The hash holds a size's index, so a new one goes last.
@@ -71,15 +73,12 @@ impl Game {
             self.change_course();
         }
         if self.saucer_timers.gun.is_due(self.tick)
-            && self.may_saucer_fire(self.shots_of(Owner::Saucer))
+            && self.shots_of(Owner::Saucer, 0) < self.params.saucer_shots.into()
+            && self.ships().next().is_some()
         {
             self.saucer_timers.gun.cancel();
             self.fire_saucer_gun(events);
         }
-    }
-
-    pub(crate) fn may_saucer_fire(&self, shots_in_flight: usize) -> bool {
-        shots_in_flight < self.params.saucer_shots.into() && self.ship().is_some()
     }
 
     fn bring_or_remove_saucer(&mut self, events: &mut dyn Listener) {
@@ -87,8 +86,8 @@ impl Game {
             self.remove_saucer();
             return events.hear(Event::SaucerLeft { body, size });
         }
-        let is_small =
-            self.params.small_saucer_from.is_some_and(|from| self.score() >= u64::from(from));
+        let has_reached = |from: u32| self.players().iter().any(|it| it.score >= from.into());
+        let is_small = self.params.small_saucer_from.is_some_and(has_reached);
         let size = if is_small { SaucerSize::Small } else { SaucerSize::Large };
         let radius = self.params.saucer_radius[size as usize];
         let position = self.entry_point(Edge::Left, radius);
@@ -117,16 +116,17 @@ impl Game {
     }
 
     fn fire_saucer_gun(&mut self, events: &mut dyn Listener) {
-        let (Some(Saucer { body, size }), Some(ship)) = (self.saucer(), self.player.ship) else {
-            return;
-        };
+        let Some(Saucer { body, size }) = self.saucer() else { return };
+        let ships = self.in_turn().filter_map(|player| self.players[player].ship);
+        let nearest = ships.min_by_key(|ship| (ship.position() - body.position).length_squared());
+        let Some(ship) = nearest else { return };
         let is_aimed = self.random.below(1000) < self.params.saucer_aimed[size as usize].into();
         let direction = if is_aimed {
             self.aim(body, ship.position(), ship.velocity())
         } else {
             self.random.angle().direction()
         };
-        self.fire(Owner::Saucer, body, direction, events);
+        self.fire(Owner::Saucer, 0, body, direction, events);
         self.saucer_timers.gun.arm(self.tick, self.params.saucer_fire_interval);
     }
 
@@ -137,12 +137,15 @@ impl Game {
         lead(target - saucer.position, velocity, muzzle, self.params.shot_speed).rotated(error)
     }
 
-    /// Returns the points earned.
-    pub(super) fn destroy_saucer(&mut self, by: Kind, events: &mut dyn Listener) -> u32 {
-        let Some(Saucer { body, size }) = self.saucer() else { return 0 };
-        let points = self.earned(self.params.saucer_points[size as usize], by);
+    pub(super) fn destroy_saucer(
+        &mut self,
+        Cause { kind: by, credit }: Cause,
+        earned: &mut Points,
+        events: &mut dyn Listener,
+    ) {
+        let Some(Saucer { body, size }) = self.saucer() else { return };
+        let points = self.award(self.params.saucer_points[size as usize], by, credit, earned);
         self.remove_saucer();
-        events.hear(Event::SaucerDestroyed { body, size, by, points });
-        points
+        events.hear(Event::SaucerDestroyed { body, size, by, credit, points });
     }
 }

@@ -1,4 +1,4 @@
-//! Shots, the ship's and the saucer's.
+//! Shots, the ships' and the saucer's.
 
 use bytemuck::NoUninit;
 
@@ -6,8 +6,10 @@ use super::collisions::Victims;
 use super::units::UNITS_PER_PX;
 use super::{Bodies, Body, Event, Game, Listener, Params, Vector};
 
-/// The most shots in flight, the ship's and the saucer's together.
-pub const MAX_SHOTS: usize = 16;
+/// The most shots in flight, all ships' and the saucer's together.
+pub const MAX_SHOTS: usize = 48;
+/// The most shots of one ship and the saucer together.
+pub const MAX_SHOTS_OF_ONE_SHIP_GAME: usize = 16;
 
 pub(crate) type Shots = Bodies<ShotTag, MAX_SHOTS>;
 
@@ -15,7 +17,7 @@ pub(crate) type Shots = Bodies<ShotTag, MAX_SHOTS>;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit)]
 #[allow(missing_docs)]
 #[non_exhaustive]
-#[repr(u16)]
+#[repr(u8)]
 pub enum Owner {
     #[default]
     Ship,
@@ -29,8 +31,17 @@ pub struct Shot {
     pub body: Body,
     /// Who fired it.
     pub owner: Owner,
+    /// The player whose ship did. It is 0 for the saucer.
+    pub player: usize,
     /// It is gone after this many more ticks.
     pub ticks_left: u16,
+}
+
+impl Shot {
+    /// Whether a player other than this one fired it.
+    pub fn is_anothers(&self, player: usize) -> bool {
+        self.owner == Owner::Ship && self.player != player
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, NoUninit)]
@@ -39,6 +50,7 @@ pub(crate) struct ShotTag {
     /// The low bits of the tick at which it expires.
     pub expiry: u16,
     pub owner: Owner,
+    pub player: u8,
 }
 
 impl Params {
@@ -51,24 +63,40 @@ impl Params {
 impl Game {
     /// The shots in flight, oldest first.
     pub fn shots(&self) -> impl ExactSizeIterator<Item = Shot> + Clone {
-        self.shots.iter().map(|(body, ShotTag { expiry, owner })| Shot {
-            body,
-            owner,
-            ticks_left: expiry.wrapping_sub(self.tick as u16),
-        })
+        (0..self.shots.len()).map(|index| self.shot(index))
+    }
+
+    pub(crate) fn shot(&self, index: usize) -> Shot {
+        let (body, ShotTag { expiry, owner, player }) = self.shots.get(index);
+        let ticks_left = expiry.wrapping_sub(self.tick as u16);
+        Shot { body, owner, player: player.into(), ticks_left }
+    }
+
+    /// Whether `shot` is another player's, and would destroy this player's ship.
+    pub fn is_threat_to(&self, player: usize, shot: &Shot) -> bool {
+        shot.is_anothers(player) && self.params.shots_kill(shot.player, player)
+    }
+
+    /// This player's shots and the saucer's, as a game of one ship would have them.
+    pub(crate) fn shots_without_others(&self, player: usize) -> Shots {
+        let others = self.shots().enumerate().filter(|(_, shot)| shot.is_anothers(player));
+        let mut shots = self.shots.clone();
+        shots.remove(others.fold(0, |bits, (index, _)| bits | 1 << index));
+        shots
     }
 
     pub(crate) fn shot_columns(&self) -> &Shots {
         &self.shots
     }
 
-    pub(super) fn shots_of(&self, owner: Owner) -> usize {
-        self.shots().filter(|shot| shot.owner == owner).count()
+    pub(super) fn shots_of(&self, owner: Owner, player: usize) -> usize {
+        self.shots().filter(|shot| (shot.owner, shot.player) == (owner, player)).count()
     }
 
     pub(super) fn fire(
         &mut self,
         owner: Owner,
+        player: usize,
         firer: Body,
         direction: Vector,
         events: &mut dyn Listener,
@@ -83,28 +111,30 @@ impl Game {
             velocity: carried + direction.with_length(self.params.shot_speed),
             radius: self.params.shot_radius,
         };
-        self.add_shot(body, owner);
-        events.hear(Event::ShotFired { body, owner });
+        self.add_shot(body, owner, player);
+        events.hear(Event::ShotFired { body, owner, player });
     }
 
-    pub(super) fn add_shot(&mut self, body: Body, owner: Owner) {
+    pub(super) fn add_shot(&mut self, body: Body, owner: Owner, player: usize) {
         let expiry = (self.tick as u16).wrapping_add(self.params.shot_life);
-        self.shots.push(body, ShotTag { expiry, owner });
+        self.shots.push(body, ShotTag { expiry, owner, player: player as u8 });
     }
 
     /// All shots live equally long, so the oldest is always the first to expire.
     pub(super) fn expire_shots(&mut self, events: &mut dyn Listener) {
         loop {
-            let Some(Shot { body, owner, ticks_left: 0 }) = self.shots().next() else { return };
+            let Some(Shot { body, owner, player, ticks_left: 0 }) = self.shots().next() else {
+                return;
+            };
             self.shots.remove(1);
-            events.hear(Event::ShotExpired { body, owner });
+            events.hear(Event::ShotExpired { body, owner, player });
         }
     }
 
-    pub(super) fn end_shots(&mut self, victims: Victims, events: &mut dyn Listener) {
-        for (index, target) in victims.each() {
-            let (body, ShotTag { owner, .. }) = self.shots.get(index);
-            events.hear(Event::ShotHit { body, owner, target });
+    pub(super) fn end_shots(&mut self, victims: &Victims<MAX_SHOTS>, events: &mut dyn Listener) {
+        for (index, cause) in victims.each() {
+            let (body, ShotTag { owner, player, .. }) = self.shots.get(index);
+            events.hear(Event::ShotHit { body, owner, player: player.into(), target: cause.kind });
         }
         self.shots.remove(victims.bits());
     }

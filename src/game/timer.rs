@@ -55,7 +55,7 @@ impl Timer {
     }
 }
 
-/// A copy of all the game's timers.
+/// A copy of the game's timers, with those of one player.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Timers {
@@ -75,10 +75,14 @@ pub struct Timers {
     pub ship: Timer,
     /// When the next ship stops waiting for safety.
     pub ship_wait: Timer,
+    /// The end of a returning ship's shield.
+    pub shield: Timer,
+    /// The end of the game.
+    pub time_limit: Timer,
 }
 
 impl Timers {
-    /// Each timer with its name, in the order of the hash.
+    /// The timers that every game has, with their names, in the order of the hash.
     pub fn named(&self) -> [(&'static str, Timer); 8] {
         [
             ("gun", self.gun),

@@ -1,7 +1,7 @@
 //! Waves of rocks, and where things enter the field.
 
 use super::rules::Scenario;
-use super::{Body, Event, Game, Listener, Outcome, Position, RockSize, Vector};
+use super::{Body, Event, Game, Listener, Outcome, Position, RockSize};
 
 /// An edge of the field.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ impl Game {
             return;
         }
         if self.params.last_wave.is_some_and(|last| self.wave >= last.into()) {
-            self.end(Outcome::Won, events);
+            self.end(events);
         }
         if self.outcome == Some(Outcome::Won) {
             return;
@@ -40,9 +40,14 @@ impl Game {
         self.wave_timer.arm(self.tick, self.params.wave_delay);
         if self.wave_timer.fires(self.tick) {
             self.wave = self.wave.saturating_add((!self.is_over()).into());
-            self.player.ammo = self.params.ammo;
             self.bring_rocks();
             events.hear(Event::WaveStarted { wave: self.wave });
+            for player in self.in_turn() {
+                self.players[player].ammo = self.params.ammo;
+                if self.params.waves_revive && self.players[player].lives == 0 && !self.is_over() {
+                    self.give_ships(player, 1, events);
+                }
+            }
         }
     }
 
@@ -55,19 +60,22 @@ impl Game {
         }
     }
 
-    /// A random place on `edge`; half a field further along if that is too near the ship.
+    /// A random place on `edge`. If that is too near a ship, another is tried for each player: half
+    /// a field further along, then a quarter, three quarters, an eighth, and so on.
     pub(super) fn entry_point(&mut self, edge: Edge, radius: u16) -> Position {
-        let along = self.random.coordinate();
-        let (position, half_field) = match edge {
-            Edge::Left => (Position { x: 0, y: along }, Vector { x: 0, y: i16::MIN }),
-            Edge::Top => (Position { x: along, y: 0 }, Vector { x: i16::MIN, y: 0 }),
-        };
-        let entrant = Body { position, radius, ..Body::default() };
-        match self.ship() {
-            Some(ship) if entrant.touches(ship.position(), self.params.clear_space) => {
-                position + half_field
+        let drawn = self.random.coordinate();
+        let place = |attempt: u16| {
+            let along = drawn.wrapping_add(attempt.reverse_bits());
+            match edge {
+                Edge::Left => Position { x: 0, y: along },
+                Edge::Top => Position { x: along, y: 0 },
             }
-            _ => position,
-        }
+        };
+        let is_clear = |&position: &Position| {
+            let entrant = Body { position, radius, ..Body::default() };
+            !self.ships().any(|(_, ship)| entrant.touches(ship.position(), self.params.clear_space))
+        };
+        let last = self.params.players.into();
+        (0..last).map(place).find(is_clear).unwrap_or(place(last))
     }
 }

@@ -1,9 +1,10 @@
 //! Actions, between Python's forms and [`Input`].
 
+use arrayvec::ArrayVec;
 use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyInt, PyString};
+use pyo3::types::{PyDict, PyInt, PyString};
 
 use super::arrays::{Array, Arrays, Fresh, as_array, read};
 use super::convert::{self, from_package};
@@ -11,7 +12,7 @@ use crate::env::ActionSet;
 use crate::env::actions::{
     ALE, CONTINUOUS, from_ale, from_continuous, to_ale, to_buttons, to_continuous,
 };
-use crate::game::Input;
+use crate::game::{Input, MAX_PLAYERS};
 
 const BUTTONS: usize = Input::BUTTONS.len();
 const CONTROLS: usize = CONTINUOUS.len();
@@ -26,6 +27,21 @@ pub fn input(value: &Bound<'_, PyAny>) -> PyResult<Input> {
     }
     convert::whole("input", value, 0..=Input::all().bits().into())
         .map(|bits| Input::from_bits_truncate(bits as u8))
+}
+
+/// A tick's inputs: a sequence with an [`input`] for each player, or a lone player's by itself.
+pub fn tick(value: &Bound<'_, PyAny>, players: usize) -> PyResult<ArrayVec<Input, MAX_PLAYERS>> {
+    let is_list = !value.is_instance_of::<PyInt>()
+        && !value.is_instance_of::<PyString>()
+        && !value.is_instance_of::<PyDict>()
+        && value.len().is_ok_and(|length| length == players);
+    match players {
+        _ if is_list => value.try_iter()?.take(players).map(|item| input(&item?)).collect(),
+        1 => Ok(ArrayVec::from_iter([input(value)?])),
+        _ => Err(PyValueError::new_err(format!(
+            "this game has {players} players, so a step takes a list of {players} inputs"
+        ))),
+    }
 }
 
 fn out_of_range(action: i64) -> PyErr {
@@ -132,15 +148,25 @@ pub fn to_array<'py>(
     set: ActionSet,
     inputs: impl ExactSizeIterator<Item = Input>,
 ) -> PyResult<Array<'py>> {
+    to_array_in(py, set, &[inputs.len()], inputs)
+}
+
+/// As [`to_array`], with `rows` as its first axes.
+pub fn to_array_in<'py>(
+    py: Python<'py>,
+    set: ActionSet,
+    rows: &[usize],
+    inputs: impl Iterator<Item = Input>,
+) -> PyResult<Array<'py>> {
     match set {
         ActionSet::Ale => {
-            Fresh(py).collect(&[inputs.len()], inputs.map(|it| i64::from(to_ale(it).unwrap_or(0))))
+            Fresh(py).collect(rows, inputs.map(|it| i64::from(to_ale(it).unwrap_or(0))))
         }
         ActionSet::Buttons => {
-            Fresh(py).collect(&[inputs.len(), BUTTONS], inputs.flat_map(to_buttons))
+            Fresh(py).collect(&[rows, &[BUTTONS]].concat(), inputs.flat_map(to_buttons))
         }
         ActionSet::Continuous => {
-            Fresh(py).collect(&[inputs.len(), CONTROLS], inputs.flat_map(to_continuous))
+            Fresh(py).collect(&[rows, &[CONTROLS]].concat(), inputs.flat_map(to_continuous))
         }
     }
 }

@@ -50,9 +50,19 @@ impl PyAgent {
     /// The input for the game's next tick. A continuous policy gives a continuous action.
     ///
     /// It can be asked at every tick, when it plays as `record` does, or at each step of an env,
-    /// and about any number of games in turn.
-    fn act<'py>(&self, py: Python<'py>, game: PyRef<'py, PyGame>) -> PyResult<Bound<'py, PyAny>> {
-        let input = self.follower.lock().unwrap_or_else(PoisonError::into_inner).act(&game.session);
+    /// and about any number of games in turn. With several players, `player` is its seat.
+    #[pyo3(signature = (game, player=None))]
+    fn act<'py>(
+        &self,
+        game: PyRef<'py, PyGame>,
+        player: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, player) = (game.py(), convert::player(player, game.session.rules().players())?);
+        let input = self
+            .follower
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .act_as(player, &game.session);
         // Python code runs from here on, and with it other threads.
         drop(game);
         if matches!(&self.kind, AgentKind::Policy(it) if it.options().action_set == ActionSet::Continuous)

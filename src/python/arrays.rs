@@ -80,8 +80,14 @@ pub trait Arrays<'py> {
     /// An array for observations, with `count` as its first axis if there is one.
     #[inline]
     fn observations(&mut self, options: &Options, count: Option<usize>) -> PyResult<Output<'py>> {
-        let shape: arrayvec::ArrayVec<usize, 4> =
-            count.into_iter().chain(options.observation_shape()).collect();
+        self.observations_in(options, count.as_slice())
+    }
+
+    /// An array for observations, which has `rows` as its first axes.
+    #[inline]
+    fn observations_in(&mut self, options: &Options, rows: &[usize]) -> PyResult<Output<'py>> {
+        let shape: arrayvec::ArrayVec<usize, 5> =
+            rows.iter().copied().chain(options.observation_shape()).collect();
         if options.observes_floats() {
             self.output::<f32>(&shape)
         } else {

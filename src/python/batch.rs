@@ -5,6 +5,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
+use arrayvec::ArrayVec;
 use numpy::PyUntypedArray;
 use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
@@ -16,11 +17,13 @@ use super::errors::BETWEEN_SIGNALS;
 use super::infos::{Detail, LastInfo};
 use super::pool::Pool;
 use super::rules::PyRules;
+use super::seats::GivenPools;
 use super::state::EnvState;
 use super::window::Window;
 use super::{convert, termination};
 use crate::env::{Autoreset, Batch, MAX_ENVS, MAX_THREADS, Options};
 use crate::game::Input;
+use crate::tasks::Task;
 
 #[pyclass(name = "Batch", module = "asteroids_rl._native", frozen)]
 pub struct PyBatch {
@@ -31,12 +34,16 @@ pub struct PyBatch {
 
 pub struct Inner {
     pub batch: Batch,
-    /// The length of the arrays' axis for the envs, which a single env lacks.
-    pub axis: Option<usize>,
+    /// The arrays' first axes: one for the envs unless there is a single env, and then one for the
+    /// players if the caller plays them all.
+    pub axes: ArrayVec<usize, 2>,
+    pub is_vector: bool,
     pub detail: Detail,
     pub pool: Pool,
     pub observations: Observations,
     pub inputs: Vec<Input>,
+    /// For observations that are then handed out one by one.
+    pub scratch: Vec<u8>,
     pub last_infos: Vec<LastInfo>,
     window: Window,
 }
@@ -117,8 +124,10 @@ fn indices(slots: Option<&Bound<'_, PyAny>>) -> PyResult<Option<Vec<usize>>> {
 
 #[pymethods]
 impl PyBatch {
+    /// With no `pools`, the caller plays every seat.
     #[new]
-    #[pyo3(signature = (rules, options, num_envs, autoreset, num_threads, copy, has_full_info))]
+    #[pyo3(signature = (rules, options, num_envs, autoreset, num_threads, copy, has_full_info, pools))]
+    #[allow(clippy::too_many_arguments)]
     fn new(
         rules: &PyRules,
         options: &Bound<'_, PyDict>,
@@ -127,6 +136,7 @@ impl PyBatch {
         num_threads: Option<&Bound<'_, PyAny>>,
         copy: bool,
         has_full_info: bool,
+        pools: Option<GivenPools>,
     ) -> PyResult<Self> {
         let changes = convert::options(Some(options), [])?;
         let count =
@@ -139,7 +149,11 @@ impl PyBatch {
         let detail = if has_full_info { Detail::Full } else { Detail::Brief };
         let pool = Pool::new(options.py())?;
         let (options, axis) = (Options::default().changed(&changes)?, count.map(|it| it as usize));
-        let mut batch = Batch::new(rules.0.clone(), options, axis.unwrap_or(1), autoreset)?;
+        let axes = axis.into_iter().chain(pools.is_none().then(|| rules.0.players())).collect();
+        let seated =
+            pools.map(|it| it.seat_in(Task::every_tick(rules.0.clone(), 1))).transpose()?;
+        let (rules, lineup) = (rules.0.clone(), seated.and_then(|task| task.lineup));
+        let mut batch = Batch::with_lineup(rules, options, lineup, axis.unwrap_or(1), autoreset)?;
         batch.set_threads(match num_threads {
             Some(threads) => {
                 convert::whole("num_threads", threads, 1..=MAX_THREADS as u64)? as usize
@@ -151,15 +165,37 @@ impl PyBatch {
         }
         let inner = Inner {
             batch,
-            axis,
+            axes,
+            is_vector: axis.is_some(),
             detail,
             pool,
             observations: if copy { Observations::Separate } else { Observations::Shared(None) },
             inputs: Vec::new(),
+            scratch: Vec::new(),
             last_infos: vec![LastInfo::default()],
             window: Window::default(),
         };
         Ok(Self { inner: Arc::new(Mutex::new(inner)), process: std::process::id() })
+    }
+
+    fn set_pools(&self, py: Python<'_>, pools: GivenPools) -> PyResult<()> {
+        Ok(self.lock(py)?.batch.set_lineup(pools.lineup())?)
+    }
+
+    /// The length of one env's global state.
+    #[getter]
+    fn state_size(&self, py: Python<'_>) -> PyResult<usize> {
+        Ok(self.lock(py)?.batch.options().global_state_len())
+    }
+
+    /// Each env's global state.
+    fn states<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
+        let batch = &mut self.lock(py)?.batch;
+        let (count, size) = (batch.num_envs(), batch.options().global_state_len());
+        let mut states = Fresh(py).output::<f32>(&[count, size])?;
+        let rows = batch.slots()?.iter().zip(states.slice().chunks_exact_mut(size));
+        rows.for_each(|(slot, out)| slot.observe_globally(out));
+        Ok(states.finish())
     }
 
     fn record_into(
@@ -208,6 +244,10 @@ impl PyBatch {
         Ok(self.lock(py)?.batch.has_started())
     }
 
+    fn has_ended(&self, py: Python<'_>, slot: usize) -> PyResult<bool> {
+        Ok(self.lock(py)?.batch.slot(slot)?.has_ended())
+    }
+
     fn game(&self, py: Python<'_>, slot: usize) -> PyResult<PyGame> {
         Ok(self.lock(py)?.batch.slot(slot)?.session().into())
     }
@@ -239,8 +279,8 @@ impl PyBatch {
         state: &EnvState,
         slots: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Array<'py>> {
-        let Inner { batch, axis, pool, observations, .. } = &mut *self.lock(py)?;
-        let mut output = pool.for_call(py).observations(batch.options(), *axis)?;
+        let Inner { batch, axes, pool, observations, .. } = &mut *self.lock(py)?;
+        let mut output = pool.for_call(py).observations_in(batch.options(), axes)?;
         batch.restore(&state.0, indices(slots)?.as_deref(), output.slice::<u8>())?;
         Ok(observations.deliver(output))
     }

@@ -4,8 +4,8 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PySlice};
 
 use crate::env::ActionSet;
-use crate::episode::layout::{full_state, objects, state};
-use crate::episode::{OBJECT_BOUNDS, actions};
+use crate::episode::layout::{full_state, objects, players, state};
+use crate::episode::{LAST_KIND, OBJECT_BOUNDS, actions};
 use crate::game::Input;
 
 pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -30,6 +30,12 @@ pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
         ("FULL_STATE_SIZE", full_state::LEN),
         ("FEATURES", state::FEATURES),
         ("SAUCER_COLUMN", state::SAUCER),
+        ("OBJECT_ROWS", objects::ROWS),
+        ("STANDING_SIZE", players::STATUS.end),
+        ("STATE_THREATS", players::STATE_SHOTS),
+        ("ALL_THREATS", players::ALL_SHOTS),
+        ("PLAYER_FEATURES", players::SHIP_FEATURES),
+        ("LAST_KIND", LAST_KIND.into()),
         ("SHIP_ROW", objects::SHIP),
         ("SAUCER_ROW", objects::SAUCER),
     ] {

@@ -115,3 +115,8 @@ pub fn plain<'py>(py: Python<'py>, data: &impl serde::Serialize) -> PyResult<Bou
 pub fn from_package<'py>(py: Python<'py>, module: &str, name: &str) -> PyResult<Bound<'py, PyAny>> {
     py.import(format!("asteroids_rl.{module}"))?.getattr(name)
 }
+
+/// A player's number in a game of `players`; with none, the first.
+pub fn player(value: Option<&Bound<'_, PyAny>>, players: usize) -> PyResult<usize> {
+    value.map_or(Ok(0), |it| whole("player", it, 0..=players as u64 - 1).map(|it| it as usize))
+}

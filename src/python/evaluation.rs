@@ -11,6 +11,7 @@ use pyo3::types::PyDict;
 use super::batch::default_threads;
 use super::classes::PyReplay;
 use super::errors::Signals;
+use super::seats::GivenPools;
 use super::{convert, external, rules, termination};
 use crate::env::Options;
 use crate::evaluation::{Comparison, EpisodeResult, Evaluation, MAX_EPISODES};
@@ -40,8 +41,10 @@ impl PyEvaluation {
         options: &Bound<'_, PyDict>,
         episodes: &Bound<'_, PyAny>,
         salt: Option<String>,
+        pools: GivenPools,
     ) -> PyResult<Self> {
-        let changes = convert::options(Some(options), ["rules", "episodes", "salt", "output"])?;
+        let others = ["rules", "episodes", "salt", "output", "opponents", "teammates"];
+        let changes = convert::options(Some(options), others)?;
         let episodes = convert::whole("episodes", episodes, 1..=MAX_EPISODES)?;
         let env = env.map(|it| PyResult::Ok(Task::load(convert::path(it)?)?)).transpose()?;
         let agent = external::any_agent(agent)?;
@@ -51,7 +54,7 @@ impl PyEvaluation {
             task = task.with_rules(rules)?;
         }
         Ok(Self {
-            evaluation: Evaluation::new(agent, task, episodes, salt)?,
+            evaluation: Evaluation::new(agent, pools.seat_in(task)?, episodes, salt)?,
             finished: Mutex::default(),
         })
     }
@@ -80,11 +83,13 @@ impl PyEvaluation {
         options: &Bound<'_, PyDict>,
         episodes: u64,
         salt: Option<String>,
+        pools: GivenPools,
     ) -> PyResult<Self> {
         let options = Options::default().changed(&convert::options(Some(options), [])?)?;
         let mut task = Task::new(rules::extract(Some(rules))?, options)?;
         task.name = name;
-        let evaluation = Evaluation::new(external::any_agent(agent)?, task, episodes, salt)?;
+        let evaluation =
+            Evaluation::new(external::any_agent(agent)?, pools.seat_in(task)?, episodes, salt)?;
         Ok(Self { evaluation, finished: Mutex::default() })
     }
 

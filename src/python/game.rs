@@ -23,7 +23,8 @@ impl PyGame {
         Ok(Session::new(rules::extract(rules)?, seed).into())
     }
 
-    /// Plays one tick with these buttons held, or with a "continuous" action.
+    /// Plays one tick with these buttons held, or with a "continuous" action. With several
+    /// players, it takes a list of one for each.
     ///
     /// Returns its events, as dicts with a "type".
     #[pyo3(signature = (input=None))]
@@ -31,15 +32,17 @@ impl PyGame {
         this: &Bound<'py, Self>,
         input: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyTuple>> {
-        let (py, input) = (this.py(), input.map(actions::input).transpose()?.unwrap_or_default());
+        let (py, players) = (this.py(), this.try_borrow()?.session.rules().players());
+        let inputs = input.map(|it| actions::tick(it, players)).transpose()?.unwrap_or_default();
         // Making Python objects can let another thread run, so the game is not borrowed meanwhile.
         let mut game = this.try_borrow_mut()?;
-        let events = game.session.step(input);
-        drop(game);
+        let events = game.session.step(inputs);
         if events.is_empty() {
             return Ok(PyTuple::empty(py));
         }
-        let events = events.iter().map(|&event| convert::plain(py, &describe::event(event)));
+        let params = *game.session.game().params();
+        drop(game);
+        let events = events.iter().map(|&it| convert::plain(py, &describe::event_in(&params, it)));
         PyTuple::new(py, events.collect::<PyResult<Vec<_>>>()?)
     }
 
@@ -59,6 +62,18 @@ impl PyGame {
     #[getter]
     fn lives(&self) -> u32 {
         self.session.game().lives()
+    }
+
+    /// Each player's points. `score` and `lives` are the first player's.
+    #[getter]
+    fn scores(&self) -> Vec<u64> {
+        self.session.game().players().iter().map(|player| player.score).collect()
+    }
+
+    /// The players who have won: a whole team, or nobody.
+    #[getter]
+    fn winners(&self) -> Vec<usize> {
+        self.session.game().winners().iter().collect()
     }
 
     /// The wave, from 1.

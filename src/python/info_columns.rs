@@ -13,13 +13,14 @@ use crate::env::{Autoreset, Batch, Finished, Options, Report, Statistics};
 /// A vector env's info: an array for each key, and a mask of the envs that have it.
 struct Columns<'a, 'pool, 'py> {
     dict: Bound<'py, PyDict>,
-    count: usize,
+    /// Of the envs, and of any players.
+    shape: &'a [usize],
     arrays: &'a mut Recycled<'pool, 'py>,
 }
 
 impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
-    fn new(arrays: &'a mut Recycled<'pool, 'py>, count: usize) -> Self {
-        Self { dict: PyDict::new(arrays.py), count, arrays }
+    fn new(arrays: &'a mut Recycled<'pool, 'py>, shape: &'a [usize]) -> Self {
+        Self { dict: PyDict::new(arrays.py), shape, arrays }
     }
 
     #[inline]
@@ -66,9 +67,9 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
 
         let inputs = || rows().map(|row| executed(options, detail, row?));
         if options.is_sticky() && inputs().any(|input| input.is_some()) {
-            let values =
-                actions::to_array(py, options.action_set, inputs().map(Option::unwrap_or_default))?;
-            let mask = self.arrays.collect(&[self.count], inputs().map(|it| it.is_some()))?;
+            let inputs_or_none = inputs().map(Option::unwrap_or_default);
+            let values = actions::to_array_in(py, options.action_set, self.shape, inputs_or_none)?;
+            let mask = self.arrays.collect(self.shape, inputs().map(|it| it.is_some()))?;
             self.put(
                 [intern!(py, "executed_action"), intern!(py, "_executed_action")],
                 &values,
@@ -85,8 +86,8 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         cells: impl Iterator<Item = Option<T>> + Clone,
     ) -> PyResult<()> {
         let values =
-            self.arrays.collect(&[self.count], cells.clone().map(Option::unwrap_or_default))?;
-        let mask = self.arrays.collect(&[self.count], cells.map(|cell| cell.is_some()))?;
+            self.arrays.collect(self.shape, cells.clone().map(Option::unwrap_or_default))?;
+        let mask = self.arrays.collect(self.shape, cells.map(|cell| cell.is_some()))?;
         self.put(keys, &values, mask)
     }
 
@@ -95,7 +96,7 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         &mut self,
         cells: impl Iterator<Item = (usize, T)>,
     ) -> PyResult<Array<'py>> {
-        let mut output = self.arrays.output::<T>(&[self.count])?;
+        let mut output = self.arrays.output::<T>(self.shape)?;
         output.slice::<u8>().fill(0);
         let places = output.slice::<T::Stored>();
         cells.for_each(|(index, value)| places[index] = value.stored());
@@ -112,8 +113,13 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         self.put(keys, values, mask)
     }
 
-    fn put_fields<const N: usize>(&mut self, fields: &Fields<N>, rows: &[Row]) -> PyResult<()> {
-        for (field, keys) in fields.keys(self.dict.py()).into_iter().enumerate() {
+    fn put_fields<const N: usize>(
+        &mut self,
+        fields: &Fields<N>,
+        options: &Options,
+        rows: &[Row],
+    ) -> PyResult<()> {
+        for (field, keys) in fields.keys(self.dict.py(), options).enumerate() {
             let values =
                 self.sparse(rows.iter().map(|(index, it)| (*index, (fields.values)(it)[field])))?;
             self.put_at(keys, &values, rows)?;
@@ -121,17 +127,17 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         Ok(())
     }
 
-    fn put_statistics(&mut self, detail: Detail, rows: &[Row]) -> PyResult<()> {
+    fn put_statistics(&mut self, options: &Options, detail: Detail, rows: &[Row]) -> PyResult<()> {
         let py = self.dict.py();
-        self.put_fields(&TOTALS, rows)?;
-        let mut deaths = Columns::new(self.arrays, self.count);
-        deaths.put_fields(&DEATHS, rows)?;
+        self.put_fields(&TOTALS, options, rows)?;
+        let mut deaths = Columns::new(self.arrays, self.shape);
+        deaths.put_fields(&DEATHS, options, rows)?;
         let deaths = deaths.dict;
         self.put_at([intern!(py, "deaths"), intern!(py, "_deaths")], &deaths, rows)?;
         if detail == Detail::Brief {
             return Ok(());
         }
-        self.put_fields(&TERMS, rows)?;
+        self.put_fields(&TERMS, options, rows)?;
         let thrust =
             self.sparse(rows.iter().map(|(index, it)| (*index, it.tally.step.thrust())))?;
         self.put_at([intern!(py, "thrust"), intern!(py, "_thrust")], &thrust, rows)
@@ -145,16 +151,17 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
     ) -> PyResult<()> {
         let py = self.dict.py();
         let observations = numpy::get_array_module(py)?
-            .call_method1(intern!(py, "empty"), (self.count, intern!(py, "O")))?;
-        let mut reports = vec![Report::default(); self.count];
+            .call_method1(intern!(py, "empty"), (self.shape, intern!(py, "O")))?;
+        let flat = observations.call_method0(intern!(py, "ravel"))?;
+        let mut reports = vec![Report::default(); self.shape.iter().product()];
         for episode in finished {
-            observations.set_item(episode.index, last_observation(py, options, episode)?)?;
+            flat.set_item(episode.index, last_observation(py, options, episode)?)?;
             reports[episode.index] = episode.report;
         }
-        let mut last = Columns::new(self.arrays, self.count);
+        let mut last = Columns::new(self.arrays, self.shape);
         let rows = rows_of(finished);
         last.put_reports(options, detail, &reports, |index| reports[index].executed.is_some())?;
-        last.put_statistics(detail, &rows)?;
+        last.put_statistics(options, detail, &rows)?;
         let last = last.dict;
         self.put_at([intern!(py, "final_obs"), intern!(py, "_final_obs")], &observations, &rows)?;
         self.put_at([intern!(py, "final_info"), intern!(py, "_final_info")], &last, &rows)
@@ -183,19 +190,20 @@ pub fn last_observation<'py>(
 pub fn many<'py>(
     arrays: &mut Recycled<'_, 'py>,
     batch: &Batch,
+    shape: &[usize],
     detail: Detail,
     is_included: impl Fn(usize) -> bool + Copy,
 ) -> PyResult<Info<'py>> {
     let (options, finished) = (batch.options(), batch.finished());
-    let mut columns = Columns::new(arrays, batch.num_envs());
+    let mut columns = Columns::new(arrays, shape);
     columns.put_reports(options, detail, batch.reports(), is_included)?;
     let is_same_step = batch.autoreset() == Autoreset::SameStep;
     if detail == Detail::Full {
-        let included = (0..batch.num_envs()).filter(|&index| is_included(index));
+        let included = (0..batch.reports().len()).filter(|&index| is_included(index));
         let rows: Vec<_> = included.map(|index| (index, batch.statistics(index))).collect();
-        columns.put_statistics(detail, &rows)?;
+        columns.put_statistics(options, detail, &rows)?;
     } else if !finished.is_empty() && !is_same_step {
-        columns.put_statistics(detail, &rows_of(finished))?;
+        columns.put_statistics(options, detail, &rows_of(finished))?;
     }
     if !finished.is_empty() && is_same_step {
         columns.put_finals(options, detail, finished)?;

@@ -26,38 +26,56 @@ pub enum Detail {
 pub struct Fields<const N: usize> {
     names: fn() -> [&'static str; N],
     pub values: fn(&Statistics) -> [i64; N],
+    /// How many of them a lone player's env has.
+    of_one_ship: usize,
     keys: PyOnceLock<[[Py<PyString>; 2]; N]>,
 }
 
-pub static TOTALS: Fields<4> = Fields {
-    names: || ["ticks", "wave", "shots", "hits"],
-    values: |it| [it.ticks as i64, it.wave.into(), it.tally.shots.into(), it.tally.hits.into()],
+pub static TOTALS: Fields<6> = Fields {
+    names: || ["ticks", "wave", "shots", "hits", "total_kills", "result"],
+    values: |&Statistics { ticks, wave, tally, .. }| {
+        let [wave, shots, hits, kills] =
+            [wave, tally.shots, tally.hits, tally.kills].map(i64::from);
+        [ticks as i64, wave, shots, hits, kills, tally.result.into()]
+    },
+    of_one_ship: 4,
     keys: PyOnceLock::new(),
 };
 pub static DEATHS: Fields<{ Deaths::CAUSES.len() }> = Fields {
     names: || Deaths::CAUSES.map(Deaths::name),
     values: |it| it.tally.deaths.0.map(i64::from),
+    of_one_ship: Deaths::OF_ONE_SHIP,
     keys: PyOnceLock::new(),
 };
 pub static TERMS: Fields<{ Terms::COUNTED.len() }> = Fields {
     names: || Terms::COUNTED,
     values: |it| it.tally.step.counts(),
+    of_one_ship: Terms::OF_ONE_SHIP,
     keys: PyOnceLock::new(),
 };
 
 impl<const N: usize> Fields<N> {
-    pub fn keys<'a, 'py>(&'a self, py: Python<'py>) -> [Keys<'a, 'py>; N] {
+    pub fn keys<'a, 'py>(
+        &'a self,
+        py: Python<'py>,
+        options: &Options,
+    ) -> impl Iterator<Item = Keys<'a, 'py>> + use<'a, 'py, N>
+    where
+        'py: 'a,
+    {
         let pair = |name| ["", "_"].map(|it| PyString::intern(py, &format!("{it}{name}")).unbind());
         let keys = self.keys.get_or_init(py, || (self.names)().map(pair));
-        keys.each_ref().map(|pair| pair.each_ref().map(|key| key.bind(py)))
+        let count = if options.players > 1 { N } else { self.of_one_ship };
+        keys[..count].iter().map(move |pair| pair.each_ref().map(|key| key.bind(py)))
     }
 
     fn put<'a, 'py>(
         &self,
+        options: &Options,
         statistics: &Statistics,
         info: &'a Info<'py>,
     ) -> PyResult<&'a Info<'py>> {
-        for ([key, _], value) in self.keys(info.py()).into_iter().zip((self.values)(statistics)) {
+        for ([key, _], value) in self.keys(info.py(), options).zip((self.values)(statistics)) {
             info.set_item(key, value)?;
         }
         Ok(info)
@@ -112,10 +130,13 @@ impl LastInfo {
             info.set_item(intern!(py, "level"), options.levels().game_seed(report.seed))?;
         }
         if let Some(statistics) = statistics {
-            TOTALS.put(statistics, &info)?;
-            info.set_item(intern!(py, "deaths"), DEATHS.put(statistics, &PyDict::new(py))?)?;
+            TOTALS.put(options, statistics, &info)?;
+            info.set_item(
+                intern!(py, "deaths"),
+                DEATHS.put(options, statistics, &PyDict::new(py))?,
+            )?;
             if detail == Detail::Full {
-                TERMS.put(statistics, &info)?;
+                TERMS.put(options, statistics, &info)?;
                 info.set_item(intern!(py, "thrust"), statistics.tally.step.thrust())?;
             }
         }

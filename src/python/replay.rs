@@ -89,6 +89,18 @@ impl PyReplay {
         self.inner.score()
     }
 
+    /// Each player's recorded score. `score` is the first player's.
+    #[getter]
+    fn scores(&self) -> Vec<u64> {
+        self.inner.scores()
+    }
+
+    /// The recorded winners: a whole team, or nobody.
+    #[getter]
+    fn winners(&self) -> Vec<usize> {
+        self.inner.winners().iter().collect()
+    }
+
     /// The game's rules.
     #[getter]
     fn rules(&self) -> PyRules {
@@ -96,20 +108,16 @@ impl PyReplay {
     }
 
     /// The input that was executed at each tick, as `Game.step` takes it: uint8 buttons, or in a
-    /// game that has analogue inputs, rows of "continuous" actions.
+    /// game that has analogue inputs, rows of "continuous" actions. With several players, the second
+    /// axis is theirs.
     #[getter]
     fn inputs<'py>(&self, py: Python<'py>) -> PyResult<Array<'py>> {
-        if self.inner.is_analogue() {
-            return actions::to_array(
-                py,
-                ActionSet::Continuous,
-                self.inner.inputs().iter().copied(),
-            );
+        let (replay, inputs) = (&self.inner, self.inner.inputs().iter().copied());
+        let shape = &[replay.ticks() as usize, replay.players()][..replay.players().min(2)];
+        match replay.is_analogue() {
+            true => actions::to_array_in(py, ActionSet::Continuous, shape, inputs),
+            false => Fresh(py).collect(shape, inputs.map(|input| input.bits())),
         }
-        Fresh(py).collect(
-            &[self.inner.inputs().len()],
-            self.inner.inputs().iter().map(|input| input.bits()),
-        )
     }
 
     /// Who played it: an agent's name; "play" or "takeover" for the window; or "unknown".
@@ -140,7 +148,8 @@ impl PyReplay {
         let events = py.detach(|| self.inner.events())?;
         let described = events.into_iter().map(|(tick, event)| {
             py.check_signals()?;
-            let event = convert::plain(py, &describe::event(event))?;
+            let event =
+                convert::plain(py, &describe::event_in(self.inner.rules().params(), event))?;
             event.set_item(pyo3::intern!(py, "tick"), tick).map(|()| event)
         });
         described.collect()
@@ -165,16 +174,21 @@ impl PyReplay {
     /// The episode's steps, under the env options that it was played with, but for these.
     ///
     /// A game that came from no env has a step for each tick, with "buttons" actions. One that
-    /// a person took over starts there, unless `from_tick` says otherwise.
-    #[pyo3(signature = (*, from_tick=None, **options))]
+    /// a person took over starts there, unless `from_tick` says otherwise. With several players,
+    /// they are those of `player`, which is 0 unless given.
+    #[pyo3(signature = (*, from_tick=None, player=None, **options))]
     fn transitions<'py>(
         &self,
         py: Python<'py>,
         from_tick: Option<&Bound<'py, PyAny>>,
+        player: Option<&Bound<'py, PyAny>>,
         options: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (replay, changes) = (self.current(py)?, convert::options(options, ["from_tick"])?);
-        let mut episode = Transitions::new(&replay, Options::of(&replay)?.changed(&changes)?)?;
+        let (replay, changes) =
+            (self.current(py)?, convert::options(options, ["from_tick", "player"])?);
+        let (options, player) =
+            (Options::of(&replay)?.changed(&changes)?, convert::player(player, replay.players())?);
+        let mut episode = Transitions::of_player(&replay, options, player)?;
         let from_tick = from_tick.map(|it| convert::whole("from_tick", it, 0..=replay.ticks()));
         episode.skip_to(from_tick.transpose()?.unwrap_or(replay.first_own_tick()));
         let first_tick = episode.slot().game().tick();
@@ -241,12 +255,10 @@ impl PyReplay {
     }
 
     fn __repr__(&self) -> String {
-        let ending = self.end_reason().unwrap_or("incomplete");
-        format!(
-            "<Replay seed={} ticks={} score={}, {ending}>",
-            self.seed(),
-            self.ticks(),
-            self.score()
-        )
+        let (seed, ticks, ending) = (self.seed(), self.ticks(), self.inner.ending());
+        match &self.scores()[..] {
+            [score] => format!("<Replay seed={seed} ticks={ticks} score={score}, {ending}>"),
+            scores => format!("<Replay seed={seed} ticks={ticks} scores={scores:?}, {ending}>"),
+        }
     }
 }

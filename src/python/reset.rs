@@ -44,8 +44,9 @@ pub fn reset<'py>(
     entropy: Option<u64>,
 ) -> PyResult<(Array<'py>, Info<'py>)> {
     let py = batch.py();
-    let Inner { batch, axis, detail, pool, observations, .. } = &mut *batch.get().lock(py)?;
-    let (count, axis) = (batch.num_envs(), *axis);
+    let Inner { batch, axes, is_vector, detail, pool, observations, .. } =
+        &mut *batch.get().lock(py)?;
+    let (count, is_vector) = (batch.num_envs(), *is_vector);
     let seeds = seeds_of(seeds, count)?;
     let rules: Option<Vec<_>> =
         rules.map(|all| all.iter().map(|it| it.as_ref().map(|it| it.0.clone())).collect());
@@ -55,7 +56,7 @@ pub fn reset<'py>(
     let is_chosen = |index: usize| mask.as_ref().is_none_or(|mask| mask[index]);
     let random_seed = |index: usize| {
         let seed = seeds::for_training(entropy?);
-        Some(if axis.is_some() { seeds::mix(seed, index as u64) } else { seed })
+        Some(if is_vector { seeds::mix(seed, index as u64) } else { seed })
     };
     let restart = |index: usize| {
         is_chosen(index).then(|| Restart {
@@ -65,12 +66,13 @@ pub fn reset<'py>(
     };
     wait_for_writer(py, batch, false)?;
     let arrays = &mut pool.for_call(py);
-    let mut output = arrays.observations(batch.options(), axis)?;
+    let mut output = arrays.observations_in(batch.options(), axes)?;
     let out = output.slice::<u8>();
     py.detach(|| batch.reset(restart, out).map(drop))?;
-    let info = match axis {
-        Some(_) => info_columns::many(arrays, batch, *detail, is_chosen)?,
-        None => infos::first(py, batch.options(), *detail, &batch.reports()[0])?,
+    let seats = batch.seats();
+    let info = match is_vector {
+        true => info_columns::many(arrays, batch, axes, *detail, |row| is_chosen(row / seats))?,
+        false => infos::first(py, batch.options(), *detail, &batch.reports()[0])?,
     };
     Ok((observations.deliver(output), info))
 }

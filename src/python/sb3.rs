@@ -15,9 +15,9 @@ pub fn step_for_sb3<'py>(
     actions: &Bound<'py, PyAny>,
 ) -> PyResult<(Array<'py>, Array<'py>, Array<'py>, Vec<Info<'py>>, Vec<(usize, Info<'py>)>)> {
     let py = actions.py();
-    let Inner { batch, detail, inputs, pool, last_infos, .. } = &mut *batch.lock(py)?;
+    let Inner { batch, axes, detail, inputs, pool, last_infos, .. } = &mut *batch.lock(py)?;
     let arrays = &mut pool.for_call(py);
-    let observations = step_all(batch, inputs, actions, arrays)?.finish();
+    let observations = step_all(batch, axes, inputs, actions, arrays)?.finish();
     let (options, reports, detail) = (batch.options(), batch.reports(), *detail);
     let (shape, mut finished) = ([reports.len()], batch.finished().iter().peekable());
     let (mut infos, mut begun) = (Vec::with_capacity(reports.len()), Vec::new());
@@ -41,7 +41,7 @@ pub fn step_for_sb3<'py>(
     Ok((observations, rewards, dones, infos, begun))
 }
 
-/// Each env's info, after a reset of them all.
+/// Each row's info, after a reset of them all.
 #[pyfunction]
 pub fn reset_infos<'py>(py: Python<'py>, batch: &PyBatch) -> PyResult<Vec<Info<'py>>> {
     let Inner { batch, detail, .. } = &*batch.lock(py)?;

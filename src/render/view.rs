@@ -46,11 +46,22 @@ impl View {
         Cow::Owned(Self { game: sight.mask(&self.game), splats: splats.collect(), ..*self })
     }
 
-    /// Plays one tick, and tells what happened.
-    pub fn step(&mut self, input: Input) -> Events {
+    /// As [`View::in_sight`], with `player` as the [first](Game::for_player).
+    pub fn seen_by(&self, player: usize) -> Cow<'_, Self> {
+        if player == 0 {
+            return self.in_sight();
+        }
+        Cow::Owned(
+            Self { game: self.game.for_player(player), ..self.clone() }.in_sight().into_owned(),
+        )
+    }
+
+    /// Plays one tick, as [`Game::step`] does.
+    pub fn step(&mut self, inputs: impl AsRef<[Input]>) -> Events {
+        let input = inputs.as_ref().first().copied().unwrap_or_default();
         let heading = self.game.ship().map(|ship| ship.heading);
         self.thrusting = input.contains(Input::THRUST) && heading.is_some() && !self.game.is_over();
-        let events = self.game.step(input);
+        let events = self.game.step(inputs);
         for event in &events {
             self.note(event, heading.unwrap_or(Angle::UP));
         }
@@ -59,11 +70,12 @@ impl View {
 
     /// Plays a tick for each input, and makes only the effects that still show after the last.
     pub fn play(&mut self, inputs: &[Input]) {
+        let players = self.game.players().len();
         let (unseen, recent) =
-            inputs.split_at(inputs.len().saturating_sub(Self::MEMORY_TICKS as usize));
+            inputs.split_at(inputs.len().saturating_sub(Self::MEMORY_TICKS as usize * players));
         self.game.play(unseen.iter().copied(), &mut ());
-        for &input in recent {
-            self.step(input);
+        for inputs in recent.chunks(players) {
+            self.step(inputs);
         }
     }
 
@@ -77,7 +89,7 @@ impl View {
             Event::ShipLost { body, .. } => {
                 (Object { heading, ..Object::new(Kind::Ship, 0, body) }, body)
             }
-            Event::ShotHit { body, owner, target: Kind::Shot(_) } => {
+            Event::ShotHit { body, owner, target: Kind::Shot(_), .. } => {
                 (Object::new(Kind::Shot(owner), 0, body), body)
             }
             Event::ShipEmerged { .. } | Event::ShipJumped { .. } => {

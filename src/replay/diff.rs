@@ -90,7 +90,8 @@ pub fn diff_replays(first: &Replay, second: &Replay) -> Option<Difference> {
         return Some(difference);
     }
     // With the same seed and rules, this engine plays the same states until the inputs differ.
-    let same = first.inputs.iter().zip(&second.inputs).take_while(|(a, b)| a == b).count();
+    let same = first.inputs.iter().zip(&second.inputs).take_while(|(a, b)| a == b).count()
+        / first.players();
     let tick = same as u64 + 1;
     if let Some(departure) = recorded_departure(first, second, same) {
         let field = format!("the recorded states differ {}", departure.place());
@@ -102,15 +103,18 @@ pub fn diff_replays(first: &Replay, second: &Replay) -> Option<Difference> {
         });
     }
     let mut game = first.first_game();
-    game.play(first.inputs[..same].iter().copied(), &mut ());
-    let line = |input: Input| json!(TraceLine::after(input, &mut game.clone()));
-    match (first.inputs.get(same), second.inputs.get(same)) {
-        (Some(&a), Some(&b)) => compare(tick, "", &line(a), &line(b)),
+    game.play_slice(first.inputs_in(0..same as u64), &mut ());
+    let line = |inputs: &[Input]| json!(TraceLine::after(inputs, &mut game.clone()));
+    match (first.tick_inputs().nth(same), second.tick_inputs().nth(same)) {
+        (Some(a), Some(b)) => compare(tick, "", &line(a), &line(b)),
         (None, None) => {
             let end = |replay: &Replay| {
-                json!(
-                    replay.end.map(|end| json!({"score": end.score, "reason": end.reason.name()}))
-                )
+                json!(replay.end.map(|end| json!({
+                    "score": end.score,
+                    "other_scores": end.other_scores,
+                    "reason": end.reason.name(),
+                    "winners": end.winners,
+                })))
             };
             compare(same as u64, "end", &end(first), &end(second))
         }

@@ -35,6 +35,8 @@ pub enum ReplayError {
     Reseeded,
     #[error("this recording was begun for buttons; analogue inputs need `Recorder::analogue`")]
     Analogue,
+    #[error("{inputs} inputs are no whole number of ticks for {players} players")]
+    UnevenInputs { inputs: usize, players: usize },
 }
 
 /// Where two runs of a game first disagree.

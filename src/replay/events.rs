@@ -9,8 +9,8 @@ impl Replay {
     pub fn events(&self) -> Result<Vec<(u64, Event)>, ReplayError> {
         self.first_departure().map_or(Ok(()), |it| Err(ReplayError::Departs(it)))?;
         let (mut game, mut all) = (self.first_game(), Vec::new());
-        for &input in &self.inputs {
-            let events = game.step(input);
+        for inputs in self.tick_inputs() {
+            let events = game.step(inputs);
             all.extend(events.iter().map(|&event| (game.tick(), event)));
         }
         Ok(all)

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::envelope::{Fault, Reader, Version, Writer};
+use super::history::interleaved;
 use super::runs::Runs;
 use super::{
     CHECKPOINT_TICKS, End, EndReason, MAX_METADATA_BYTES, MAX_TICKS, Metadata, PartHashes, Replay,
@@ -14,7 +15,7 @@ use super::{
 };
 use crate::game::rules::scenario::{Motion, PlacedRock, PlacedShip};
 use crate::game::rules::{InvalidRules, RuleSpec, Scenario};
-use crate::game::{Input, MAX_ROCKS, RockSize, Rules};
+use crate::game::{Input, MAX_PLAYERS, MAX_ROCKS, Players, RockSize, Rules};
 
 /// The most ticks in a record. It bounds what a small file can expand to.
 const MAX_RECORD_TICKS: usize = 10 * CHECKPOINT_TICKS;
@@ -39,9 +40,18 @@ pub(super) struct Header {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Record<E = End> {
+pub(super) enum Record<E = EndOfOne> {
     Play(Play),
     End(E),
+}
+
+/// The end record of version 1.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct EndOfOne {
+    pub ticks: u64,
+    pub score: u64,
+    pub hash: u64,
+    pub reason: EndReason,
 }
 
 /// The end record of version 2.
@@ -56,37 +66,47 @@ pub(super) struct EndOfPlayers {
     pub winners: u8,
 }
 
-impl EndOfPlayers {
-    fn new(End { ticks, score, hash, reason }: End) -> Self {
-        Self {
-            ticks,
-            scores: vec![score],
-            hash,
-            reason,
-            winners: (reason == EndReason::Won).into(),
-        }
+impl From<EndOfOne> for EndOfPlayers {
+    fn from(EndOfOne { ticks, score, hash, reason }: EndOfOne) -> Self {
+        let winners = (reason == EndReason::Won).into();
+        Self { ticks, scores: vec![score], hash, reason, winners }
     }
+}
 
-    fn into_end(self) -> Result<End, Fault> {
-        let Self { ticks, scores, hash, reason, winners } = self;
-        match scores[..] {
-            [score] if winners == u8::from(reason == EndReason::Won) => {
-                Ok(End { ticks, score, hash, reason })
-            }
-            _ => Err("the end record does not fit the players".into()),
+impl EndOfPlayers {
+    fn into_end(self, players: usize) -> Result<End, Fault> {
+        let (Self { ticks, scores, hash, reason, .. }, winners) = (&self, Players(self.winners));
+        if scores.len() != players
+            || winners.is_empty() == (*reason == EndReason::Won)
+            || !(winners - Players::first(players)).is_empty()
+        {
+            return Err("the end record does not fit the players".into());
         }
+        let other_scores = std::array::from_fn(|index| *scores.get(index + 1).unwrap_or(&0));
+        Ok(End {
+            ticks: *ticks,
+            score: scores[0],
+            other_scores,
+            hash: *hash,
+            reason: *reason,
+            winners,
+        })
     }
 }
 
 impl<W: Write> Writer<W> {
     pub fn play(&mut self, play: Play) -> std::io::Result<()> {
-        self.record(&Record::<End>::Play(play))
+        self.record(&Record::<EndOfOne>::Play(play))
     }
 
-    pub fn end(&mut self, end: End) -> std::io::Result<()> {
+    pub fn end(&mut self, end: End, players: usize) -> std::io::Result<()> {
+        let End { ticks, score, hash, reason, winners: Players(winners), .. } = end;
         match self.version {
-            Version::One => self.record(&Record::End(end)),
-            Version::Two => self.record(&Record::End(EndOfPlayers::new(end))),
+            Version::One => self.record(&Record::End(EndOfOne { ticks, score, hash, reason })),
+            Version::Two => {
+                let scores = end.scores(players);
+                self.record(&Record::End(EndOfPlayers { ticks, scores, hash, reason, winners }))
+            }
         }
     }
 }
@@ -94,7 +114,7 @@ impl<W: Write> Writer<W> {
 impl Replay {
     /// The earliest version that can hold it.
     pub(super) fn version(&self) -> Version {
-        if self.is_analogue() { Version::Two } else { Version::One }
+        if self.players() > 1 || self.is_analogue() { Version::Two } else { Version::One }
     }
 }
 
@@ -111,10 +131,14 @@ pub(super) struct Play {
 }
 
 impl Play {
-    pub fn new(inputs: &[Input], checkpoints: &[u32]) -> Self {
+    pub fn new(inputs: &[Input], players: usize, checkpoints: &[u32]) -> Self {
+        let of = |player: usize| match players {
+            1 => Runs::new(inputs),
+            _ => Runs::new(&Vec::from_iter(inputs.chunks(players).map(|tick| tick[player]))),
+        };
         Self {
-            ticks: inputs.len() as u16,
-            inputs: vec![Runs::new(inputs)],
+            ticks: (inputs.len() / players) as u16,
+            inputs: (0..players).map(of).collect(),
             requested: Vec::new(),
             checkpoints: checkpoints.iter().map(|hash| hash.to_le_bytes()).collect(),
             tick_hashes: Vec::new(),
@@ -122,10 +146,14 @@ impl Play {
     }
 }
 
-/// The ticks in `ticks` whose input is that of the tick before.
-fn repeats(inputs: &[Input], ticks: Range<usize>) -> impl Iterator<Item = usize> {
-    ticks
-        .filter(|&tick| inputs[tick] == tick.checked_sub(1).map_or(Input::empty(), |it| inputs[it]))
+/// Where in `inputs` one of `players` has, within `ticks`, the input that it had the tick before.
+fn repeats(
+    inputs: &[Input],
+    (player, players): (usize, usize),
+    ticks: Range<usize>,
+) -> impl Iterator<Item = usize> {
+    let before = move |at: usize| at.checked_sub(players).map_or(Input::empty(), |it| inputs[it]);
+    ticks.map(move |tick| tick * players + player).filter(move |&at| inputs[at] == before(at))
 }
 
 fn checkpoints_in(ticks: &Range<usize>) -> Range<usize> {
@@ -153,10 +181,10 @@ impl Header {
         let numbers = |motion: Motion| motion.fields().map(|(_, _, value)| value);
         let scenario = replay.rules.scenario();
         Ok(Self {
-            players: 1,
+            players: replay.players() as u8,
             seed: replay.seed,
             rules: tagged_values(&replay.rules),
-            ships: scenario.ship.iter().map(|ship| (numbers(ship.motion), ship.heading)).collect(),
+            ships: scenario.ships.iter().map(|ship| (numbers(ship.motion), ship.heading)).collect(),
             rocks: scenario
                 .rocks
                 .iter()
@@ -172,8 +200,10 @@ impl Header {
     fn unknown_feature(&self) -> Option<String> {
         let is_known = |tag| RuleSpec::ALL.iter().any(|rule| rule.tag == tag);
         let unknown = self.rules.iter().find(|(tag, _)| !is_known(*tag));
-        (unknown.map(|(tag, _)| format!("it uses rule number {tag}")))
-            .or_else(|| (self.players > 1).then(|| format!("it has {} players", self.players)))
+        (unknown.map(|(tag, _)| format!("it uses rule number {tag}"))).or_else(|| {
+            (usize::from(self.players) > MAX_PLAYERS)
+                .then(|| format!("it has {} players", self.players))
+        })
     }
 
     fn rules(&self) -> Result<Rules, Fault> {
@@ -196,27 +226,30 @@ impl Header {
             })
         });
         let scenario = Scenario {
-            ship: self
-                .ships
-                .first()
-                .map(|&(numbers, heading)| PlacedShip { motion: motion(numbers), heading }),
+            ships: (self.ships.iter())
+                .map(|&(numbers, heading)| PlacedShip { motion: motion(numbers), heading })
+                .collect(),
             rocks: rocks.collect::<Option<_>>().ok_or("a rock has an unknown size")?,
         };
         Rules::new(values, scenario).map_err(invalid)
     }
 
-    fn into_replay(self) -> Result<Replay, Fault> {
-        if self.players != 1
-            || self.ships.len() > 1
+    fn into_replay(self, version: Version) -> Result<Replay, Fault> {
+        if (self.players != 1 && version == Version::One)
+            || self.ships.len() > MAX_PLAYERS
             || self.rocks.len() > MAX_ROCKS
             || self.metadata.len() > MAX_METADATA_BYTES
         {
             return Err("the header is malformed".into());
         }
+        let rules = self.rules()?;
+        if rules.players() != usize::from(self.players) {
+            return Err("the header and its rules have other numbers of players".into());
+        }
         Ok(Replay {
             metadata: serde_json::from_str(&self.metadata)
                 .map_err(|_| "the metadata is no JSON object")?,
-            rules: Arc::new(self.rules()?),
+            rules: Arc::new(rules),
             seed: self.seed,
             inputs: Vec::new(),
             requested: self.has_requested_inputs.then(Vec::new),
@@ -237,14 +270,16 @@ pub(super) fn write<W: Write>(
     let header = Header::of(replay)?;
     let mut writer = Writer::new(out, version)?;
     writer.record(&header)?;
-    for start in (0..replay.inputs.len()).step_by(MAX_RECORD_TICKS) {
-        let ticks = start..replay.inputs.len().min(start + MAX_RECORD_TICKS);
-        let mut play =
-            Play::new(&replay.inputs[ticks.clone()], &replay.checkpoints[checkpoints_in(&ticks)]);
+    let (players, all_ticks) = (replay.players(), replay.ticks() as usize);
+    for start in (0..all_ticks).step_by(MAX_RECORD_TICKS) {
+        let ticks = start..all_ticks.min(start + MAX_RECORD_TICKS);
+        let inputs = replay.inputs_in(ticks.start as u64..ticks.end as u64);
+        let mut play = Play::new(inputs, players, &replay.checkpoints[checkpoints_in(&ticks)]);
         if let Some(requested) = &replay.requested {
-            let unknown: Vec<_> =
-                repeats(&replay.inputs, ticks.clone()).map(|tick| requested[tick]).collect();
-            play.requested.push(Runs::new(&unknown));
+            for player in 0..players {
+                let places = repeats(&replay.inputs, (player, players), ticks.clone());
+                play.requested.push(Runs::new(&Vec::from_iter(places.map(|at| requested[at]))));
+            }
         }
         if let Some(hashes) = &replay.tick_hashes {
             play.tick_hashes.extend(hashes[ticks].iter().map(|parts| parts.map(u16::to_le_bytes)));
@@ -252,7 +287,7 @@ pub(super) fn write<W: Write>(
         writer.play(play)?;
     }
     if let Some(end) = end {
-        writer.end(end)?;
+        writer.end(end, players)?;
     }
     Ok(writer)
 }
@@ -268,7 +303,8 @@ pub(super) fn read(source: impl Read) -> Result<Replay, ReplayError> {
     if let Some(feature) = header.unknown_feature() {
         return Err(ReplayError::Newer(feature));
     }
-    let mut replay = header.into_replay().map_err(|fault| error(fault, reader.offset, 0))?;
+    let mut replay =
+        header.into_replay(reader.version).map_err(|fault| error(fault, reader.offset, 0))?;
     loop {
         let good_ticks = replay.ticks();
         match read_record(&mut reader, &mut replay) {
@@ -283,12 +319,11 @@ pub(super) fn read(source: impl Read) -> Result<Replay, ReplayError> {
 /// Returns whether another record may follow.
 fn read_record(reader: &mut Reader<impl Read>, replay: &mut Replay) -> Result<bool, Fault> {
     let record = match reader.version {
-        Version::One => reader.record()?,
-        Version::Two => match reader.record::<Record<EndOfPlayers>>()? {
-            Some(Record::End(end)) => Some(Record::End(end.into_end()?)),
-            Some(Record::Play(play)) => Some(Record::Play(play)),
-            None => None,
-        },
+        Version::One => reader.record::<Record>()?.map(|record| match record {
+            Record::Play(play) => Record::Play(play),
+            Record::End(end) => Record::End(EndOfPlayers::from(end)),
+        }),
+        Version::Two => reader.record()?,
     };
     match record {
         None => Ok(false),
@@ -297,7 +332,7 @@ fn read_record(reader: &mut Reader<impl Read>, replay: &mut Replay) -> Result<bo
             Err(Fault::Damage(format!("the end record claims {} ticks", end.ticks)))
         }
         Some(Record::End(end)) => {
-            replay.end = Some(end);
+            replay.end = Some(end.into_end(replay.players())?);
             reader.expect_end().map(|()| false)
         }
     }
@@ -305,28 +340,34 @@ fn read_record(reader: &mut Reader<impl Read>, replay: &mut Replay) -> Result<bo
 
 fn append(replay: &mut Replay, play: &Play, version: Version) -> Result<(), Fault> {
     let count = usize::from(play.ticks);
-    let ticks = replay.inputs.len()..replay.inputs.len() + count;
+    let (players, start) = (replay.players(), replay.ticks() as usize);
+    let ticks = start..start + count;
     let is_well_formed = (1..=MAX_RECORD_TICKS).contains(&count)
-        && play.inputs.len() == 1
-        && play.requested.len() == usize::from(replay.requested.is_some())
+        && play.inputs.len() == players
+        && play.requested.len() == if replay.requested.is_some() { players } else { 0 }
         && play.checkpoints.len() == checkpoints_in(&ticks).len()
         && play.tick_hashes.len() == if replay.tick_hashes.is_some() { count } else { 0 };
     if !is_well_formed {
         return Err("a record's parts do not fit its ticks".into());
     }
-    play.inputs[0].expand(count, version, &mut replay.inputs)?;
+    if let [only] = &play.inputs[..] {
+        only.expand(count, version, &mut replay.inputs)?;
+    } else {
+        let mut each = vec![Vec::with_capacity(count); players];
+        for (runs, inputs) in play.inputs.iter().zip(&mut each) {
+            runs.expand(count, version, inputs)?;
+        }
+        replay.inputs.extend(interleaved(&each));
+    }
     replay.checkpoints.extend(play.checkpoints.iter().map(|&bytes| u32::from_le_bytes(bytes)));
     if let Some(requested) = &mut replay.requested {
-        let mut unknown = Vec::new();
-        play.requested[0].expand(
-            repeats(&replay.inputs, ticks.clone()).count(),
-            version,
-            &mut unknown,
-        )?;
-        requested.extend(&replay.inputs[ticks.clone()]);
-        repeats(&replay.inputs, ticks)
-            .zip(unknown)
-            .for_each(|(tick, input)| requested[tick] = input);
+        requested.extend(&replay.inputs[start * players..]);
+        for (player, runs) in play.requested.iter().enumerate() {
+            let places = || repeats(&replay.inputs, (player, players), ticks.clone());
+            let mut unknown = Vec::new();
+            runs.expand(places().count(), version, &mut unknown)?;
+            places().zip(unknown).for_each(|(at, input)| requested[at] = input);
+        }
     }
     if let Some(hashes) = &mut replay.tick_hashes {
         hashes.extend(

@@ -11,9 +11,51 @@ const ANALOGUE: u8 = 0;
 const LONGEST_RUN: u32 = u8::MAX as u32 >> BUTTON_BITS;
 const CHUNK_RUNS: usize = 119;
 
+/// Each player's inputs.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub(crate) struct Histories {
+    first: History,
+    others: Box<[History]>,
+}
+
+impl Histories {
+    pub fn new(players: usize) -> Self {
+        Self { first: History::default(), others: vec![History::default(); players - 1].into() }
+    }
+
+    pub fn clear(&mut self) {
+        self.first = History::default();
+        self.others.fill(History::default());
+    }
+
+    /// Adds `ticks` of one input of one player's.
+    #[inline(always)]
+    pub fn push(&mut self, player: usize, input: Input, ticks: u32) {
+        match player.checked_sub(1) {
+            None => self.first.push(input, ticks),
+            Some(other) => self.others[other].push(input, ticks),
+        }
+    }
+
+    /// The inputs of the last `ticks` ticks, oldest first, and within a tick by player.
+    pub fn last(&self, ticks: u64) -> Vec<Input> {
+        if self.others.is_empty() {
+            return self.first.last(ticks);
+        }
+        let each = std::iter::once(&self.first).chain(&self.others).map(|it| it.last(ticks));
+        interleaved(&each.collect::<Vec<_>>())
+    }
+}
+
+/// The inputs of several players, which are equally many, tick by tick.
+pub(super) fn interleaved(each: &[Vec<Input>]) -> Vec<Input> {
+    (0..each[0].len()).flat_map(|tick| each.iter().map(move |inputs| inputs[tick])).collect()
+}
+
 /// The latest runs of equal inputs, after a chain of full chunks that copies share.
 #[derive(Clone, Debug)]
-pub(crate) struct History {
+struct History {
     earlier: Option<Arc<History>>,
     used: u8,
     /// The buttons in the low bits, and the run's length above them.
@@ -28,7 +70,7 @@ impl Default for History {
 
 impl History {
     #[inline(always)]
-    pub fn push(&mut self, input: Input, mut ticks: u32) {
+    fn push(&mut self, input: Input, mut ticks: u32) {
         if input.is_analogue() {
             return self.push_analogue(input, ticks);
         }
@@ -64,7 +106,7 @@ impl History {
     }
 
     /// The inputs of the last `ticks` ticks, oldest first.
-    pub fn last(&self, ticks: u64) -> Vec<Input> {
+    fn last(&self, ticks: u64) -> Vec<Input> {
         let mut inputs = vec![Input::empty(); ticks as usize];
         let mut end = inputs.len();
         let chunks = std::iter::successors(Some(self), |chunk| chunk.earlier.as_deref());

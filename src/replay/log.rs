@@ -2,25 +2,26 @@
 
 use std::sync::Arc;
 
-use super::{History, MAX_TICKS, Replay, ReplayError};
+use super::{Histories, MAX_TICKS, Replay, ReplayError};
 use crate::game::{Game, Input, Rules};
 
 /// A game's rules, its seed and its inputs so far. Clones share the inputs.
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub(crate) struct InputLog {
-    pub history: History,
+    pub history: Histories,
     pub rules: Arc<Rules>,
     pub seed: u64,
 }
 
 impl InputLog {
     pub fn new(rules: Arc<Rules>, seed: u64) -> Self {
-        Self { history: History::default(), rules, seed }
+        Self { history: Histories::new(rules.players()), rules, seed }
     }
 
     pub fn restart(&mut self, seed: u64) {
-        (self.history, self.seed) = (History::default(), seed);
+        self.history.clear();
+        self.seed = seed;
     }
 
     /// The inputs that took the game from `tick` to `game`.

@@ -28,15 +28,15 @@ use std::sync::Arc;
 pub use diff::{Difference, diff_replays, diff_traces};
 pub use error::{Departure, ReplayError};
 pub use find::find_replays;
-pub(crate) use history::History;
+pub(crate) use history::Histories;
 pub(crate) use log::InputLog;
 pub use recorder::Recorder;
 pub use session::Session;
 pub use trace::{TraceLine, trace};
-pub use verdict::Verdict;
+pub use verdict::{Results, Verdict};
 
 use crate::game::units::TICKS_PER_SECOND;
-use crate::game::{Game, Input, Outcome, Part, Rules};
+use crate::game::{Game, Input, MAX_PLAYERS, Outcome, Part, Players, Rules};
 
 /// The longest replay: 100 hours.
 pub const MAX_TICKS: u64 = 100 * 3600 * TICKS_PER_SECOND as u64;
@@ -60,9 +60,9 @@ fn part_hashes(game: &Game) -> PartHashes {
 /// Why a recording ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum EndReason {
-    /// The last ship was lost.
+    /// The last ship was lost, or several teams drew.
     GameOver,
-    /// The last wave was cleared.
+    /// A team won.
     Won,
     /// A time limit was reached.
     Truncated,
@@ -88,19 +88,34 @@ impl EndReason {
 }
 
 /// What a complete replay says of its last tick. [`Replay::verify`] checks it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub struct End {
     pub ticks: u64,
+    /// The first player's.
     pub score: u64,
+    /// Those of the players after the first, and then zeros.
+    pub other_scores: [u64; MAX_PLAYERS - 1],
     pub hash: u64,
     pub reason: EndReason,
+    pub winners: Players,
 }
 
 impl End {
     fn of(game: &Game, truncated: bool) -> Self {
-        let reason = EndReason::of(game, truncated);
-        Self { ticks: game.tick(), score: game.score(), hash: game.hash(), reason }
+        let score = |player: usize| game.players().get(player).map_or(0, |it| it.score);
+        Self {
+            ticks: game.tick(),
+            score: score(0),
+            other_scores: std::array::from_fn(|index| score(index + 1)),
+            hash: game.hash(),
+            reason: EndReason::of(game, truncated),
+            winners: game.winners(),
+        }
+    }
+
+    fn scores(&self, players: usize) -> Vec<u64> {
+        std::iter::once(self.score).chain(self.other_scores).take(players).collect()
     }
 }
 
@@ -111,8 +126,9 @@ pub struct Replay {
     pub metadata: Metadata,
     rules: Arc<Rules>,
     seed: u64,
+    /// Tick by tick, and within a tick player by player.
     inputs: Vec<Input>,
-    /// With sticky actions, what the player asked for at each tick.
+    /// With sticky actions, what each player asked for at each tick.
     requested: Option<Vec<Input>>,
     /// The low 32 bits of the hash after each whole second.
     checkpoints: Vec<u32>,
@@ -123,18 +139,24 @@ pub struct Replay {
 
 impl Replay {
     /// Plays `inputs` and records them. `truncated` says that a time limit ended the game.
+    ///
+    /// With several players, each tick takes an input for each in turn.
     pub fn record(
         rules: Arc<Rules>,
         seed: u64,
         inputs: Vec<Input>,
         truncated: bool,
     ) -> Result<Self, ReplayError> {
-        if inputs.len() as u64 > MAX_TICKS {
+        let players = rules.players();
+        if !inputs.len().is_multiple_of(players) {
+            return Err(ReplayError::UnevenInputs { inputs: inputs.len(), players });
+        } else if (inputs.len() / players) as u64 > MAX_TICKS {
             return Err(ReplayError::TooLong);
         }
         let mut game = Game::new(&rules, seed);
-        let (seconds, rest) = inputs.as_chunks::<CHECKPOINT_TICKS>();
-        let checkpoints = seconds.iter().map(|second| {
+        let seconds = inputs.chunks_exact(CHECKPOINT_TICKS * players);
+        let rest = seconds.remainder();
+        let checkpoints = seconds.map(|second| {
             game.play_slice(second, &mut ());
             game.hash() as u32
         });
@@ -159,8 +181,8 @@ impl Replay {
         let truncated = self.end.is_some_and(|end| end.reason == EndReason::Truncated);
         let fresh = Self::record(self.rules.clone(), self.seed, self.inputs.clone(), truncated)?;
         let mut game = self.first_game();
-        let hashes = self.inputs.iter().map(|&input| {
-            game.plain_tick(input, &mut ());
+        let hashes = self.tick_inputs().map(|inputs| {
+            game.plain_tick(inputs, &mut ());
             part_hashes(&game)
         });
         let (metadata, requested) = (self.metadata.clone(), self.requested.clone());
@@ -201,12 +223,27 @@ impl Replay {
 
     /// The number of ticks.
     pub fn ticks(&self) -> u64 {
-        self.inputs.len() as u64
+        (self.inputs.len() / self.players()) as u64
     }
 
-    /// The input that was executed at each tick.
+    /// The number of players.
+    pub fn players(&self) -> usize {
+        self.rules.players()
+    }
+
+    /// The input that was executed at each tick; with several players, by each in turn.
     pub fn inputs(&self) -> &[Input] {
         &self.inputs
+    }
+
+    /// The part of [`Replay::inputs`] that takes the game from one tick to another.
+    pub fn inputs_in(&self, ticks: std::ops::Range<u64>) -> &[Input] {
+        &self.inputs[ticks.start as usize * self.players()..ticks.end as usize * self.players()]
+    }
+
+    /// The inputs of each tick: one for each player.
+    pub fn tick_inputs(&self) -> std::slice::ChunksExact<'_, Input> {
+        self.inputs.chunks_exact(self.players())
     }
 
     /// The input that was asked for at each tick. Only sticky actions make it differ.
@@ -233,7 +270,32 @@ impl Replay {
 
     /// The recorded score; for an incomplete replay, the score that its inputs reach.
     pub fn score(&self) -> u64 {
-        self.end.map_or_else(|| self.session_at(self.ticks()).game().score(), |end| end.score)
+        self.scores()[0]
+    }
+
+    /// As [`Replay::score`], for each player.
+    pub fn scores(&self) -> Vec<u64> {
+        let reached = || End::of(self.session_at(self.ticks()).game(), false);
+        self.end.unwrap_or_else(reached).scores(self.players())
+    }
+
+    /// The players whom the end record names as winners.
+    pub fn winners(&self) -> Players {
+        self.end.map(|end| end.winners).unwrap_or_default()
+    }
+
+    /// How it ended, in words: the name of its [`EndReason`], or of several teams, who won.
+    pub fn ending(&self) -> String {
+        let Some(End { reason, winners, .. }) = self.end else { return "incomplete".into() };
+        let numbers = Vec::from_iter(winners.iter().map(|player| player.to_string()));
+        match reason {
+            EndReason::GameOver if self.rules.params().teams > 1 => "drawn".into(),
+            EndReason::Won if self.rules.params().teams > 1 => {
+                let plural = if numbers.len() > 1 { "s" } else { "" };
+                format!("won by player{plural} {}", numbers.join(" and "))
+            }
+            _ => reason.name().into(),
+        }
     }
 
     /// Whether it holds hashes for every tick.
@@ -249,7 +311,7 @@ impl Replay {
     /// The game after `tick` ticks, or after the last, to go on from.
     pub fn session_at(&self, tick: u64) -> Session {
         let mut session = Session::new(self.rules.clone(), self.seed);
-        session.play(&self.inputs[..tick.min(self.ticks()) as usize]);
+        session.play(self.inputs_in(0..tick.min(self.ticks())));
         session
     }
 }

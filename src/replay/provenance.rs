@@ -4,6 +4,8 @@ use super::Replay;
 
 /// The key under which the metadata names the agent that played.
 pub(crate) const AGENT_KEY: &str = "agent";
+/// The key under which the metadata names who played in each seat: an agent, or null.
+pub(crate) const AGENTS_KEY: &str = "agents";
 /// The key under which the window says "play" or "takeover".
 pub(crate) const SOURCE_KEY: &str = "source";
 /// The key of the tick at which a person took over.
@@ -21,6 +23,12 @@ impl Replay {
     /// The name of the agent that played it, if one did.
     pub fn agent(&self) -> Option<&str> {
         self.metadata.get(AGENT_KEY)?.as_str()
+    }
+
+    /// The name of the agent that played in a seat, if one did.
+    pub fn agent_of(&self, player: usize) -> Option<&str> {
+        let listed = || self.metadata.get(AGENTS_KEY)?.get(player)?.as_str();
+        listed().or_else(|| self.agent().filter(|_| player == 0))
     }
 
     /// An agent's name; "play" or "takeover" for a game from the window; or "unknown".

@@ -40,14 +40,15 @@ impl<W: Write> Recorder<W> {
         Ok(Self { writer, unwritten: Vec::new(), end_at_limit: end_if_at_limit(session.game()) })
     }
 
-    /// Records a tick. `game` is the game after `input`. One beyond [`MAX_TICKS`] is refused.
-    pub fn record(&mut self, input: Input, game: &Game) -> Result<(), ReplayError> {
+    /// Records a tick. `game` is the game after `inputs`. One beyond [`MAX_TICKS`] is refused.
+    pub fn record(&mut self, inputs: impl AsRef<[Input]>, game: &Game) -> Result<(), ReplayError> {
+        let inputs = game.for_each_player(inputs.as_ref());
         if game.tick() > MAX_TICKS {
             return Err(ReplayError::TooLong);
-        } else if input.is_analogue() && self.writer.version == Version::One {
+        } else if self.writer.version == Version::One && inputs[0].is_analogue() {
             return Err(ReplayError::Analogue);
         }
-        self.unwritten.push(input);
+        self.unwritten.extend(inputs);
         self.end_at_limit = end_if_at_limit(game);
         if game.tick().is_multiple_of(WRITE_TICKS) {
             self.write(game)?;
@@ -58,7 +59,8 @@ impl<W: Write> Recorder<W> {
     fn write(&mut self, game: &Game) -> Result<(), ReplayError> {
         let is_checkpoint = game.tick().is_multiple_of(CHECKPOINT_TICKS as u64);
         let checkpoint = is_checkpoint.then(|| game.hash() as u32);
-        let play = Play::new(&std::mem::take(&mut self.unwritten), checkpoint.as_slice());
+        let inputs = std::mem::take(&mut self.unwritten);
+        let play = Play::new(&inputs, game.players().len(), checkpoint.as_slice());
         Ok(self.writer.play(play)?)
     }
 
@@ -69,7 +71,7 @@ impl<W: Write> Recorder<W> {
             self.write(game)?;
         }
         let end = self.end_at_limit.unwrap_or_else(|| End::of(game, false));
-        self.writer.end(end)?;
+        self.writer.end(end, game.players().len())?;
         Ok(self.writer.into_inner())
     }
 }

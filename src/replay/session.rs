@@ -30,18 +30,26 @@ impl Session {
         *self = Self::new(self.log.rules.clone(), seed);
     }
 
-    /// Plays one tick.
-    pub fn step(&mut self, input: Input) -> Events {
-        self.log.history.push(input, 1);
+    /// Plays one tick, as [`Game::step`] does.
+    pub fn step(&mut self, inputs: impl AsRef<[Input]>) -> Events {
+        let inputs = self.game.for_each_player(inputs.as_ref());
+        for (player, &input) in inputs.iter().enumerate() {
+            self.log.history.push(player, input, 1);
+        }
         let mut events = Events::default();
-        self.game.play_on(&mut self.lookahead, &[input], &mut events);
+        self.game.play_on(&mut self.lookahead, &inputs, &mut events);
         events
     }
 
-    /// Plays a tick for each input.
+    /// Plays ticks, as [`Game::play`] does.
     pub fn play(&mut self, inputs: &[Input]) {
-        for run in inputs.chunk_by(|a, b| a == b) {
-            self.log.history.push(run[0], run.len() as u32);
+        let players = self.game.players().len();
+        for player in 0..players {
+            let mut own = inputs.chunks_exact(players).map(|tick| tick[player]).peekable();
+            while let Some(input) = own.next() {
+                let repeats = std::iter::from_fn(|| own.next_if_eq(&input)).count();
+                self.log.history.push(player, input, 1 + repeats as u32);
+            }
         }
         self.game.play_on(&mut self.lookahead, inputs, &mut ());
     }
@@ -66,7 +74,7 @@ impl Session {
         self.log.seed
     }
 
-    /// The inputs after tick `tick`.
+    /// The inputs after tick `tick`, as [`Replay::inputs`] has them.
     pub fn inputs_since(&self, tick: u64) -> Vec<Input> {
         self.log.inputs_since(tick, &self.game)
     }

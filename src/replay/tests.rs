@@ -2,11 +2,11 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::envelope::{Version, Writer};
-use super::format::{Header, LAST_ORIGINAL_TAG, Play, Record};
+use super::format::{EndOfOne, Header, LAST_ORIGINAL_TAG, Play, Record};
 use super::*;
 use crate::game::rules::RuleSpec;
 use crate::seeds::{Purpose, Stream};
-use crate::testing::{any_rules, config, restless_inputs};
+use crate::testing::{any_rules, config, restless_inputs, restless_ticks};
 
 fn recorded(seed: u64, ticks: usize) -> Replay {
     Replay::record(
@@ -53,7 +53,7 @@ proptest! {
     #[test]
     fn replay_reads_back_whole_and_verifies(rules in any_rules(), seed: u64, ticks in 0..2000usize, golden: bool) {
         let mut session = Session::new(rules.into(), seed);
-        restless_inputs(seed).take(ticks).for_each(|input| drop(session.step(input)));
+        restless_ticks(seed).take(ticks).for_each(|inputs| drop(session.step(inputs)));
         let mut replay = session.replay(false).unwrap();
         replay.metadata.insert("note".into(), json!({"é": [1, 2.5, null]}));
         if golden {
@@ -150,11 +150,11 @@ fn no_later_check_refuses_the_fastest_and_smallest_shots() {
 fn small_file_cannot_claim_years_or_gigabytes() {
     let replay = recorded(1, 0);
     let header = Header::of(&replay).unwrap();
-    let years = End { ticks: 1 << 40, ..replay.end().unwrap() };
+    let years = EndOfOne { ticks: 1 << 40, score: 0, hash: 0, reason: EndReason::Stopped };
     assert!(
         error_of(&forged(&header, &[Record::End(years)])).contains("claims 1099511627776 ticks")
     );
-    let long = Play { ticks: u16::MAX, ..Play::new(&[Input::FIRE; 60_000], &[0; 1092]) };
+    let long = Play { ticks: u16::MAX, ..Play::new(&[Input::FIRE; 60_000], 1, &[0; 1092]) };
     assert!(error_of(&forged(&header, &[Record::Play(long)])).contains("do not fit"));
 
     // A header whose metadata says it is 2⁴⁰ bytes long.
@@ -196,7 +196,7 @@ fn broken_run(
         if tick == 250 {
             fault(&mut game, &mut played);
         }
-        let mut line = json!(TraceLine::after(played, &mut game));
+        let mut line = json!(TraceLine::after(&[played], &mut game));
         line["input"] = input.bits().into();
         checkpoints.extend((tick % 60 == 0).then(|| game.hash() as u32));
         hashes.push(part_hashes(&game));
@@ -351,8 +351,8 @@ fn clones_of_a_session_keep_their_own_inputs() {
 
 #[test]
 fn a_day_of_inputs_is_freed_without_overflowing_the_stack() {
-    let mut history = History::default();
-    (0..24 * 3600 * 60).for_each(|_| history.push(Input::FIRE, 1));
+    let mut history = Histories::new(1);
+    (0..24 * 3600 * 60).for_each(|_| history.push(0, Input::FIRE, 1));
     assert_eq!(history.last(2), [Input::FIRE; 2]);
 }
 
@@ -388,7 +388,7 @@ fn only_analogue_inputs_raise_the_version() {
 fn version_1_has_no_levels_and_a_recorder_for_buttons_says_so() {
     let (input, session) = (Input::empty().with_turn(5), Session::new(Rules::classic().into(), 1));
     let header = Header::of(&session.replay(false).unwrap()).unwrap();
-    let file = forged(&header, &[Record::Play(Play::new(&[input], &[]))]);
+    let file = forged(&header, &[Record::Play(Play::new(&[input], 1, &[]))]);
     assert!(error_of(&file).contains("unknown buttons"));
 
     let mut game = session.game().clone();
@@ -421,4 +421,46 @@ fn version_2_refuses_wrong_levels_and_ends() {
         let end = (1u32, 0u64, scores, 0u64, 3u32, winners);
         assert!(with(&|writer| writer.record(&end)).contains("does not fit the players"));
     }
+}
+
+fn duel() -> Replay {
+    let rules = Rules::classic().with(|values| (values.players, values.ships) = (2, 1)).unwrap();
+    let mut session = Session::new(rules.into(), 5);
+    for inputs in restless_ticks(5).take(100_000) {
+        if !session.game().is_over() {
+            session.step(inputs);
+        }
+    }
+    session.replay(false).unwrap()
+}
+
+#[test]
+fn forged_winner_or_second_players_score_does_not_verify() {
+    let honest = duel();
+    let end = honest.end.unwrap();
+    assert_eq!(end.winners.iter().count(), 1);
+    let other_winner = End { winners: Players::first(2) - end.winners, ..end };
+    let other_score = End { other_scores: [999_999, 0, 0, 0, 0, 0, 0], ..end };
+    for (end, field) in [(other_winner, "says winners"), (other_score, "999999")] {
+        let file = Replay { end: Some(end), ..honest.clone() }.to_bytes().unwrap();
+        assert!(error_of(&file).contains(field), "{}", error_of(&file));
+    }
+}
+
+#[test]
+fn several_players_need_version_2_and_rules_that_agree() {
+    let mut header = Header::of(&duel()).unwrap();
+    assert!(error_of(&forged(&header, &[])).contains("the header is malformed"));
+    header.players = 1;
+    assert!(error_of(&forged(&header, &[])).contains("other numbers of players"));
+}
+
+#[test]
+fn diff_names_the_player_whose_input_differs() {
+    let first = duel();
+    let mut inputs = first.inputs.clone();
+    inputs[2 * 9 + 1] ^= Input::LEFT;
+    let second = Replay::record(first.rules.clone(), first.seed, inputs, false).unwrap();
+    let difference = diff_replays(&first, &second).unwrap();
+    assert_eq!((difference.tick, &*difference.field), (10, "input[1]"));
 }

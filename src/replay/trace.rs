@@ -1,7 +1,7 @@
 //! A replay's state at every tick.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Replay;
 use crate::describe::{self, State};
@@ -10,11 +10,11 @@ use crate::game::{Event, Game, Input};
 /// One tick of a trace. It serialises to one JSON object.
 #[derive(Debug, Serialize)]
 pub struct TraceLine {
-    /// The input that led to this state; 0 at tick 0.
-    input: u8,
-    /// Its turn and thrust, out of 128, if either is short of its limit.
+    /// The input that led to this state; 0 at tick 0. With several players, a list of them.
+    input: Value,
+    /// Its turn and thrust, out of 128, if either is short of its limit. Likewise.
     #[serde(skip_serializing_if = "Option::is_none")]
-    levels: Option<[i32; 2]>,
+    levels: Option<Value>,
     #[serde(flatten)]
     state: State,
     hash: String,
@@ -23,30 +23,33 @@ pub struct TraceLine {
 }
 
 impl TraceLine {
-    fn new(input: Input, game: &Game, events: &[Event]) -> Self {
-        let events = events.iter().map(|&event| describe::event(event)).collect();
+    fn new(inputs: &[Input], game: &Game, events: &[Event]) -> Self {
+        let each = |describe: fn(&Input) -> Value| match inputs {
+            [only] => describe(only),
+            _ => inputs.iter().map(describe).collect(),
+        };
+        let levels = || each(|input| json!([input.turn(), input.thrust()]));
         Self {
-            input: input.bits(),
-            levels: input.is_analogue().then(|| [input.turn(), input.thrust()]),
-            state: describe::state(game),
+            input: each(|input| input.bits().into()),
+            levels: inputs.iter().any(|input| input.is_analogue()).then(levels),
+            state: describe::state(game).as_in_traces(),
             hash: game.hash().to_string(),
-            events,
+            events: events.iter().map(|&event| describe::event_in(game.params(), event)).collect(),
         }
     }
 
     /// Plays a tick of `game`.
-    pub(super) fn after(input: Input, game: &mut Game) -> Self {
-        let events = game.step(input);
-        Self::new(input, game, &events)
+    pub(super) fn after(inputs: &[Input], game: &mut Game) -> Self {
+        let events = game.step(inputs);
+        Self::new(inputs, game, &events)
     }
 }
 
 /// The states of `replay` from tick `first` to its last.
 pub fn trace(replay: &Replay, first: u64) -> impl Iterator<Item = TraceLine> {
-    let (before, after) =
-        replay.inputs.split_at(first.saturating_sub(1).min(replay.ticks()) as usize);
-    let mut game = replay.first_game();
-    let opening = (first == 0).then(|| TraceLine::new(Input::empty(), &game, &[]));
-    game.play_slice(before, &mut ());
-    opening.into_iter().chain(after.iter().map(move |&input| TraceLine::after(input, &mut game)))
+    let (mut game, skipped) = (replay.first_game(), first.saturating_sub(1).min(replay.ticks()));
+    let opening = (first == 0).then(|| TraceLine::new(&game.for_each_player(&[]), &game, &[]));
+    game.play_slice(replay.inputs_in(0..skipped), &mut ());
+    let rest = replay.tick_inputs().skip(skipped as usize);
+    opening.into_iter().chain(rest.map(move |inputs| TraceLine::after(inputs, &mut game)))
 }

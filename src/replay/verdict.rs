@@ -16,6 +16,9 @@ pub enum Verdict {
         end_reason: String,
         seed: String,
         hash: String,
+        /// Only with several players.
+        #[serde(flatten)]
+        players: Option<Results>,
     },
     /// It was read, but is incomplete or does not play out as recorded.
     Failed {
@@ -25,6 +28,27 @@ pub enum Verdict {
     Unreadable {
         error: String,
     },
+}
+
+/// How a game of several players came out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Results {
+    pub scores: Vec<u64>,
+    pub winners: Vec<usize>,
+    /// In words.
+    pub ending: String,
+}
+
+impl Results {
+    /// What `replay` records, if it has several players.
+    pub fn of(replay: &Replay) -> Option<Self> {
+        (replay.players() > 1).then(|| Self {
+            scores: replay.scores(),
+            winners: replay.winners().iter().collect(),
+            ending: replay.ending(),
+        })
+    }
 }
 
 impl Verdict {
@@ -42,6 +66,7 @@ impl Verdict {
                 end_reason: replay.end.map_or("", |end| end.reason.name()).into(),
                 seed: replay.seed.to_string(),
                 hash: game.hash().to_string(),
+                players: Results::of(&replay),
             },
             Err(error) => Self::Failed {
                 good_ticks: match &error {

@@ -4,6 +4,7 @@ use super::{
     CHECKPOINT_TICKS, Departure, End, EndReason, PartHashes, Replay, ReplayError, part_hashes,
 };
 use crate::game::{Game, Listener, Part};
+use crate::text;
 
 /// The departure at `tick`, if two sets of hashes differ.
 pub(super) fn compare_parts(tick: u64, ours: PartHashes, theirs: PartHashes) -> Option<Departure> {
@@ -32,11 +33,17 @@ impl Replay {
         let simulated = End::of(&game, recorded.reason == EndReason::Truncated);
         let wrong =
             |field, recorded, simulated| Err(ReplayError::WrongEnd { field, recorded, simulated });
-        if recorded.score != simulated.score {
-            return wrong("score", recorded.score.to_string(), simulated.score.to_string());
+        let [claimed, scores] = [recorded, simulated].map(|end| end.scores(self.players()));
+        if claimed != scores {
+            return wrong("score", text::listed(&claimed), text::listed(&scores));
         }
         if recorded.reason != simulated.reason {
             return wrong("ending", recorded.reason.name().into(), simulated.reason.name().into());
+        }
+        if recorded.winners != simulated.winners {
+            let [claimed, winners] =
+                [recorded, simulated].map(|end| text::listed(end.winners.iter()));
+            return wrong("winners", claimed, winners);
         }
         Ok(game)
     }
@@ -48,13 +55,13 @@ impl Replay {
 
     fn play_checked(&self, events: &mut dyn Listener) -> Result<Game, Departure> {
         let mut game = self.first_game();
-        for (second, inputs) in self.inputs.chunks(CHECKPOINT_TICKS).enumerate() {
+        for (second, inputs) in self.inputs.chunks(CHECKPOINT_TICKS * self.players()).enumerate() {
             if let Some(recorded) = &self.tick_hashes {
                 // A golden holds the plain tick to each tick, and the fast path to each second.
                 let mut plain = game.clone();
-                for &input in inputs {
+                for inputs in inputs.chunks(self.players()) {
                     let recorded = recorded[plain.tick() as usize];
-                    plain.plain_tick(input, &mut ());
+                    plain.plain_tick(inputs, &mut ());
                     compare_parts(plain.tick(), part_hashes(&plain), recorded)
                         .map_or(Ok(()), Err)?;
                 }

@@ -5,7 +5,7 @@ use toml::{Table, Value};
 use super::PRESETS;
 use crate::game::rules::scenario::{HEADING, Motion, PLACE, PlacedRock, PlacedShip, VELOCITY};
 use crate::game::rules::{InvalidRules, NONE, Range, RuleSpec, Unit};
-use crate::game::{MAX_ROCKS, RockSize, Rules};
+use crate::game::{MAX_PLAYERS, MAX_ROCKS, RockSize, Rules};
 use crate::text;
 
 /// Sets the six speeds of rocks at once.
@@ -59,7 +59,18 @@ impl Rules {
             }
         }
         if let Some(ship) = changes.get("ship") {
-            scenario.ship = (!is_none(ship)).then(|| placed_ship(ship)).transpose()?;
+            scenario.ships = match ship {
+                Value::Array(ships) if ships.len() > MAX_PLAYERS => {
+                    let message =
+                        format!("there are {} ships; the most is {MAX_PLAYERS}", ships.len());
+                    return Err(invalid("ship", message));
+                }
+                Value::Array(ships) => (ships.iter().enumerate())
+                    .map(|(index, ship)| placed_ship(format!("ship.{index}"), ship))
+                    .collect::<Result<_, _>>()?,
+                _ if is_none(ship) => Default::default(),
+                _ => [placed_ship("ship".into(), ship)?].into_iter().collect(),
+            };
         }
         if let Some(rocks) = changes.get("rocks") {
             let rocks =
@@ -163,9 +174,9 @@ impl<'a> Placement<'a> {
     }
 }
 
-fn placed_ship(value: &Value) -> Result<PlacedShip, InvalidChange> {
+fn placed_ship(path: String, value: &Value) -> Result<PlacedShip, InvalidChange> {
     let usual = PlacedShip::default();
-    let ship = Placement::new("ship".into(), value, "key of the ship", "heading")?;
+    let ship = Placement::new(path, value, "key of the ship", "heading")?;
     Ok(PlacedShip {
         motion: ship.motion(Some(usual.motion))?,
         heading: ship.number("heading", HEADING, Some(usual.heading))?,

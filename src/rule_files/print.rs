@@ -4,7 +4,7 @@ use toml::{Table, Value};
 
 use super::PRESETS;
 use crate::game::Rules;
-use crate::game::rules::scenario::{HEADING, Motion};
+use crate::game::rules::scenario::{HEADING, Motion, PlacedShip};
 use crate::game::rules::{NONE, Range, Unit};
 
 /// A stored value, as a rule file states it.
@@ -57,12 +57,12 @@ impl Rules {
     fn scenario_table(&self) -> Table {
         let mut table = Table::new();
         let scenario = self.scenario();
-        if let Some(ship) = scenario.ship {
-            table.insert(
-                "ship".into(),
-                placement(ship.motion, "heading", stated(HEADING, ship.heading)),
-            );
-        }
+        let place = |it: &PlacedShip| placement(it.motion, "heading", stated(HEADING, it.heading));
+        match &scenario.ships[..] {
+            [] => None,
+            [only] => table.insert("ship".into(), place(only)),
+            ships => table.insert("ship".into(), Value::Array(ships.iter().map(place).collect())),
+        };
         if !scenario.rocks.is_empty() {
             let rocks =
                 scenario.rocks.iter().map(|it| placement(it.motion, "size", it.size.name().into()));
@@ -90,7 +90,8 @@ const HEADER: &str = "\
 
 const SCENARIO_EXAMPLE: &str = "\
 # A scenario places the first ship, and the rocks of the first wave. The field is 1024 px square,
-# y grows downwards, and a heading is in degrees clockwise from \"right\".
+# y grows downwards, and a heading is in degrees clockwise from \"right\". Several players take
+# a [[ship]] each.
 #
 # [ship]
 # x = 200

@@ -96,12 +96,14 @@ impl Mixer {
 fn sound_of(event: &Event) -> Option<(&'static [i16], Position)> {
     let clips = &*CLIPS;
     Some(match *event {
-        Event::ShotFired { body, owner: Owner::Ship } => (&clips.fire, body.position),
-        Event::ShotFired { body, owner: Owner::Saucer } => (&clips.saucer_fire, body.position),
+        Event::ShotFired { body, owner: Owner::Ship, .. } => (&clips.fire, body.position),
+        Event::ShotFired { body, owner: Owner::Saucer, .. } => (&clips.saucer_fire, body.position),
         Event::RockDestroyed { body, size, .. } => (&clips.bangs[size as usize], body.position),
         Event::SaucerDestroyed { body, .. } => (&clips.bangs[1], body.position),
         Event::ShipLost { body, .. } => (&clips.wreck, body.position),
-        Event::ShipEmerged { body } | Event::ShipJumped { body } => (&clips.drop_in, body.position),
+        Event::ShipEmerged { body, .. } | Event::ShipJumped { body, .. } => {
+            (&clips.drop_in, body.position)
+        }
         Event::ExtraShips { .. } => (&clips.extra_ship, Position::CENTRE),
         _ => return None,
     })

@@ -1,5 +1,5 @@
 use super::*;
-use crate::game::{Body, Kind, RockSize, Rules, SaucerSize};
+use crate::game::{Body, Kind, Players, RockSize, Rules, SaucerSize};
 
 fn rules(change: impl FnOnce(&mut crate::game::rules::RuleValues)) -> Rules {
     Rules::classic().with(change).unwrap()
@@ -15,7 +15,7 @@ fn at(x_px: u16) -> Body {
 }
 
 fn bang(x_px: u16, size: RockSize) -> Event {
-    Event::RockDestroyed { body: at(x_px), size, by: Kind::Ship, points: 0 }
+    Event::RockDestroyed { body: at(x_px), size, by: Kind::Ship, credit: Players(1), points: 0 }
 }
 
 /// Two seconds from these events on.
@@ -40,9 +40,9 @@ fn lean(frames: &[Frame]) -> i64 {
 #[test]
 fn sounds_are_panned_by_where_they_happen() {
     let sources: [fn(u16) -> Event; 6] = [
-        |x| Event::ShotFired { body: at(x), owner: Owner::Ship },
-        |x| Event::ShotFired { body: at(x), owner: Owner::Saucer },
-        |x| Event::ShipLost { body: at(x), by: None },
+        |x| Event::ShotFired { body: at(x), owner: Owner::Ship, player: 0 },
+        |x| Event::ShotFired { body: at(x), owner: Owner::Saucer, player: 0 },
+        |x| Event::ShipLost { body: at(x), player: 0, by: None, credit: Players(0), points: 0 },
         |x| bang(x, RockSize::Large),
         |x| bang(x, RockSize::Medium),
         |x| bang(x, RockSize::Small),
@@ -98,7 +98,7 @@ fn larger_rocks_bang_for_longer() {
 
 #[test]
 fn extra_ship_is_heard() {
-    assert!(loudness(&hear(&[Event::ExtraShips { count: 1 }]))[0] > 500);
+    assert!(loudness(&hear(&[Event::ExtraShips { player: 0, count: 1 }]))[0] > 500);
 }
 
 #[test]

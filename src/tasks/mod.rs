@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
-use crate::env::{EnvError, Options, Slot};
+use crate::env::{EnvError, Lineup, Options, Slot};
 use crate::game::Rules;
 use crate::game::rules::RuleSpec;
 use crate::rule_files::{InvalidChange, RulesError, toml_file};
@@ -19,7 +19,7 @@ macro_rules! ids {
 }
 
 /// Each id, with its task file. Neither changes once released.
-pub const IDS: [(&str, &str); 12] = ids!(
+pub const IDS: [(&str, &str); 15] = ids!(
     "Classic-v0",
     "Arcade-v0",
     "Dodge-v0",
@@ -31,7 +31,10 @@ pub const IDS: [(&str, &str); 12] = ids!(
     "Shift-v0",
     "Stick-v0",
     "Careful-v0",
-    "Sparse-v0"
+    "Sparse-v0",
+    "Duel-v0",
+    "Coop-v0",
+    "Teams-v0"
 );
 
 /// The table of a task file whose options an agent may choose otherwise.
@@ -45,6 +48,8 @@ pub struct Task {
     pub name: Option<String>,
     /// Its rules, before any are drawn. [`Task::with_rules`] checks new ones against its draws.
     pub rules: Arc<Rules>,
+    /// Who plays the other seats, where the caller does not.
+    pub lineup: Option<Arc<dyn Lineup>>,
     options: Arc<Options>,
     /// The options that were asked for by name, which no agent may change.
     stated: Map<String, Value>,
@@ -72,13 +77,17 @@ impl Task {
     /// A task with no name.
     pub fn new(rules: Arc<Rules>, options: Options) -> Result<Self, EnvError> {
         options.check_with(&rules)?;
-        Ok(Self { name: None, rules, options: options.into(), stated: Map::new() })
+        Ok(Self::unchecked(rules, options))
+    }
+
+    fn unchecked(rules: Arc<Rules>, options: Options) -> Self {
+        let options = options.for_rules(&rules).into();
+        Self { name: None, rules, lineup: None, options, stated: Map::new() }
     }
 
     /// The bare game: any buttons, at every tick.
     pub fn every_tick(rules: Arc<Rules>, max_ticks: u64) -> Self {
-        let options = Options::of_every_tick(max_ticks).into();
-        Self { name: None, rules, options, stated: Map::new() }
+        Self::unchecked(rules, Options::of_every_tick(max_ticks))
     }
 
     /// The task of an id, with or without its namespace, or else the one in the file at this path.
@@ -124,12 +133,7 @@ impl Task {
                 keys: vec![DEFAULTS.into()],
                 message: format!("[defaults] may hold only {}", Options::INTERFACE_KEYS.join(", ")),
             })?;
-            let usual = Self {
-                name: None,
-                rules: rules.into(),
-                options: Arc::default(),
-                stated: Map::new(),
-            };
+            let usual = Self::unchecked(rules.into(), Options::default());
             let [chosen, stated] = [defaults, &table].map(|it| {
                 Map::from_iter(it.iter().map(|(key, value)| (key.clone(), json!(value))))
             });
@@ -140,7 +144,18 @@ impl Task {
 
     /// This task under other rules.
     pub fn with_rules(self, rules: Arc<Rules>) -> Result<Self, EnvError> {
-        self.options.check_with(&rules).map(|()| Self { rules, ..self })
+        self.options.check_with(&rules)?;
+        Ok(Self { options: Options::shared_for(self.options, &rules), rules, ..self })
+    }
+
+    /// This task with `lineup` in the other seats, of which there must be some.
+    pub fn with_lineup(self, lineup: Arc<dyn Lineup>) -> Result<Self, EnvError> {
+        if self.rules.players() == 1 {
+            let message =
+                "opponents and team-mates need a game of several players, such as Duel-v0";
+            return Err(EnvError::Invalid(message.into()));
+        }
+        Ok(Self { lineup: Some(lineup), ..self })
     }
 
     /// This task with some options replaced.
@@ -190,7 +205,8 @@ impl Task {
 
     /// The episode of `seed`, at its start.
     pub fn start(&self, seed: u64) -> Slot {
-        Slot::new(self.rules.clone(), self.options.clone(), seed)
+        let lineup = self.lineup.clone().filter(|_| self.rules.players() > 1);
+        Slot::with_lineup(self.rules.clone(), self.options.clone(), lineup, seed)
     }
 
     /// Its options.
@@ -206,6 +222,7 @@ impl Task {
     /// False for the bare game, whose replays hold no env options.
     pub fn has_env(&self) -> bool {
         self.name.is_some()
-            || *self.options != Options::of_every_tick(self.options.max_episode_ticks)
+            || *self.options
+                != Options::of_every_tick(self.options.max_episode_ticks).for_rules(&self.rules)
     }
 }

@@ -4,6 +4,7 @@
 
 use std::collections::HashSet;
 use std::hash::Hasher;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use asteroids_rl::agents::{AgentKind, Policy, Scratch};
 use asteroids_rl::env::{
     ActionSet, Autoreset, Batch, ObsType, Options, Report, Restart, Reward, Transitions, actions,
 };
+use asteroids_rl::game::rules::RuleSpec;
 use asteroids_rl::seeds::{FIRST_EVALUATION_SEED, Purpose, Stream};
 use asteroids_rl::tasks::Task;
 use asteroids_rl::{Input, Replay, Rules, suite};
@@ -91,8 +93,11 @@ pub fn digests() -> String {
 fn suite_task(task: &Task) -> u64 {
     let (mut random, mut digest) = (Stream::new(1, Purpose::Agent), XxHash64::default());
     let options = task.options();
-    digest
-        .write(format!("{}{}", task.rules.to_table(), task.start(0).metadata()["env"]).as_bytes());
+    // As in a replay, the rules for several players count only where they are changed.
+    let (mut rules, changed) = (task.rules.to_table(), task.rules.changes_from(&Rules::classic()));
+    let is_later = |key: &str| RuleSpec::ALL.iter().any(|rule| rule.key == key && rule.tag > 56);
+    rules.retain(|key, _| !is_later(key) || changed.contains_key(key));
+    digest.write(format!("{rules}{}", task.start(0).metadata()["env"]).as_bytes());
     let mut observation = vec![0; options.observation_bytes()];
     for seed in [1, 2, FIRST_EVALUATION_SEED, FIRST_EVALUATION_SEED + 1] {
         let mut slot = task.start(seed);
@@ -169,7 +174,12 @@ fn batch(obs_type: ObsType, slots: usize, threads: usize) -> u64 {
 /// A step is more work than a reset, so it is shared among as many.
 fn reset_on_every_thread(batch: &mut Batch, threads: usize, observations: &mut [u8]) {
     let (arrived, changed) = (Mutex::new(HashSet::new()), Condvar::new());
+    let (calls, slots) = (AtomicUsize::new(0), batch.num_envs());
     let restart = |_| {
+        // The caller's thread first looks at every slot's rules.
+        if calls.fetch_add(1, Ordering::Relaxed) < slots {
+            return None;
+        }
         let mut arrived = arrived.lock().unwrap();
         if arrived.insert(std::thread::current().id()) && threads > 1 {
             changed.notify_all();

@@ -131,6 +131,7 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<Policy, String> {
         options = Options::from_json(&options.interface().into()).map_err(|it| in_settings(&it))?;
     }
     let rules = Rules::classic().changed(&settings.rules).map_err(|it| in_settings(&it))?;
+    let options = options.for_rules(&rules);
     options.check_with(&rules).map_err(|it| in_settings(&it))?;
     if options.obs_type == ObsType::Rgb {
         return Err(r#"a policy sees states, "objects" or "pixels", not "rgb""#.into());

@@ -128,11 +128,11 @@ impl Policy {
 }
 
 /// A policy playing one game.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct PolicyAgent {
     policy: Arc<Policy>,
-    /// The episode's, which may differ from the policy's own.
-    options: Arc<Options>,
+    /// The episode's sight and rules, which may differ from the policy's own.
+    sight: Option<Sight>,
     rules: Arc<Rules>,
     /// A word for each step, so that a choice does not depend on how often it has been asked.
     random: Stream,
@@ -143,15 +143,10 @@ pub(super) struct PolicyAgent {
 }
 
 impl PolicyAgent {
-    pub fn new(
-        policy: &Arc<Policy>,
-        options: &Arc<Options>,
-        rules: &Arc<Rules>,
-        seed: u64,
-    ) -> Self {
+    pub fn new(policy: &Arc<Policy>, sight: Option<Sight>, rules: &Arc<Rules>, seed: u64) -> Self {
         Self {
             policy: policy.clone(),
-            options: options.clone(),
+            sight,
             rules: rules.clone(),
             random: Stream::new(seed, Purpose::Agent),
             observer: None,
@@ -167,14 +162,14 @@ impl Agent for PolicyAgent {
             /// For pictures these are large, and one agent may follow thousands of games.
             static BUFFERS: RefCell<(Vec<u8>, Scratch)> = RefCell::default();
         }
-        let options = &self.options;
+        let options = &self.policy.options;
         let step = game.tick() / u64::from(options.frameskip);
         if let Some((_, input)) = self.held.filter(|&(held, _)| held == step) {
             return input;
         }
         let input = BUFFERS.with_borrow_mut(|(observation, scratch)| {
             observation.resize(options.observation_bytes(), 0);
-            Sight::through(options.sight(), game, |game| {
+            Sight::through(self.sight, game, |game| {
                 let start = || Observer::new(options, &self.rules, game);
                 let observer = self.observer.get_or_insert_with(start);
                 observer.frames().into_iter().for_each(|frames| frames.push(game));

@@ -7,7 +7,7 @@ use super::scenario::{HEADING, Scenario};
 use super::sizes::{Keyed, RockValues, SaucerValues, keyed};
 use super::{MilliPx, MilliPxPerSecond, Range, RuleValues, Unit};
 use crate::game::units::TICKS_PER_SECOND;
-use crate::game::{MAX_SHOTS, RockSize, SaucerSize};
+use crate::game::{MAX_SHOTS, MAX_SHOTS_OF_ONE_SHIP_GAME, RockSize, SaucerSize};
 
 /// Why some rules were refused. Numbers are stored values.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,8 +18,14 @@ pub enum InvalidRules {
     OutOfRange { key: &'static str, range: Range, value: i64 },
     #[error("{} ({}) must not exceed {} ({})", low.0, unit.decimal(low.1), high.0, unit.decimal(high.1))]
     Exceeds { unit: Unit, low: (&'static str, i64), high: (&'static str, i64) },
-    #[error("ship_shots and saucer_shots add up to {0}; the most is {MAX_SHOTS}")]
+    #[error("ship_shots and saucer_shots add up to {0}; the most is {MAX_SHOTS_OF_ONE_SHIP_GAME}")]
     TooManyShots(u32),
+    #[error("ship_shots for all players and saucer_shots add up to {0}; the most is {MAX_SHOTS}")]
+    TooManyPlayersShots(u32),
+    #[error("{players} players do not make {teams} equal teams")]
+    UnequalTeams { players: u32, teams: u32 },
+    #[error("the scenario places {ships} ships, but players is {players}")]
+    WrongShipCount { ships: usize, players: u32 },
     #[error("the ship starts at {} px/s, above ship_top_speed ({})", SPEED.decimal(*speed), SPEED.decimal(*top))]
     ShipTooFast { speed: i64, top: i64 },
     #[error(
@@ -39,6 +45,11 @@ impl InvalidRules {
             Self::OutOfRange { key, .. } => ArrayVec::from_iter([key]),
             Self::Exceeds { low, high, .. } => ArrayVec::from_iter([low.0, high.0]),
             Self::TooManyShots(_) => ArrayVec::from_iter(["ship_shots", "saucer_shots"]),
+            Self::TooManyPlayersShots(_) => {
+                ArrayVec::from_iter(["players", "ship_shots", "saucer_shots"])
+            }
+            Self::UnequalTeams { .. } => ArrayVec::from_iter(["teams", "players"]),
+            Self::WrongShipCount { .. } => ArrayVec::from_iter(["ship", "players"]),
             Self::ShipTooFast { .. } => ArrayVec::from_iter(["ship", "ship_top_speed"]),
             Self::Tunnelling { speed_key, radius_key, .. } => {
                 ["shot_speed", "ship_top_speed", speed_key, radius_key, "shot_radius"].into()
@@ -70,7 +81,11 @@ pub(super) fn check(values: &RuleValues, scenario: &Scenario) -> Result<(), Inva
     require_at_most(keyed!(values.first_wave_rocks), keyed!(values.max_rocks))?;
     require_at_most(("rocks", scenario.rocks.len() as u32), keyed!(values.max_rocks))?;
     let shots = values.ship_shots + if values.saucer { values.saucer_shots } else { 0 };
-    require(shots as usize <= MAX_SHOTS, InvalidRules::TooManyShots(shots))?;
+    require(shots as usize <= MAX_SHOTS_OF_ONE_SHIP_GAME, InvalidRules::TooManyShots(shots))?;
+    let (players, teams) = (values.players, values.teams.unwrap_or(1));
+    let shots = shots + (players - 1) * values.ship_shots;
+    require(shots as usize <= MAX_SHOTS, InvalidRules::TooManyPlayersShots(shots))?;
+    require(players.is_multiple_of(teams), InvalidRules::UnequalTeams { players, teams })?;
 
     for size in RockSize::ALL {
         let RockValues { radius, min_speed, max_speed, .. } = values.of_rock(size);
@@ -90,15 +105,18 @@ pub(super) fn check(values: &RuleValues, scenario: &Scenario) -> Result<(), Inva
 
 fn check_scenario(values: &RuleValues, scenario: &Scenario) -> Result<(), InvalidRules> {
     let motions = scenario.rocks.iter().map(|rock| rock.motion);
-    for motion in motions.chain(scenario.ship.map(|ship| ship.motion)) {
+    for motion in motions.chain(scenario.ships.iter().map(|ship| ship.motion)) {
         for (key, range, value) in motion.fields() {
             range.require(key, value)?;
         }
     }
-    let Some(ship) = scenario.ship else { return Ok(()) };
-    HEADING.require("heading", ship.heading)?;
-    let (speed, top) = (ship.motion.speed().0, values.ship_top_speed.0);
-    require(speed <= top, InvalidRules::ShipTooFast { speed, top })
+    for ship in &scenario.ships {
+        HEADING.require("heading", ship.heading)?;
+        let (speed, top) = (ship.motion.speed().0, values.ship_top_speed.0);
+        require(speed <= top, InvalidRules::ShipTooFast { speed, top })?;
+    }
+    let (ships, players) = (scenario.ships.len(), values.players);
+    require([0, players as usize].contains(&ships), InvalidRules::WrongShipCount { ships, players })
 }
 
 /// Head on, the ship's fastest shot and a target must not pass each other between two ticks.

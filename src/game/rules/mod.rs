@@ -71,6 +71,11 @@ impl Rules {
         &self.values
     }
 
+    /// The number of players.
+    pub fn players(&self) -> usize {
+        self.params.players.into()
+    }
+
     /// The opening.
     pub fn scenario(&self) -> &Scenario {
         &self.scenario

@@ -2,7 +2,7 @@
 
 use super::{MilliPxPerSecond, Milliseconds, RuleValues};
 use crate::game::units::divide_rounded;
-use crate::game::{RockSize, SaucerSize};
+use crate::game::{Players, RockSize, SaucerSize};
 
 /// The value of [`Params::drag_kept`] that keeps all of the ship's speed.
 pub const DRAG_SCALE: u32 = 1 << 24;
@@ -34,6 +34,7 @@ pub struct Params {
     pub saucer_away: u16,
     pub saucer_stay: u16,
     pub ammo: Option<u16>,
+    pub players: u8,
     pub ship_shots: u8,
     pub saucer_shots: u8,
     pub shots_collide: bool,
@@ -66,6 +67,17 @@ pub struct Params {
     pub saucer_points: [u32; SaucerSize::ALL.len()],
     pub extra_ship_every: Option<u32>,
     pub small_saucer_from: Option<u32>,
+    /// As many as the players, where the rule is "none".
+    pub teams: u8,
+    pub shots_kill_opponents: bool,
+    pub shots_kill_teammates: bool,
+    pub hulls_kill_opponents: bool,
+    pub hulls_kill_teammates: bool,
+    pub last_team_wins: bool,
+    pub waves_revive: bool,
+    pub shield_time: u16,
+    pub time_limit: Option<u16>,
+    pub ship_points: u32,
 }
 
 /// 2^(-1 / half-life), as (1 - x/2) / (1 + x/2) with x = ln 2 / half-life.
@@ -128,6 +140,52 @@ impl Params {
             saucer_points: saucers.map(|saucer| saucer.points),
             extra_ship_every: values.extra_ship_every,
             small_saucer_from: values.small_saucer_from,
+            players: values.players as u8,
+            teams: values.teams.unwrap_or(values.players) as u8,
+            shots_kill_opponents: values.shots_kill_opponents,
+            shots_kill_teammates: values.shots_kill_teammates,
+            hulls_kill_opponents: values.hulls_kill_opponents,
+            hulls_kill_teammates: values.hulls_kill_teammates,
+            last_team_wins: values.last_team_wins,
+            waves_revive: values.waves_revive,
+            shield_time: values.shield_time.ticks(),
+            time_limit: values.time_limit.map(Milliseconds::ticks),
+            ship_points: values.ship_points,
+        }
+    }
+
+    /// The team of a player.
+    pub fn team_of(&self, player: usize) -> usize {
+        usize::from(player as u8 % self.teams)
+    }
+
+    /// A player and its team-mates.
+    pub fn team_with(&self, player: usize) -> Players {
+        (self.team_of(player)..self.players.into()).step_by(self.teams.into()).collect()
+    }
+
+    /// The players of all teams but this one's.
+    pub fn opponents_of(&self, player: usize) -> Players {
+        Players::first(self.players.into()) - self.team_with(player)
+    }
+
+    /// Whether the shots of `firer` destroy the ships of `victim`.
+    pub fn shots_kill(&self, firer: usize, victim: usize) -> bool {
+        if firer == victim {
+            self.own_shots_kill
+        } else if self.team_of(firer) == self.team_of(victim) {
+            self.shots_kill_teammates
+        } else {
+            self.shots_kill_opponents
+        }
+    }
+
+    /// Whether two players' ships destroy each other on touching.
+    pub fn hulls_kill(&self, one: usize, other: usize) -> bool {
+        if self.team_of(one) == self.team_of(other) {
+            self.hulls_kill_teammates
+        } else {
+            self.hulls_kill_opponents
         }
     }
 

@@ -1,10 +1,10 @@
-//! A chosen opening: where the first ship and the first rocks are.
+//! A chosen opening: where the first ships and the first rocks are.
 
 use arrayvec::ArrayVec;
 
 use super::{MilliPx, MilliPxPerSecond, Millidegrees, Range, Unit};
 use crate::game::units::length;
-use crate::game::{Angle, MAX_ROCKS, Position, RockSize, Vector};
+use crate::game::{Angle, MAX_PLAYERS, MAX_ROCKS, Position, RockSize, Vector};
 
 /// The values of `x` and `y`.
 pub const PLACE: Range = Range::new(Unit::Px, 0, 1_024_000);
@@ -16,8 +16,8 @@ pub const HEADING: Range = Range::new(Unit::Degrees, -360_000, 360_000);
 /// The opening of a game. The default is the usual one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scenario {
-    /// The first ship. Later ones emerge at the centre as usual.
-    pub ship: Option<PlacedShip>,
+    /// Each player's first ship, unless this is empty. Later ones emerge as usual.
+    pub ships: ArrayVec<PlacedShip, MAX_PLAYERS>,
     /// The first wave, unless this is empty.
     pub rocks: ArrayVec<PlacedRock, MAX_ROCKS>,
 }
@@ -32,7 +32,7 @@ pub struct Motion {
     pub vy: i64,
 }
 
-/// The first ship of a scenario.
+/// A ship of a scenario.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PlacedShip {
     /// Where it is and goes.

@@ -8,6 +8,7 @@ use core::ops::RangeInclusive;
 
 use super::InvalidRules;
 use super::quantities::*;
+use crate::game::MAX_PLAYERS;
 
 /// What a rule is: one row of the table.
 #[derive(Debug)]
@@ -141,4 +142,15 @@ rules! {
     54 large_saucer_aimed: Thousandths, SHARE, 250, 0, "The share of the large saucer's shots that are aimed";
     55 small_saucer_aimed: Thousandths, SHARE, 1000, 1000, "The share of the small saucer's shots that are aimed";
     56 saucer_aim_error: Millidegrees, 0..=90_000, 6000, 22_000, "An aimed shot strays by up to this, either way";
+    57 players: u32, 1..=MAX_PLAYERS as i64, 1, 1, "Players, each with ships, a score and shots of its own";
+    58 teams: Option<u32>, 1..=MAX_PLAYERS as i64, NONE, NONE, "Equal teams: player i is in team i mod this. With none, each is a team";
+    59 shots_kill_opponents: bool, FLAG, 1, 1, "Whether a ship's shots destroy other teams' ships";
+    60 shots_kill_teammates: bool, FLAG, 0, 0, "Whether a ship's shots destroy its team-mates' ships";
+    61 hulls_kill_opponents: bool, FLAG, 0, 0, "Whether ships of different teams destroy each other on touching";
+    62 hulls_kill_teammates: bool, FLAG, 0, 0, "Whether ships of one team destroy each other on touching";
+    63 ship_points: u32, POINTS, 500, 500, "Points for another team's ship";
+    64 shield_time: Milliseconds, DELAY, 2000, 2000, "With several players, how long nothing touches a ship that has returned, unless it fires";
+    65 last_team_wins: bool, FLAG, 1, 1, "Whether teams are ranked by ships before score, and the last with any wins at once";
+    66 time_limit: Option<Milliseconds>, PERIOD, NONE, NONE, "When the game ends, and the leading team wins";
+    67 waves_revive: bool, FLAG, 0, 0, "Whether each new wave gives a ship to every player who has none left";
 }

@@ -23,7 +23,7 @@ fn meet(rules: &Rules, one: Kind, other: Kind) -> (bool, bool, u64) {
     let bodies = game.rocks().map(|it| it.body).chain(game.shots().map(|it| it.body));
     let bodies = bodies.chain(game.saucer().map(|it| it.body)).chain(game.ship().map(Ship::body));
     let left: Vec<_> = bodies.map(|body| body.id).collect();
-    (!left.contains(&ids[0]), !left.contains(&ids[1]), game.player.score)
+    (!left.contains(&ids[0]), !left.contains(&ids[1]), game.players[0].score)
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn rocks_split_in_two_at_their_place_and_score_20_50_100() {
         game.put_rock(size, at(200, 200));
         game.put_shot(Owner::Ship, at(200, 210));
         game.step(NO_INPUT);
-        assert_eq!((&game.sizes()[..], game.player.score), (fragments, points));
+        assert_eq!((&game.sizes()[..], game.players[0].score), (fragments, points));
         for Rock { body, .. } in game.rocks().skip(1) {
             assert_eq!(body.position, at(200, 200));
             assert!((99..=101).contains(&speed(body.velocity)));
@@ -98,7 +98,7 @@ fn hits_cross_the_edges_and_need_real_contact() {
         game.put_rock(Large, at(10, 10));
         game.put_shot(Owner::Ship, shot);
         game.step(NO_INPUT);
-        assert_eq!(game.player.score == 20, hits, "{shot:?}");
+        assert_eq!(game.players[0].score == 20, hits, "{shot:?}");
     }
 }
 
@@ -110,7 +110,10 @@ fn rock_hit_by_two_shots_splits_once_and_both_shots_end() {
         game.put_shot(owners[0], at(190, 200));
         game.put_shot(owners[1], at(210, 200));
         game.step(NO_INPUT);
-        assert_eq!((game.sizes(), game.player.score, game.shots().len()), (vec![Medium; 2], 20, 0));
+        assert_eq!(
+            (game.sizes(), game.players[0].score, game.shots().len()),
+            (vec![Medium; 2], 20, 0)
+        );
     }
 }
 
@@ -121,7 +124,10 @@ fn shot_that_touches_two_rocks_splits_both() {
     game.put_rock(Medium, at(220, 200));
     game.put_shot(Owner::Ship, at(200, 200));
     game.step(NO_INPUT);
-    assert_eq!((&game.sizes()[..], game.player.score), (&[Medium, Medium, Small, Small][..], 70));
+    assert_eq!(
+        (&game.sizes()[..], game.players[0].score),
+        (&[Medium, Medium, Small, Small][..], 70)
+    );
 }
 
 #[test]
@@ -132,9 +138,9 @@ fn fragment_cannot_be_hit_in_the_tick_of_its_birth() {
     game.put_shot(Owner::Ship, at(200, 200));
     game.put_shot(Owner::Ship, at(280, 200));
     game.step(NO_INPUT);
-    assert_eq!((game.player.score, game.shots().len()), (20, 1));
+    assert_eq!((game.players[0].score, game.shots().len()), (20, 1));
     game.step(NO_INPUT);
-    assert_eq!((game.player.score, game.shots().len()), (120, 0));
+    assert_eq!((game.players[0].score, game.shots().len()), (120, 0));
 }
 
 #[test]

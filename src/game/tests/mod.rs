@@ -3,6 +3,7 @@
 mod analogue;
 mod collisions;
 mod pinned;
+mod players;
 mod properties;
 mod saucer;
 mod ship;
@@ -48,7 +49,7 @@ impl Game {
     fn put_shot(&mut self, owner: Owner, position: Position) {
         let radius = self.params.shot_radius;
         let body = Body { id: self.take_id(), position, radius, ..Body::default() };
-        self.add_shot(body, owner);
+        self.add_shot(body, owner, 0);
     }
 
     /// A saucer that stays where it is, and neither fires nor leaves.
@@ -60,7 +61,7 @@ impl Game {
     }
 
     fn move_ship_to(&mut self, position: Position) {
-        self.player.ship.as_mut().unwrap().place(position);
+        self.players[0].ship.as_mut().unwrap().place(position);
     }
 
     fn wait(&mut self, ticks: usize) -> Vec<Event> {
@@ -72,7 +73,7 @@ impl Game {
         let mut plain = self.clone();
         (0..ticks).for_each(|_| plain.plain_tick(input, &mut events));
         let mut fast_events = Vec::new();
-        self.play(std::iter::repeat_n(input, ticks), &mut fast_events);
+        self.play(self.for_each_player(&[input]).repeat(ticks), &mut fast_events);
         assert_eq!((self.hash(), &fast_events), (plain.hash(), &events));
         events
     }

@@ -19,7 +19,10 @@ fn presets_have_the_rule_books_numbers() {
         saucer_speed 150 123, saucer_course_interval 1.5 2.1, large_saucer_radius 20 18, \
         small_saucer_radius 10 10.5, large_saucer_points 200 200, small_saucer_points 1000 1000, \
         small_saucer_from 3000 10000, saucer_fire_interval 0.5 0.65, saucer_shots 2 2, \
-        large_saucer_aimed 0.25 0, small_saucer_aimed 1 1, saucer_aim_error 6 22";
+        large_saucer_aimed 0.25 0, small_saucer_aimed 1 1, saucer_aim_error 6 22, players 1 1, \
+        teams -1 -1, shots_kill_opponents 1 1, shots_kill_teammates 0 0, hulls_kill_opponents 0 0, \
+        hulls_kill_teammates 0 0, ship_points 500 500, shield_time 2 2, last_team_wins 1 1, \
+        time_limit -0.001 -0.001, waves_revive 0 0";
     let (classic, arcade) = (Rules::classic(), Rules::arcade());
     let rows = classic.values().iter().zip(arcade.values().iter()).map(
         |((rule, classic), (_, arcade))| {

@@ -5,7 +5,7 @@ use crate::game::units::lead;
 fn peaceful_scene() -> Game {
     let mut game = Game::scene(&classic_with(|values| values.wave_delay = Milliseconds(1_000_000)));
     game.clear_field();
-    game.player.ship = None;
+    game.players[0].ship = None;
     game
 }
 
@@ -34,7 +34,7 @@ fn killing_the_saucer_restarts_its_time_away_in_full() {
     let body = game.saucer().unwrap().body;
     game.put_shot(Owner::Ship, body.position + body.velocity);
     game.step(NO_INPUT);
-    assert_eq!(game.player.score, 200);
+    assert_eq!(game.players[0].score, 200);
     assert_eq!(game.ticks_until(has_saucer), 420);
 }
 
@@ -42,7 +42,7 @@ fn killing_the_saucer_restarts_its_time_away_in_full() {
 fn saucer_is_small_from_3000_points() {
     for (score, size) in [(2999, SaucerSize::Large), (3000, SaucerSize::Small)] {
         let mut game = peaceful_scene();
-        game.player.score = score;
+        game.players[0].score = score;
         game.wait(420);
         assert_eq!(game.saucer().unwrap().size, size);
     }
@@ -89,7 +89,7 @@ fn aimed_shot_leads_a_moving_ship_the_short_way_round() {
     let mut game = Game::scene(&rules);
     game.put_saucer(at(100, 300));
     game.move_ship_to(at(900, 200));
-    game.player.ship.as_mut().unwrap().axes[1].velocity = 120 << 16;
+    game.players[0].ship.as_mut().unwrap().axes[1].velocity = 120 << 16;
     game.saucer_timers.gun.arm(0, 1);
     game.step(NO_INPUT);
     game.saucer_timers.gun.cancel();

@@ -3,23 +3,23 @@ use crate::game::player::jump_fails;
 
 fn waiting_scene() -> Game {
     let mut game = Game::scene(&without_saucer());
-    game.lose_ship(None, &mut ());
+    game.lose_ship(0, None, 0, &mut ());
     game
 }
 
 fn has_ship(game: &Game) -> bool {
-    game.player.ship.is_some()
+    game.players[0].ship.is_some()
 }
 
 #[test]
 fn game_opens_with_the_ship_at_rest_at_the_centre_and_the_first_wave() {
     let game = Game::new(&Rules::classic(), 0);
-    let ship = game.player.ship.unwrap();
+    let ship = game.players[0].ship.unwrap();
     assert_eq!(
         (ship.position(), ship.axes.map(|it| it.velocity), ship.heading),
         (at(512, 512), [0, 0], Angle::UP)
     );
-    assert_eq!((game.rocks().len(), game.player.lives, game.wave), (4, 4, 1));
+    assert_eq!((game.rocks().len(), game.players[0].lives, game.wave), (4, 4, 1));
 }
 
 #[test]
@@ -29,14 +29,17 @@ fn ship_turns_200_degrees_a_second_and_left_cancels_right() {
     {
         let mut game = Game::scene(&Rules::classic());
         game.hold(input, 60);
-        assert_eq!((u32::from(game.player.ship.unwrap().heading.0) * 360 + 32_768) >> 16, degrees);
+        assert_eq!(
+            (u32::from(game.players[0].ship.unwrap().heading.0) * 360 + 32_768) >> 16,
+            degrees
+        );
     }
 }
 
 #[test]
 fn thrust_adds_120_px_per_second_up_to_500_and_coasting_halves_it_in_1_4_seconds() {
     let mut game = Game::scene(&without_saucer());
-    let speed = |game: &Game| speed(game.player.ship.unwrap().velocity());
+    let speed = |game: &Game| speed(game.players[0].ship.unwrap().velocity());
     game.hold(Input::THRUST, 60);
     assert_eq!(speed(&game), 120);
     game.hold(Input::THRUST, 600);
@@ -44,7 +47,7 @@ fn thrust_adds_120_px_per_second_up_to_500_and_coasting_halves_it_in_1_4_seconds
     game.wait(84);
     assert_eq!(speed(&game), 250);
     game.wait(3000);
-    assert_eq!(game.player.ship.unwrap().axes.map(|it| it.velocity), [0, 0]);
+    assert_eq!(game.players[0].ship.unwrap().axes.map(|it| it.velocity), [0, 0]);
 }
 
 #[test]
@@ -79,7 +82,7 @@ fn ship_that_holds_thrust_and_fire_never_meets_its_own_shots() {
             game.clear_field();
             game.hold(Input::RIGHT, turn_ticks);
             game.hold(Input::THRUST | Input::FIRE, 3000);
-            assert_eq!(game.player.lives, u32::from(rules.params().ships));
+            assert_eq!(game.players[0].lives, u32::from(rules.params().ships));
         }
     }
 }
@@ -89,10 +92,10 @@ fn limited_ammo_runs_out_and_a_new_ship_brings_more() {
     let mut game =
         Game::scene(&classic_with(|values| (values.ammo, values.saucer) = (Some(2), false)));
     game.hold(Input::FIRE, 100);
-    assert_eq!((game.shots().len(), game.player.ammo), (2, Some(0)));
-    game.lose_ship(None, &mut ());
+    assert_eq!((game.shots().len(), game.players[0].ammo), (2, Some(0)));
+    game.lose_ship(0, None, 0, &mut ());
     game.ticks_until(has_ship);
-    assert_eq!(game.player.ammo, Some(2));
+    assert_eq!(game.players[0].ammo, Some(2));
 }
 
 #[test]
@@ -108,7 +111,7 @@ fn lost_ship_emerges_at_the_centre_after_3_seconds() {
     game.put_rock(RockSize::Small, at(512, 512));
     game.step(NO_INPUT);
     assert_eq!(game.ticks_until(has_ship), 180);
-    assert_eq!(game.player.ship.unwrap().position(), at(512, 512));
+    assert_eq!(game.players[0].ship.unwrap().position(), at(512, 512));
 }
 
 #[test]
@@ -119,7 +122,7 @@ fn rock_50_px_right_of_and_below_the_centre_blocks_emergence_and_one_at_100_100_
         let mut game = waiting_scene();
         game.put_rock(RockSize::Large, position);
         game.wait(200);
-        assert_eq!(game.player.ship.is_none(), blocks, "{position:?}");
+        assert_eq!(game.players[0].ship.is_none(), blocks, "{position:?}");
     }
 }
 
@@ -128,7 +131,7 @@ fn saucer_or_shot_anywhere_blocks_emergence() {
     let mut game = waiting_scene();
     game.put_saucer(at(10, 10));
     game.wait(500);
-    assert!(game.player.ship.is_none());
+    assert!(game.players[0].ship.is_none());
     game.put_shot(Owner::Saucer, at(100, 700));
     game.remove_saucer();
     assert_eq!(game.ticks_until(has_ship), 180);
@@ -140,7 +143,7 @@ fn blocked_ship_emerges_after_60_seconds_and_waiting_costs_no_ships() {
     game.put_rock(RockSize::Small, at(562, 562));
     assert_eq!(
         game.ticks_until(|game| {
-            assert_eq!(game.player.lives, 3);
+            assert_eq!(game.players[0].lives, 3);
             has_ship(game)
         }),
         3600
@@ -151,29 +154,32 @@ fn blocked_ship_emerges_after_60_seconds_and_waiting_costs_no_ships() {
 fn losing_the_last_ship_ends_the_game_and_the_score_stands_still() {
     let mut game = Game::scene(&classic_with(|values| values.ships = 1));
     game.put_rock(RockSize::Large, at(512, 512));
-    assert!(game.step(NO_INPUT).contains(&Event::GameEnded { outcome: Outcome::Lost }));
+    assert!(
+        game.step(NO_INPUT)
+            .contains(&Event::GameEnded { outcome: Outcome::Lost, winners: Players(0) })
+    );
     game.put_shot(Owner::Ship, at(900, 950));
     let before = game.rocks().last();
     game.hold(Input::all(), 4000);
-    assert_eq!((game.player.score, game.player.lives, game.player.ship), (0, 0, None));
+    assert_eq!((game.players[0].score, game.players[0].lives, game.players[0].ship), (0, 0, None));
     assert_ne!(game.rocks().last(), before);
 }
 
 #[test]
 fn extra_ship_earned_on_the_tick_the_last_is_lost_saves_the_game() {
     let mut game = Game::scene(&classic_with(|values| values.ships = 1));
-    game.player.score = 9990;
+    game.players[0].score = 9990;
     game.put_rock(RockSize::Large, at(512, 512));
     game.put_shot(Owner::Ship, at(560, 512));
-    assert!(game.step(NO_INPUT).contains(&Event::ExtraShips { count: 1 }));
-    assert_eq!((game.player.lives, game.is_over(), game.player.ship), (1, false, None));
+    assert!(game.step(NO_INPUT).contains(&Event::ExtraShips { player: 0, count: 1 }));
+    assert_eq!((game.players[0].lives, game.is_over(), game.players[0].ship), (1, false, None));
     game.ticks_until(has_ship);
 }
 
 #[test]
 fn game_with_no_ships_is_over_from_the_start() {
     let mut game = Game::new(&classic_with(|values| values.ships = 0), 0);
-    assert!(game.is_over() && game.player.ship.is_none());
+    assert!(game.is_over() && game.players[0].ship.is_none());
     assert_eq!(game.ticks_until(|game| game.saucer.is_some()), 420);
 }
 
@@ -204,7 +210,7 @@ fn saucer_is_not_counted_as_a_rock_in_hyperspace() {
         let mut game = about_to_draw(draw);
         game.put_saucer(at(0, 0));
         game.step(Input::HYPERSPACE);
-        assert_eq!(game.player.lives, lives);
+        assert_eq!(game.players[0].lives, lives);
     }
 }
 
@@ -213,10 +219,10 @@ fn failed_jump_explodes_once_at_the_destination_and_the_next_ship_emerges_as_usu
     let mut game = about_to_draw(62);
     let events = game.hold(Input::HYPERSPACE, 180);
     assert!(
-        matches!(events[..], [Event::ShipLost { body, by: None }] if body.position != at(512, 512))
+        matches!(events[..], [Event::ShipLost { body, by: None, .. }] if body.position != at(512, 512))
     );
     assert!(matches!(game.wait(1)[..], [Event::ShipEmerged { .. }]));
-    assert_eq!(game.player.lives, 3);
+    assert_eq!(game.players[0].lives, 3);
     assert_eq!(game.step(Input::HYPERSPACE).len(), 1, "a new ship may jump at once");
 }
 
@@ -227,9 +233,9 @@ fn good_jump_keeps_heading_and_velocity_and_recharges_in_5_seconds() {
     let mut stayed = game.clone();
     stayed.step(NO_INPUT);
     game.step(Input::HYPERSPACE);
-    let (jumped, stayed) = (game.player.ship.unwrap(), stayed.player.ship.unwrap());
+    let (jumped, stayed) = (game.players[0].ship.unwrap(), stayed.players[0].ship.unwrap());
     assert_eq!(
-        (jumped.heading, jumped.axes.map(|it| it.velocity), game.player.lives),
+        (jumped.heading, jumped.axes.map(|it| it.velocity), game.players[0].lives),
         (stayed.heading, stayed.axes.map(|it| it.velocity), 4)
     );
     assert_ne!(jumped.position(), stayed.position());
@@ -241,7 +247,8 @@ fn good_jump_keeps_heading_and_velocity_and_recharges_in_5_seconds() {
 fn jumps_land_all_over_the_inner_80_percent() {
     let rules = classic_with(|values| values.hyperspace_luck = 63);
     let landings = (0..3000).flat_map(|seed| {
-        let Event::ShipJumped { body } = Game::new(&rules, seed).step(Input::HYPERSPACE)[0] else {
+        let Event::ShipJumped { body, .. } = Game::new(&rules, seed).step(Input::HYPERSPACE)[0]
+        else {
             panic!()
         };
         [body.position.x / 64, body.position.y / 64]

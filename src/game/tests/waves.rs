@@ -23,9 +23,15 @@ fn waves_have_4_6_8_10_and_then_11_rocks() {
 #[test]
 fn clearing_the_last_wave_wins_and_no_more_come() {
     let mut game = Game::scene(&classic_with(|values| values.last_wave = Some(1)));
-    assert!(shoot_the_last_rock(&mut game).contains(&Event::GameEnded { outcome: Outcome::Won }));
+    assert!(
+        shoot_the_last_rock(&mut game)
+            .contains(&Event::GameEnded { outcome: Outcome::Won, winners: Players(1) })
+    );
     game.wait(5000);
-    assert_eq!((game.rocks().len(), game.player.lives, game.outcome), (0, 4, Some(Outcome::Won)));
+    assert_eq!(
+        (game.rocks().len(), game.players[0].lives, game.outcome),
+        (0, 4, Some(Outcome::Won))
+    );
 }
 
 #[test]

@@ -26,7 +26,8 @@ fn rock(size: RockSize, x: i64, y: i64) -> PlacedRock {
 fn staged(ship: PlacedShip, rocks: &[PlacedRock], change: impl FnOnce(&mut RuleValues)) -> Game {
     let mut values = RuleValues { saucer: false, ..Rules::classic().values().clone() };
     change(&mut values);
-    let scenario = Scenario { ship: Some(ship), rocks: rocks.iter().copied().collect() };
+    let scenario =
+        Scenario { ships: [ship].into_iter().collect(), rocks: rocks.iter().copied().collect() };
     Game::new(&Rules::new(values, scenario).unwrap(), 1)
 }
 

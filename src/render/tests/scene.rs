@@ -82,7 +82,7 @@ fn a_ship_leaves_a_splat_whether_it_is_hit_or_its_jump_fails() {
     {
         let mut view = View::new(game);
         let place = play_until(&mut view, input, |event| match event {
-            Event::ShipLost { body, by } if by == cause => Some(body.position),
+            Event::ShipLost { body, by, .. } if by == cause => Some(body.position),
             _ => None,
         });
         // The rock's splat is over by now.

@@ -5,7 +5,6 @@ mod desktop;
 mod gamepad;
 mod painter;
 mod speakers;
-mod watchdog;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-//! Puts a picture in a window: through the GPU where there is an adapter, and without where not.
+//! Puts a picture in a window: through the GPU where that is safe, and otherwise in software.
 
 use std::error::Error as StdError;
 use std::num::NonZeroU32;
@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use pixels::{Pixels, PixelsBuilder, SurfaceTexture, wgpu};
 use winit::dpi::PhysicalSize;
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::Window;
 
-use super::watchdog::Watchdog;
 use crate::render::{Canvas, Format};
 use crate::window::Error;
 
@@ -23,7 +23,12 @@ pub struct Painter {
 
 impl Painter {
     pub fn new(window: &Arc<Window>) -> Self {
-        Self { gpu: Gpu::new(window).ok(), software: None }
+        // X11 can resize a window just before a frame. `Pixels::render` then retries for ever at
+        // the old size, and cannot be stopped safely.
+        let is_x11 = window.window_handle().is_ok_and(|handle| {
+            matches!(handle.as_raw(), RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_))
+        });
+        Self { gpu: if is_x11 { None } else { Gpu::new(window).ok() }, software: None }
     }
 
     pub fn paint(
@@ -66,8 +71,6 @@ impl Painter {
 }
 
 struct Gpu {
-    /// Only X11 changes a window's size behind its back.
-    watchdog: Option<Watchdog>,
     pixels: Pixels<'static>,
     size: Size,
 }
@@ -84,9 +87,7 @@ impl Gpu {
             .build()?;
         // The default is to panic. What matters comes back from `render` as well.
         pixels.device().on_uncaptured_error(Arc::new(drop));
-        let watchdog = cfg!(target_os = "linux")
-            .then(|| Watchdog::new(window.clone(), pixels.device().clone()));
-        Ok(Self { watchdog, pixels, size })
+        Ok(Self { pixels, size })
     }
 
     fn paint(
@@ -100,9 +101,6 @@ impl Gpu {
             self.size = size;
         }
         draw(&mut Canvas::new(self.pixels.frame_mut(), size.width, size.height, Format::Rgba));
-        Ok(match &self.watchdog {
-            Some(watchdog) => watchdog.over(size, || self.pixels.render()),
-            None => self.pixels.render(),
-        }?)
+        Ok(self.pixels.render()?)
     }
 }

@@ -1,0 +1,106 @@
+//! This crate's agents in the other seats of an env.
+
+use std::sync::Arc;
+
+use super::{Agent, AgentKind, AnyAgent, Mind};
+use crate::env::{ActionSet, Bot, EnvError, Lineup, Options};
+use crate::game::{Game, Input, Rules};
+use crate::replay::Replay;
+use crate::seeds::{self, Purpose, Stream};
+
+/// Fills every seat but the first. For each episode, each team's agent is drawn from a pool.
+#[derive(Clone, Debug)]
+pub struct Pools {
+    opponents: Vec<AgentKind>,
+    teammates: Vec<AgentKind>,
+}
+
+impl Pools {
+    /// With no `opponents` they are the autopilot, and with no `teammates` they are as the opponents.
+    pub fn new(mut opponents: Vec<AgentKind>, mut teammates: Vec<AgentKind>) -> Self {
+        if opponents.is_empty() {
+            opponents.push(AgentKind::Autopilot);
+        }
+        if teammates.is_empty() {
+            teammates.clone_from(&opponents);
+        }
+        Self { opponents, teammates }
+    }
+
+    /// The built-in agents that played the other seats of `replay`.
+    pub(super) fn of_replay(replay: &Replay) -> Result<Self, EnvError> {
+        let in_seat = |player: usize| match replay.agent_of(player) {
+            _ if player >= replay.players() => Ok(Vec::new()),
+            Some(name) if AgentKind::NAMES.contains(&name) => {
+                Ok(Vec::from_iter(AgentKind::load(name)))
+            }
+            _ => Err(EnvError::Invalid(format!(
+                "this game cannot be played again, since player {player} was no built-in agent"
+            ))),
+        };
+        Ok(Self::new(in_seat(1)?, in_seat(replay.rules().params().teams.into())?))
+    }
+}
+
+impl Default for Pools {
+    fn default() -> Self {
+        Self::new(Vec::new(), Vec::new())
+    }
+}
+
+impl Lineup for Pools {
+    fn bot(
+        &self,
+        player: usize,
+        options: &Arc<Options>,
+        rules: &Arc<Rules>,
+        seed: u64,
+    ) -> Option<Box<dyn Bot>> {
+        let team = rules.params().team_of(player);
+        let pool = if team == 0 { &self.teammates } else { &self.opponents };
+        let drawn = Stream::new(seed, Purpose::Lineup).after(team as u64).below(pool.len());
+        (player > 0).then(|| pool[drawn].bot(player, options, rules, seed))
+    }
+}
+
+impl AgentKind {
+    /// One of these in the seat of `player`, for an env's episode of `seed`. A policy keeps its own
+    /// observations and actions, and is held to the env's sight.
+    pub fn bot(
+        &self,
+        player: usize,
+        options: &Options,
+        rules: &Arc<Rules>,
+        seed: u64,
+    ) -> Box<dyn Bot> {
+        Box::new(Seated {
+            mind: self.start_in(options, rules, seeds::of_player(seed, player)),
+            kind: self.clone(),
+            actions: match self {
+                Self::Policy(policy) => policy.options().action_set,
+                _ => options.action_set,
+            },
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Seated {
+    mind: Mind,
+    kind: AgentKind,
+    actions: ActionSet,
+}
+
+impl Bot for Seated {
+    fn act(&mut self, game: &Game) -> Input {
+        self.actions.nearest(self.mind.act(game))
+    }
+
+    fn name(&self) -> String {
+        AnyAgent::from(self.kind.clone()).name()
+    }
+
+    fn copy(&self) -> Box<dyn Bot> {
+        Box::new(self.clone())
+    }
+}
