@@ -57,21 +57,21 @@ impl Game {
         events: &mut dyn Listener,
     ) {
         match self.is_multiplayer() {
-            false => self.play_fast::<true>(lookahead, inputs, events),
-            true => self.play_fast::<false>(lookahead, inputs, events),
+            false => self.play_fast::<1>(lookahead, inputs, events),
+            true => self.play_fast::<MAX_PLAYERS>(lookahead, inputs, events),
         }
     }
 
-    fn play_fast<const SOLO: bool>(
+    fn play_fast<const N: usize>(
         &mut self,
         lookahead: &mut Lookahead,
         inputs: &[Input],
         mut events: &mut dyn Listener,
     ) {
-        let players = if SOLO { 1 } else { self.players().len() };
+        let players = fast::players::<N>(self).len();
         let ticks = (inputs.len() / players) as u32;
         let input_at = |tick: u32, player: usize| inputs[tick as usize * players + player];
-        dispatch!(simd::level(), simd => fast::play::<SOLO, _, _>(simd, self, lookahead, ticks, input_at, &mut events, |_, _, _| true));
+        dispatch!(simd::level(), simd => fast::play::<N, _, _>(simd, self, lookahead, ticks, input_at, &mut events, |_, _, _| true));
     }
 }
 

@@ -36,7 +36,9 @@ class AgentError(Exception):
     """Carries an agent's traceback from a worker."""
 
 
-def evaluate(address: str, agent: str, task: Sequence[Any], pools: Sequence[list[str]], paths: Sequence[str]) -> None:
+def evaluate(
+    address: str, agent: str, task: Sequence[Any], pools: Sequence[list[str]], paths: Sequence[str]
+) -> None:
     """Writes each episode's replay to its path."""
     loaded = resolve(agent)
     if isinstance(loaded, PythonAgent) and loaded.module is not None:

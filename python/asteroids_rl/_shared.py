@@ -70,7 +70,11 @@ class NativeEnv:
             settings["pools"] = _seats.pools(*(keywords.pop(key, None) for key in _SEAT_KEYWORDS))
         elif given := keywords.keys() & _SEAT_KEYWORDS:
             raise TypeError(f"you play every seat of this env; {min(given)} is for gym.make")
-        others = [*own, *_SEAT_KEYWORDS, *(() if settings["num_envs"] is None else _VECTOR_KEYWORDS)]
+        others = [
+            *own,
+            *_SEAT_KEYWORDS,
+            *(() if settings["num_envs"] is None else _VECTOR_KEYWORDS),
+        ]
         _, rules, options = _native.load_task(own.pop("task"), keywords, others)
         own["rules"] = _changed(rules, own["rules"]) or rules
         self._open({**settings, **own, "options": options})

@@ -56,7 +56,10 @@ def others(obs_type: str, players: int) -> Others:
     if obs_type == "objects":
         start, standing, shots, each = _LAYOUT["OBJECT_ROWS"], 0, _LAYOUT["ALL_THREATS"], 1
     else:
-        own = {"state": (STATE_SIZE, "STATE_THREATS"), "full_state": (FULL_STATE_SIZE, "ALL_THREATS")}
+        own = {
+            "state": (STATE_SIZE, "STATE_THREATS"),
+            "full_state": (FULL_STATE_SIZE, "ALL_THREATS"),
+        }
         start, rows = own[obs_type]
         standing, shots, each = _LAYOUT["STANDING_SIZE"], _LAYOUT[rows] * FEATURES, PLAYER_FEATURES
     ends = accumulate([start, standing, shots, (players - 1) * each])

@@ -37,7 +37,8 @@ class AsteroidsParallelEnv(SingleGame, ParallelEnv[str, "NDArray[Any]", Any]):
         self._make(options, num_envs=None, autoreset="Disabled", num_threads=None, copy=True)
         self.metadata |= {"name": "asteroids_v0", "is_parallelizable": True}
         self._names = tuple(f"player_{number}" for number in range(self.players))
-        self.possible_agents, self.agents = list(self._names), []
+        self.possible_agents = list(self._names)
+        self.agents: list[str] = []
         observations, actions = self._spaces()
         self.observation_spaces = {name: copy.deepcopy(observations) for name in self._names}
         self.action_spaces = {name: copy.deepcopy(actions) for name in self._names}

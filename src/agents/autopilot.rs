@@ -1,5 +1,5 @@
 //! A scripted pilot that leads its shots and flies out of the way. It never looks at the random
-//! stream and has no memory: its input is a function of the state. It shoots at opponents, and
+//! stream and has no memory: its input is a function of the state. It hunts opponents, and
 //! holds its fire where a team-mate could be hurt.
 
 use arrayvec::ArrayVec;
@@ -20,6 +20,12 @@ const MANOEUVRE_TURN_RATE: i32 = 607;
 /// The room it likes to keep, in 1/64 px.
 const SAFETY_MARGIN: u16 = 4 * UNITS_PER_PX as u16;
 
+const SAUCER_URGENCY: i64 = 80;
+const OPPONENT_URGENCY: i64 = 120;
+/// It closes in until a shot would take no longer than this, which leaves little time to dodge.
+const STRIKE_TICKS: i64 = 20;
+/// It closes in no faster than this: 150 px/s, in 1/64 px a tick.
+const CHASE_SPEED: i64 = 160;
 /// The room it leaves between its shots and a team-mate, who may swerve.
 const TEAMMATE_MARGIN: u16 = 32 * UNITS_PER_PX as u16;
 /// A shield with less than this left may be gone by the time that a shot arrives.
@@ -45,7 +51,8 @@ struct Hazard {
     lasts: i64,
     /// Whether it is an opponent, or a rock or saucer that no shot is on its way to.
     is_target: bool,
-    shoots_back: bool,
+    /// How much sooner, in ticks, it seems to be hit when targets are chosen.
+    urgency: i64,
     is_deadly: bool,
 }
 
@@ -67,15 +74,10 @@ fn ticks_to_touch(one: &Body, other: &Body) -> Option<i64> {
 
 fn hazards(game: &Game) -> Hazards {
     let params = game.params();
-    let target = |body, shoots_back| Hazard {
-        body,
-        lasts: i64::MAX,
-        is_target: true,
-        shoots_back,
-        is_deadly: true,
-    };
-    let mut hazards: Hazards = game.rocks().map(|rock| target(rock.body, false)).collect();
-    hazards.extend(game.saucer().map(|saucer| target(saucer.body, true)));
+    let target =
+        |body, urgency| Hazard { body, lasts: i64::MAX, is_target: true, urgency, is_deadly: true };
+    let mut hazards: Hazards = game.rocks().map(|rock| target(rock.body, 0)).collect();
+    hazards.extend(game.saucer().map(|saucer| target(saucer.body, SAUCER_URGENCY)));
     let targets = hazards.len();
     for shot in game.shots() {
         let mut lasts = i64::from(shot.ticks_left);
@@ -83,7 +85,7 @@ fn hazards(game: &Game) -> Hazards {
             (hazards[index].lasts, hazards[index].is_target, lasts) = (ticks, false, ticks);
         }
         if shot.owner == Owner::Saucer || params.shots_kill(shot.player, 0) {
-            hazards.push(Hazard { lasts, is_target: false, ..target(shot.body, false) });
+            hazards.push(Hazard { lasts, is_target: false, ..target(shot.body, 0) });
         }
     }
     // A ship may dodge, so it stays a target whatever is on its way to it.
@@ -93,7 +95,7 @@ fn hazards(game: &Game) -> Hazards {
             && game.players()[player].shield_ticks(game.tick()) < SHIELD_TICKS_IGNORED;
         let is_deadly = params.hulls_kill(0, player);
         if is_target || is_deadly {
-            hazards.push(Hazard { is_target, is_deadly, ..target(ship.body(), true) });
+            hazards.push(Hazard { is_target, is_deadly, ..target(ship.body(), OPPONENT_URGENCY) });
         }
     }
     hazards
@@ -159,11 +161,7 @@ fn aim(ship: &Ship, params: &Params, hazards: &[Hazard], pilot: Pilot) -> Input 
         let flight = (distance - i64::from(target.body.radius)) / (closing / distance).max(1);
         let threat = ticks_to_touch(&wary, &target.body).map_or(0, |ticks| (200 - ticks).max(0));
         let turn = angle_between(heading, direction);
-        (
-            2 * turn / turn_rate + flight - 2 * threat - 80 * i64::from(target.shoots_back),
-            turn,
-            direction,
-        )
+        (2 * turn / turn_rate + flight - 2 * threat - target.urgency, turn, direction)
     });
     match choices.min_by_key(|&(cost, ..)| cost) {
         Some((_, turn, direction)) if pilot.is_analogue => {
@@ -176,6 +174,19 @@ fn aim(ship: &Ship, params: &Params, hazards: &[Hazard], pilot: Pilot) -> Input 
         Some(_) => Input::LEFT,
         None => Input::empty(),
     }
+}
+
+/// Whether an opponent lies ahead, too far away to hit, and is not being closed in on fast enough.
+fn should_chase(ship: &Ship, params: &Params, hazards: &[Hazard]) -> bool {
+    let (body, heading) = (ship.body(), ship.heading.direction());
+    let opponents = hazards.iter().filter(|it| it.is_target && it.urgency == OPPONENT_URGENCY);
+    let offsets = opponents.map(|it| it.body.position - body.position);
+    offsets.min_by_key(|offset| offset.length_squared()).is_some_and(|offset| {
+        let distance = offset.length_squared().isqrt();
+        distance > i64::from(params.shot_speed) * STRIKE_TICKS
+            && 4 * heading.dot(offset) > 3 * distance * i64::from(DIRECTION_SCALE)
+            && body.velocity.dot(offset) < CHASE_SPEED * distance
+    })
 }
 
 /// A turn for `turn_ticks`, and thrust from `thrust_from` on.
@@ -263,6 +274,8 @@ impl Pilot {
             .filter(|&(_, index)| !is_leaving(&hazards[index]));
         let mut input = if impact.is_some() {
             dodge(ship, params, &hazards, self)
+        } else if game.is_multiplayer() && should_chase(ship, params, &hazards) {
+            aim(ship, params, &hazards, self) | Input::THRUST
         } else {
             aim(ship, params, &hazards, self)
         };

@@ -11,7 +11,7 @@ use super::error::require;
 use super::{EnvError, RandomRules, Reward, actions};
 use crate::episode::{Episode, Sharing, Sight, StepSettings, layout};
 use crate::game::units::{FIELD_PX, UNITS_PER_PX};
-use crate::game::{Angle, Input, Rules};
+use crate::game::{Angle, Input, MAX_PLAYERS, Rules};
 use crate::render;
 use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS};
 
@@ -212,12 +212,25 @@ impl Options {
         }
     }
 
-    /// A player's reward for the step that `episode` has just played.
+    /// Overwrites `out` with the players' rewards for the step that `episode` has just played.
+    #[inline(always)]
+    pub fn rewards(&self, episode: &Episode, out: &mut [f64]) {
+        let sharing = Sharing { teammates: self.teammate_weight, opponents: self.opponent_weight };
+        episode.rewards(&self.reward, sharing, out);
+        out.iter_mut().for_each(|reward| *reward = self.clipped(*reward));
+    }
+
+    #[inline(always)]
+    pub(super) fn clipped(&self, reward: f64) -> f64 {
+        if self.reward_clip { reward.clamp(-1.0, 1.0) } else { reward }
+    }
+
+    /// One player's of those.
     #[inline(always)]
     pub fn reward_of(&self, episode: &Episode, player: usize) -> f64 {
-        let sharing = Sharing { teammates: self.teammate_weight, opponents: self.opponent_weight };
-        let reward = episode.reward(&self.reward, sharing, player);
-        if self.reward_clip { reward.clamp(-1.0, 1.0) } else { reward }
+        let mut rewards = [0.0; MAX_PLAYERS];
+        self.rewards(episode, &mut rewards[..=player]);
+        rewards[player]
     }
 
     /// These options with another observation type, which starts from its own sizes.

@@ -19,8 +19,6 @@ use crate::simd;
 /// The key under which a replay's metadata holds the options of its environment.
 pub(crate) const OPTIONS_KEY: &str = "env";
 
-const OBSERVED_TOGETHER: usize = 4;
-
 /// What a step or a reset tells one player, besides the observation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -91,6 +89,21 @@ enum OtherSeats {
     /// The caller plays them, and sees what each sees.
     Open(Box<[Observer]>),
     Played(Box<Bots>),
+}
+
+#[inline(always)]
+fn remember(
+    log: &mut InputLog,
+    requested: &mut Option<Box<Histories>>,
+    player: usize,
+    action: Input,
+    Executed { stuck, action_ticks }: Executed,
+) {
+    if let Some(requested) = requested {
+        requested.push(player, action, stuck.1 + action_ticks);
+        log.history.push(player, stuck.0, stuck.1);
+    }
+    log.history.push(player, action, action_ticks);
 }
 
 impl OtherSeats {
@@ -193,21 +206,27 @@ impl Slot {
     pub fn step(&mut self, action: Input) -> f64 {
         if self.game().is_multiplayer() {
             self.step_all(&[action]);
+            self.reward_of(0)
         } else {
             let executed = self.episode.step(simd::level(), action);
-            self.remember(0, action, executed);
+            remember(&mut self.log, &mut self.requested, 0, action, executed);
             if let Some(frames) = self.observer.frames() {
                 self.episode.observe(|game| frames.push(game));
             }
+            self.options.clipped(self.options.reward.of(&self.episode.tally().step))
         }
-        self.reward_of(0)
     }
 
     /// Plays one step, with an action for each player. Those of the bots' seats are ignored.
     #[inline(never)]
     pub fn step_all(&mut self, actions: &[Input]) {
-        let actions = self.with_bots_actions(actions);
-        self.play(&actions);
+        match self.others {
+            OtherSeats::Open(_) if actions.len() == self.seats() => self.play(actions),
+            _ => {
+                let actions = self.with_bots_actions(actions);
+                self.play(&actions);
+            }
+        }
     }
 
     fn with_bots_actions(&mut self, actions: &[Input]) -> ArrayVec<Input, MAX_PLAYERS> {
@@ -219,30 +238,15 @@ impl Slot {
     }
 
     fn play(&mut self, actions: &[Input]) {
-        let executed = self.episode.step_all(simd::level(), actions);
-        for (player, &action) in actions.iter().enumerate() {
-            self.remember(player, action, executed[player]);
-        }
+        self.episode.step_all(simd::level(), actions, |player, executed| {
+            remember(&mut self.log, &mut self.requested, player, actions[player], executed);
+        });
         if self.observer.frames().is_some() {
             let observers = self.others.observers_after(&mut self.observer);
             for (player, frames) in observers.flat_map(Observer::frames).enumerate() {
                 self.episode.observe_as(player, |game| frames.push(game));
             }
         }
-    }
-
-    #[inline(always)]
-    fn remember(
-        &mut self,
-        player: usize,
-        action: Input,
-        Executed { stuck, action_ticks }: Executed,
-    ) {
-        if let Some(requested) = &mut self.requested {
-            requested.push(player, action, stuck.1 + action_ticks);
-            self.log.history.push(player, stuck.0, stuck.1);
-        }
-        self.log.history.push(player, action, action_ticks);
     }
 
     /// A player's reward for the last step.
@@ -304,30 +308,34 @@ impl Slot {
         }
     }
 
-    /// Observes seats in groups, and with no copy of their games, as far as it can. Says how many.
+    /// Observes seats four at a time, and with no copy of their games, as far as it can. Says how many.
     #[inline]
     fn observe_states(slots: &[Self], seats: usize, out: &mut [u8], bytes_each: usize) -> usize {
-        let (mut group, mut done) = (ArrayVec::<_, OBSERVED_TOGETHER>::new(), 0);
-        'slots: for slot in slots {
-            for player in 0..seats {
-                let Some(viewpoint) = Viewpoint::of(slot.game(), player) else { break 'slots };
-                group.push(viewpoint);
-                if let Ok(whole) = <[_; OBSERVED_TOGETHER]>::try_from(&group[..]) {
-                    let out = &mut out[done * bytes_each..][..OBSERVED_TOGETHER * bytes_each];
-                    state::write_group(simd::level(), whole, out);
-                    done += OBSERVED_TOGETHER;
-                    group.clear();
-                }
-            }
+        let (mut done, mut next, rows) = (0, (0, 0), slots.len() * seats);
+        let mut take = || {
+            let (slot, player) = next;
+            next = if player + 1 == seats { (slot + 1, 0) } else { (slot, player + 1) };
+            Viewpoint::of(slots[slot].game(), player)
+        };
+        while done + 4 <= rows {
+            let (Some(a), Some(b), Some(c), Some(d)) = (take(), take(), take(), take()) else {
+                return done;
+            };
+            let out = &mut out[done * bytes_each..][..4 * bytes_each];
+            state::write_group(simd::level(), [a, b, c, d], out);
+            done += 4;
         }
-        for (&viewpoint, row) in group.iter().zip(done..) {
+        while done < rows
+            && let Some(viewpoint) = take()
+        {
             state::write_group(
                 simd::level(),
                 [viewpoint],
-                &mut out[row * bytes_each..][..bytes_each],
+                &mut out[done * bytes_each..][..bytes_each],
             );
+            done += 1;
         }
-        done + group.len()
+        done
     }
 
     /// Overwrites `out` with every player's `"state"`, in order, with no limit of sight.

@@ -2,7 +2,7 @@
 
 use super::error::require;
 use super::{Batch, EnvError, Observed, Report, Slot, Statistics};
-use crate::game::Input;
+use crate::game::{Input, MAX_PLAYERS};
 use crate::seeds;
 
 /// Slots that are stepped and then observed together, while they are in the fastest cache.
@@ -132,9 +132,13 @@ struct Stepping {
 }
 
 impl Stepping {
-    #[inline(never)]
     fn run(self, piece: &mut Piece) {
-        let (seats, bytes) = (self.seats, self.observation_bytes);
+        if self.seats == 1 { self.run_seats::<true>(piece) } else { self.run_seats::<false>(piece) }
+    }
+
+    #[inline(never)]
+    fn run_seats<const ONE: bool>(self, piece: &mut Piece) {
+        let (seats, bytes) = (if ONE { 1 } else { self.seats }, self.observation_bytes);
         for start in (0..piece.slots.len()).step_by(SLOTS_IN_CACHE) {
             let end = piece.slots.len().min(start + SLOTS_IN_CACHE);
             for index in start..end {
@@ -146,14 +150,16 @@ impl Stepping {
                 let (slot, rows) = (&mut piece.slots[index], index * seats..(index + 1) * seats);
                 if slot.has_ended() {
                     slot.restart(seeds::derive(slot.episode().seed()));
-                    report(slot, &mut piece.reports[rows], |_| 0.0);
+                    report(slot, &mut piece.reports[rows], &[0.0; MAX_PLAYERS]);
                     continue;
-                } else if seats == 1 {
+                } else if ONE {
                     let reward = slot.step(piece.actions[index]);
                     piece.reports[index] = slot.report(reward);
                 } else {
                     slot.step_all(&piece.actions[rows.clone()]);
-                    report(slot, &mut piece.reports[rows.clone()], |player| slot.reward_of(player));
+                    let mut rewards = [0.0; MAX_PLAYERS];
+                    slot.options().rewards(slot.episode(), &mut rewards[..seats]);
+                    report(slot, &mut piece.reports[rows.clone()], &rewards);
                 }
                 if slot.has_ended() {
                     let reports = &mut piece.reports[rows];
@@ -197,8 +203,8 @@ impl Stepping {
 }
 
 #[inline(always)]
-fn report(slot: &Slot, reports: &mut [Report], reward: impl Fn(usize) -> f64) {
-    for (player, report) in reports.iter_mut().enumerate() {
-        *report = slot.report_of(player, reward(player));
+fn report(slot: &Slot, reports: &mut [Report], rewards: &[f64; MAX_PLAYERS]) {
+    for (player, (report, &reward)) in reports.iter_mut().zip(rewards).enumerate() {
+        *report = slot.report_of(player, reward);
     }
 }

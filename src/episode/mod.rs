@@ -36,7 +36,7 @@ pub use sight::Sight;
 pub use tally::{Deaths, Tally, Terms};
 
 use crate::fast::{self, Lookahead};
-use crate::game::{Event, Game, Input, Listener, MAX_PLAYERS, Rules};
+use crate::game::{Event, Game, Input, Listener, MAX_PLAYERS, Players, Rules};
 use crate::seeds::{Purpose, Stream};
 
 /// How a game is cut into steps, and where its episode ends.
@@ -149,38 +149,59 @@ impl Episode {
     #[inline(always)]
     pub fn step(&mut self, level: Level, action: Input) -> Executed {
         match self.game.is_multiplayer() {
-            false => self.step_players::<true, 1>(level, [action])[0],
-            true => self.step_all(level, &[action])[0],
+            false => self.step_players(level, [action])[0],
+            true => {
+                let mut first = Executed::default();
+                self.step_all(level, &[action], |player, it| {
+                    first = if player == 0 { it } else { first }
+                });
+                first
+            }
         }
     }
 
-    /// As [`Episode::step`], with an action for each player, and what each executed.
-    #[inline(never)]
-    pub fn step_all(&mut self, level: Level, actions: &[Input]) -> [Executed; MAX_PLAYERS] {
+    /// As [`Episode::step`], with an action for each player. `each` is told what each executed.
+    #[inline(always)]
+    pub fn step_all(&mut self, level: Level, actions: &[Input], each: impl FnMut(usize, Executed)) {
+        match self.game.players().len() {
+            1 => self.step_and_tell::<1>(level, actions, each),
+            2 => self.step_and_tell::<2>(level, actions, each),
+            _ => self.step_and_tell::<MAX_PLAYERS>(level, actions, each),
+        }
+    }
+
+    #[inline(always)]
+    fn step_and_tell<const N: usize>(
+        &mut self,
+        level: Level,
+        actions: &[Input],
+        mut each: impl FnMut(usize, Executed),
+    ) {
         let actions = core::array::from_fn(|it| actions.get(it).copied().unwrap_or_default());
-        if self.game.is_multiplayer() {
-            return self.step_players::<false, MAX_PLAYERS>(level, actions);
-        }
-        let mut executed = [Executed::default(); MAX_PLAYERS];
-        executed[0] = self.step_players::<true, 1>(level, [actions[0]])[0];
-        executed
+        let executed = self.step_out_of_line::<N>(level, actions);
+        (0..self.players::<N>()).for_each(|player| each(player, executed[player]));
     }
 
-    #[inline(always)]
-    fn players<const SOLO: bool>(&self) -> usize {
-        if SOLO { 1 } else { self.game.players().len() }
-    }
-
-    /// The step is played in stretches through which no player's input changes.
-    #[inline(always)]
-    fn step_players<const SOLO: bool, const N: usize>(
+    #[inline(never)]
+    fn step_out_of_line<const N: usize>(
         &mut self,
         level: Level,
         actions: [Input; N],
     ) -> [Executed; N] {
+        self.step_players(level, actions)
+    }
+
+    #[inline(always)]
+    fn players<const N: usize>(&self) -> usize {
+        fast::players::<N>(&self.game).len()
+    }
+
+    /// The step is played in stretches through which no player's input changes.
+    #[inline(always)]
+    fn step_players<const N: usize>(&mut self, level: Level, actions: [Input; N]) -> [Executed; N] {
         let StepSettings { frameskip, tick_limit, stickiness, .. } = self.settings;
         let ticks = frameskip.min(tick_limit.saturating_sub(self.game.tick() as u32));
-        let (mut executed, players) = ([Executed::default(); N], self.players::<SOLO>());
+        let (mut executed, players) = ([Executed::default(); N], self.players::<N>());
         for (player, executed) in executed[..players].iter_mut().enumerate() {
             self.seats[player].tally.step = Terms::default();
             if stickiness > 0 {
@@ -196,7 +217,7 @@ impl Episode {
                     (*input, until) = (stuck.0, until.min(stuck.1));
                 }
             }
-            played += self.hold::<SOLO, N>(level, inputs, until - played);
+            played += self.hold::<N>(level, inputs, until - played);
             if self.terminated {
                 break;
             }
@@ -211,32 +232,27 @@ impl Episode {
 
     /// Holds `inputs` for `ticks`, or until the episode terminates, and says for how many.
     #[inline(always)]
-    fn hold<const SOLO: bool, const N: usize>(
-        &mut self,
-        level: Level,
-        inputs: [Input; N],
-        ticks: u32,
-    ) -> u32 {
-        let players = self.players::<SOLO>();
+    fn hold<const N: usize>(&mut self, level: Level, inputs: [Input; N], ticks: u32) -> u32 {
+        let players = self.players::<N>();
         for (seat, input) in self.seats[..players].iter_mut().zip(inputs) {
             seat.last_input = Some(input);
         }
         match self.settings.counts_near_misses {
-            true => self.play_counting_near_misses::<SOLO, N>(level, inputs, ticks),
-            false => self.play::<SOLO, N>(level, inputs, ticks),
+            true => self.play_counting_near_misses::<N>(level, inputs, ticks),
+            false => self.play::<N>(level, inputs, ticks),
         }
     }
 
     #[inline(never)]
-    fn play_counting_near_misses<const SOLO: bool, const N: usize>(
+    fn play_counting_near_misses<const N: usize>(
         &mut self,
         level: Level,
         inputs: [Input; N],
         ticks: u32,
     ) -> u32 {
         for played in 1..=ticks {
-            self.play::<SOLO, N>(level, inputs, 1);
-            for player in 0..self.players::<SOLO>() {
+            self.play::<N>(level, inputs, 1);
+            for player in 0..self.players::<N>() {
                 self.seats[player].tally.step.near_misses +=
                     near_misses::count(&self.game, player, 1);
             }
@@ -248,23 +264,18 @@ impl Episode {
     }
 
     #[inline(always)]
-    fn play<const SOLO: bool, const N: usize>(
-        &mut self,
-        level: Level,
-        inputs: [Input; N],
-        ticks: u32,
-    ) -> u32 {
-        dispatch!(level, simd => self.play_with::<SOLO, N, _>(simd, inputs, ticks))
+    fn play<const N: usize>(&mut self, level: Level, inputs: [Input; N], ticks: u32) -> u32 {
+        dispatch!(level, simd => self.play_with::<N, _>(simd, inputs, ticks))
     }
 
     #[inline(always)]
-    fn play_with<const SOLO: bool, const N: usize, S: Simd>(
+    fn play_with<const N: usize, S: Simd>(
         &mut self,
         simd: S,
         inputs: [Input; N],
         ticks: u32,
     ) -> u32 {
-        let players = self.players::<SOLO>();
+        let players = self.players::<N>();
         let Self { game, lookahead, seats, settings, .. } = self;
         let mut is_terminal = false;
         let go_on = |game: &Game, Seats(seats): &mut Seats, ticks: u32| {
@@ -280,7 +291,7 @@ impl Episode {
         };
         let (input_at, seats) =
             (move |_, player| inputs[player], &mut Seats(&mut seats[..players]));
-        let played = fast::play::<SOLO, S, _>(simd, game, lookahead, ticks, input_at, seats, go_on);
+        let played = fast::play::<N, S, _>(simd, game, lookahead, ticks, input_at, seats, go_on);
         self.terminated = is_terminal;
         played
     }
@@ -326,23 +337,25 @@ impl Episode {
         Sight::through_as(self.settings.sight, &self.game, player, observer)
     }
 
-    /// A player's reward for the last step: its own terms by `weights`, and its share of the others'.
+    /// Each player's reward for the last step: its own terms by `weights`, and its share of the
+    /// others'. `out` has a place for each player, or for as many of the first as are wanted.
     #[inline(always)]
-    pub fn reward(&self, weights: &Reward, sharing: Sharing, player: usize) -> f64 {
-        let of = |player: usize| weights.of(&self.tally_of(player).step);
-        if !self.game.is_multiplayer() {
-            return of(player);
+    pub fn rewards(&self, weights: &Reward, sharing: Sharing, out: &mut [f64]) {
+        let (players, params) = (self.game.players().len(), self.game.params());
+        if players == 1 {
+            return out.fill(weights.of(&self.tally().step));
         }
-        let opponents = self.tally_of(player).opponents;
-        let (mut teammates_sum, mut opponents_sum) = (0.0, 0.0);
-        for other in (0..self.game.players().len()).filter(|&other| other != player) {
-            *if opponents.contains(other) { &mut opponents_sum } else { &mut teammates_sum } +=
-                of(other);
+        let mut own = [0.0; MAX_PLAYERS];
+        for (own, seat) in own.iter_mut().zip(&self.seats[..players]) {
+            *own = weights.of(&seat.tally.step);
         }
-        let other_teams = f64::from(self.game.params().teams.max(2) - 1);
-        of(player)
-            + sharing.teammates * teammates_sum
-            + sharing.opponents * opponents_sum / other_teams
+        let sum = |of: Players| of.iter().fold(0.0, |sum, player| sum + own[player % MAX_PLAYERS]);
+        let other_teams = f64::from(params.teams.max(2) - 1);
+        for (player, reward) in out.iter_mut().enumerate() {
+            let teammates = sum(params.team_with(player) - Players::only(player));
+            let opponents = sum(params.opponents_of(player)) / other_teams;
+            *reward = own[player] + sharing.teammates * teammates + sharing.opponents * opponents;
+        }
     }
 
     /// Has the tally count near misses from now on.

@@ -10,7 +10,7 @@ use super::state::{Seen, Viewpoint, features, length_per_tick};
 use super::status::{Eye, MOST_LIVES_SHOWN};
 use crate::fast::lanes::{Circles, LANES};
 use crate::game::units::DIRECTION_SCALE;
-use crate::game::{Body, Game, MAX_PLAYERS, MAX_SHOTS, Position, Vector};
+use crate::game::{Body, Game, MAX_PLAYERS, MAX_SHOTS, Owner, Players, Position, Standing, Vector};
 
 /// A lead of this many ships is ½, and so is one of this many points.
 const HALF_LEADS: [f32; 2] = [1.0, 500.0];
@@ -25,8 +25,10 @@ pub(super) fn write(level: Level, viewpoint: Viewpoint, shot_rows: usize, out: &
 type Float = [u8; 4];
 
 #[inline(always)]
-fn put(out: &mut [Float], at: usize, values: &[f32]) {
-    out[at..][..values.len()].copy_from_slice(bytemuck::cast_slice(values));
+fn put<const N: usize>(out: &mut [Float], values: &[f32; N]) {
+    for (out, value) in out[..N].iter_mut().zip(values) {
+        *out = value.to_ne_bytes();
+    }
 }
 
 /// Keeps a short list in order, with no call and few branches.
@@ -41,55 +43,64 @@ fn insert<const N: usize>(sorted: &mut ArrayVec<u64, N>, mut key: u64) {
 #[inline(always)]
 fn write_with<S: Simd>(simd: S, viewpoint: Viewpoint, shot_rows: usize, out: &mut [Float]) {
     let Viewpoint { game, player, .. } = viewpoint;
-    let (params, count, eye) =
-        (game.params(), game.players().len(), Eye::of(game.player_at(player)));
-    put(out, 0, &status(game, player));
+    let (params, eye) = (game.params(), Eye::of(game.player_at(player)));
+    let (head, out) = out.split_at_mut(STATUS.end);
+    let (shots_out, ships_out) = out.split_at_mut(shot_rows * FEATURES);
+    let shots_out = shots_out.as_chunks_mut::<FEATURES>().0;
+    let ships_out = ships_out.as_chunks_mut::<SHIP_FEATURES>().0;
+    put(head, &status(game, player));
 
     // Each key has an index in its low byte, and what it is sorted by above that.
     let square = |position: Position| (position - eye.position).length_squared() as u64;
+    let (all, threats) = (game.shot_columns(), params.deadly_to(player) - Players::only(player));
     let mut shots = ArrayVec::<_, MAX_SHOTS>::new();
-    for (index, shot) in game.shots().enumerate() {
-        if game.is_threat_to(player, &shot) {
-            insert(&mut shots, square(shot.body.position) << 8 | index as u64);
+    for (index, tag) in all.tags[..all.len()].iter().enumerate() {
+        if (tag.owner == Owner::Ship) & threats.contains(usize::from(tag.player) % MAX_PLAYERS) {
+            insert(&mut shots, square(all.positions[index]) << 8 | index as u64);
         }
     }
-    let seat = |after: usize| player + after - if player + after < count { 0 } else { count };
-    let mut ships = ArrayVec::<_, MAX_PLAYERS>::new();
+    let (mut ships, count) = (ArrayVec::<_, MAX_PLAYERS>::new(), game.players().len());
     for after in 1..count {
-        let is_teammate = params.team_of(after) == 0;
-        let far = game.player_at(seat(after)).ship.map_or(1 << 32, |ship| square(ship.position()));
-        insert(&mut ships, u64::from(is_teammate) << 48 | far << 8 | after as u64);
+        let other = player + after - if player + after < count { 0 } else { count };
+        let side = u64::from(params.team_with(player).contains(other));
+        let far = game.player_at(other).ship.map_or(1 << 32, |ship| square(ship.position()));
+        insert(&mut ships, side << 56 | far << 16 | (after << 8 | other) as u64);
     }
-    let first_ship = STATUS.end + shot_rows * FEATURES;
-    ships.truncate((out.len() - first_ship) / SHIP_FEATURES);
-    shots.truncate(shot_rows);
+    let index = |key: u64| usize::from(key as u8);
 
-    let (life_scale, total) = (length_per_tick(game), ships.len() + shots.len());
-    for first in (0..total).step_by(LANES) {
-        let places = first..total.min(first + LANES);
+    // The ships share the first block with the nearest shots.
+    let mut ships = &ships[..ships.len().min(ships_out.len())];
+    let shots = &shots[..shots.len().min(shots_out.len())];
+    let mut shots = shots.iter().zip(shots_out);
+    while !ships.is_empty() || shots.len() > 0 {
         let mut block = Block::default();
-        for place in places.clone() {
-            let body = match ships.get(place) {
-                Some(&key) => game.player_at(seat(key as u8 as usize)).ship.map(|it| it.body()),
-                None => {
-                    let shot = game.shot(shots[place - ships.len()] as u8 as usize);
-                    let radius = (i32::from(shot.ticks_left) * life_scale) >> 16;
-                    Some(Body { radius: radius as u16, ..shot.body })
-                }
-            };
-            body.into_iter().for_each(|body| block.set(place % LANES, body));
+        for (lane, &key) in ships.iter().enumerate() {
+            if let Some(ship) = &game.player_at(index(key)).ship {
+                block.set(lane, ship.body());
+            }
+        }
+        let mut places = ArrayVec::<_, LANES>::new();
+        for (lane, (&key, out)) in (ships.len()..LANES).zip(&mut shots) {
+            let shot = game.shot(index(key));
+            let radius = (i32::from(shot.ticks_left) * length_per_tick(game)) >> 16;
+            block.set(lane, Body { radius: radius as u16, ..shot.body });
+            places.push(out);
         }
         let rows = features(&Seen::new(block.circles(simd), &eye), &eye).map(|row| row.to_array());
-        for place in places {
-            let seen: [f32; FEATURES] = core::array::from_fn(|row| rows[row][place % LANES]);
-            let Some(&key) = ships.get(place) else {
-                put(out, STATUS.end + (place - ships.len()) * FEATURES, &seen);
-                continue;
-            };
-            let (at, other) = (first_ship + place * SHIP_FEATURES, seat(key as u8 as usize));
-            put(out, at, &seen);
-            put(out, at + FEATURES, &about(game, other, key >> 48 == 1, &eye, [seen[0], seen[1]]));
+        let seen =
+            |lane: usize| -> [f32; FEATURES] { core::array::from_fn(|it| rows[it][lane % LANES]) };
+        for (lane, (&key, out)) in ships.iter().zip(ships_out.iter_mut()).enumerate() {
+            let seen = seen(lane);
+            put(out, &seen);
+            put(
+                &mut out[FEATURES..],
+                &about(game, index(key), key >> 56 == 1, &eye, [seen[0], seen[1]]),
+            );
         }
+        for (lane, out) in (ships.len()..).zip(&mut places) {
+            put(&mut out[..], &seen(lane));
+        }
+        ships = &[];
     }
 }
 
@@ -130,11 +141,13 @@ fn share(part: u16, whole: u16) -> f32 {
 #[inline(always)]
 fn status(game: &Game, player: usize) -> [f32; STATUS.end] {
     let (params, now) = (game.params(), game.tick());
-    let (team, mut best) = (params.team_of(player), [0; 2]);
-    let own = game.standing(team);
-    for other in (0..params.teams.into()).filter(|&other| other != team) {
-        let standing = game.standing(other);
-        best = [best[0].max(standing.lives), best[1].max(standing.score)];
+    let (mut own, mut best) = (Standing::default(), [0; 2]);
+    for team in 0..params.teams.into() {
+        let standing = game.standing(team);
+        match params.team_with(team).contains(player) {
+            true => own = standing,
+            false => best = [best[0].max(standing.lives), best[1].max(standing.score)],
+        }
     }
     let lead = |index: usize, own: u64| {
         let lead = own.wrapping_sub(best[index]) as i64 as f32;

@@ -126,7 +126,7 @@ pub struct Tally {
     /// 1 once the player's team has won, −1 once another has, and otherwise 0.
     pub result: i8,
     player: u8,
-    pub(super) opponents: Players,
+    opponents: Players,
 }
 
 impl Tally {

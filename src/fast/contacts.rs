@@ -3,14 +3,13 @@
 //! Each circle is put where it will be halfway through those ticks, and swollen by as far as it can
 //! be from there. If none touch even so, none will.
 
-use arrayvec::ArrayVec;
 use fearless_simd::{Simd, mask32x16, prelude::*};
 
 use super::lanes::{self, Circles};
 use super::players;
 use crate::game::rules::DRAG_SCALE;
 use crate::game::units::FINE_BITS;
-use crate::game::{Body, Game, MAX_PLAYERS, Owner, Params, Ship, Vector};
+use crate::game::{Body, Game, Owner, Params, Ship, Vector};
 
 /// Covers the rounding of the ship's fine units to the common ones, over a window.
 const ROUNDING: u32 = 8;
@@ -35,7 +34,7 @@ fn swerve(ship: &Ship, params: &Params, ticks: u32) -> u32 {
 /// `None` only if nothing touches after any of the next `ticks` quiet ticks; with 0, now. Otherwise
 /// a bit for each rock that may be touched.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
-pub(super) fn suspects<const SOLO: bool, S: Simd>(simd: S, game: &Game, ticks: u32) -> Option<u64> {
+pub(super) fn suspects<const N: usize, S: Simd>(simd: S, game: &Game, ticks: u32) -> Option<u64> {
     let params = game.params();
     let (middle, spread) = (ticks.div_ceil(2), ticks / 2);
     let halfway =
@@ -44,9 +43,10 @@ pub(super) fn suspects<const SOLO: bool, S: Simd>(simd: S, game: &Game, ticks: u
         halfway(Body { radius: ship.radius + swerve(ship, params, ticks) as u16, ..ship.body() })
     };
     let (ship, saucer) = (game.ship().map(swerving), game.saucer().map(|it| halfway(it.body)));
-    let mut more_ships = ArrayVec::<Body, MAX_PLAYERS>::new();
-    for player in &players::<SOLO>(game)[1..] {
-        more_ships.extend(player.ship.as_ref().map(swerving));
+    let mut more_ships = [None; N];
+    let more_ships = &mut more_ships[..players::<N>(game).len() - 1];
+    for (place, player) in more_ships.iter_mut().zip(&players::<N>(game)[1..]) {
+        *place = player.ship.as_ref().map(swerving);
     }
     // The first ship and the saucer have code of their own, so that they can stay in registers.
     macro_rules! for_each_craft {
@@ -57,7 +57,7 @@ pub(super) fn suspects<const SOLO: bool, S: Simd>(simd: S, game: &Game, ticks: u
             if let Some($craft) = saucer {
                 $body;
             }
-            for &$craft in &more_ships {
+            for &$craft in more_ships.iter().flatten() {
                 $body;
             }
         };
@@ -96,15 +96,18 @@ pub(super) fn suspects<const SOLO: bool, S: Simd>(simd: S, game: &Game, ticks: u
     }
     let do_hulls_kill = params.hulls_kill_opponents | params.hulls_kill_teammates;
     for (index, &one) in more_ships.iter().enumerate() {
+        let Some(one) = one else { continue };
         near |= saucer.map_or(0, |saucer| meet(one, saucer));
-        for &other in ship.iter().chain(&more_ships[..index]).filter(|_| do_hulls_kill) {
+        for &other in
+            ship.iter().chain(more_ships[..index].iter().flatten()).filter(|_| do_hulls_kill)
+        {
             near |= meet(one, other);
         }
     }
     // Few rules let shots collide, so those are left to the rules while two sides may have some.
     if params.shots_collide {
         let saucers = lanes::shots_of(simd, game.shot_columns(), Owner::Saucer, 0);
-        near |= u64::from((saucers != 0 || !SOLO) && saucers != shots.live);
+        near |= u64::from((saucers != 0 || N > 1) && saucers != shots.live);
     }
     (near | near_rocks != 0).then_some(near_rocks)
 }

@@ -1,13 +1,14 @@
 //! The fast path: the same game as [`Game::plain_tick`], in fewer instructions.
 //!
-//! It saves work in two ways. Ticks in which nothing can happen but flight are played several at a
-//! time (`quiet`), and in the others the search for contacts is left out when vector instructions
+//! It saves work in two ways. Ticks in which nothing can happen but flight, and in the last a shot's
+//! expiry, are played several at a time (`quiet`), and in the others the search for contacts is left out when vector instructions
 //! show that it would find none (`contacts`). Every event comes from the rules.
 //!
 //! No rule has anything to tell it or to invalidate: what it knows, its [`Lookahead`], lasts only
 //! through ticks that it plays itself. Under a rule that is not in [`KNOWN_TAGS`] it takes no short cut.
 //!
-//! One source serves one player and several. `SOLO` says that there is one, and compiles the rest away.
+//! One source serves any number of players. Its `N` is that number, so that loops over them compile
+//! away, or `MAX_PLAYERS` for any number.
 //!
 //! Vector code must be inlined into `dispatch!` to get its SIMD level. On wasm it need not be, and
 //! the largest pieces are not: they may become scalar code, which would take minutes to compile.
@@ -26,7 +27,7 @@ use fearless_simd::Simd;
 use crate::game::{Game, Input, Listener, MAX_PLAYERS, Player};
 
 /// A bit at the tag of each rule that `quiet` and `contacts` allow for.
-const KNOWN_TAGS: u128 = (1 << 68) - 1;
+const KNOWN_TAGS: u128 = (1 << 69) - 1;
 /// The ticks that it looks ahead. Over more, the circles swell until something is always near.
 const WINDOW_TICKS: u32 = 4;
 
@@ -44,7 +45,7 @@ pub(crate) struct Lookahead {
 ///
 /// `go_on` is called after each tick or run of quiet ticks, with its length, and can end the play.
 #[inline(always)]
-pub(crate) fn play<const SOLO: bool, S: Simd, L: Listener>(
+pub(crate) fn play<const N: usize, S: Simd, L: Listener>(
     simd: S,
     game: &mut Game,
     lookahead: &mut Lookahead,
@@ -56,17 +57,20 @@ pub(crate) fn play<const SOLO: bool, S: Simd, L: Listener>(
     let mut played = 0;
     while played < ticks {
         let inputs = |tick, player| input_at(played + tick, player);
-        let quiet = lookahead.quiet_ticks::<SOLO, S>(simd, game, ticks - played, inputs);
+        let quiet = lookahead.quiet_ticks::<N, S>(simd, game, ticks - played, inputs);
         match quiet {
             0 => {
-                let (mut all, count) = ([Input::empty(); MAX_PLAYERS], players::<SOLO>(game).len());
+                let (mut all, count) = ([Input::empty(); N], players::<N>(game).len());
                 (0..count).for_each(|player| all[player] = inputs(0, player));
-                let suspects = move |game: &Game| suspects_now::<SOLO, S>(simd, game);
+                let suspects = move |game: &Game| suspects_now::<N, S>(simd, game);
                 game.tick_with(&all[..count], events, &suspects);
             }
             // The usual length is compiled as a constant.
-            WINDOW_TICKS => quiet::fly::<SOLO, S>(simd, game, WINDOW_TICKS, inputs),
-            _ => quiet::fly::<SOLO, S>(simd, game, quiet, inputs),
+            WINDOW_TICKS => quiet::fly::<N, S>(simd, game, WINDOW_TICKS, inputs),
+            _ => quiet::fly::<N, S>(simd, game, quiet, inputs),
+        }
+        if quiet > 0 && quiet::ticks_to_expiry(game) == 0 {
+            game.expire_shots(events);
         }
         played += quiet.max(1);
         if !go_on(game, events, quiet.max(1)) {
@@ -77,22 +81,22 @@ pub(crate) fn play<const SOLO: bool, S: Simd, L: Listener>(
 }
 
 #[inline(always)]
-fn players<const SOLO: bool>(game: &Game) -> &[Player] {
-    if SOLO { core::slice::from_ref(game.player()) } else { game.players() }
+pub(crate) fn players<const N: usize>(game: &Game) -> &[Player] {
+    if N < MAX_PLAYERS { &game.seats()[..N] } else { game.players() }
 }
 
 /// Only several ships can have more shots in flight than one block holds, and seldom do.
 #[inline(always)]
-fn can_take_short_cuts<const SOLO: bool>(game: &Game) -> bool {
+fn can_take_short_cuts<const N: usize>(game: &Game) -> bool {
     game.params().changed_tags & !KNOWN_TAGS == 0
-        && (SOLO || game.shot_columns().len() <= lanes::LANES)
+        && (N == 1 || game.shot_columns().len() <= lanes::LANES)
 }
 
-fn suspects_now<const SOLO: bool, S: Simd>(simd: S, game: &Game) -> Option<u64> {
+fn suspects_now<const N: usize, S: Simd>(simd: S, game: &Game) -> Option<u64> {
     simd.vectorize(
         #[inline(always)]
-        || match can_take_short_cuts::<SOLO>(game) {
-            true => contacts::suspects::<SOLO, S>(simd, game, 0),
+        || match can_take_short_cuts::<N>(game) {
+            true => contacts::suspects::<N, S>(simd, game, 0),
             false => Some(u64::MAX),
         },
     )
@@ -101,24 +105,24 @@ fn suspects_now<const SOLO: bool, S: Simd>(simd: S, game: &Game) -> Option<u64> 
 impl Lookahead {
     /// Moves on over as many of the next `most` ticks as are quiet, or else over one that is not.
     #[inline(always)]
-    fn quiet_ticks<const SOLO: bool, S: Simd>(
+    fn quiet_ticks<const N: usize, S: Simd>(
         &mut self,
         simd: S,
         game: &Game,
         most: u32,
         input_at: impl Fn(u32, usize) -> Input,
     ) -> u32 {
-        if self.near_ticks == 0 && can_take_short_cuts::<SOLO>(game) {
+        if self.near_ticks == 0 && can_take_short_cuts::<N>(game) {
             // The run ends before a press of FIRE or HYPERSPACE, so that its first inputs tell.
             let (first, mut most) = (|player| input_at(0, player), most.min(WINDOW_TICKS));
-            for player in 0..players::<SOLO>(game).len() {
+            for player in 0..players::<N>(game).len() {
                 let released = (Input::FIRE | Input::HYPERSPACE) - first(player);
                 let is_pressed = |&tick: &u32| input_at(tick, player).intersects(released);
                 most = (1..most).find(is_pressed).unwrap_or(most);
             }
-            let ticks = quiet::ticks_before_timers::<SOLO, S>(simd, game, first, most) as u8;
+            let ticks = quiet::ticks_before_timers::<N, S>(simd, game, first, most) as u8;
             if ticks > self.clear_ticks {
-                match contacts::suspects::<SOLO, S>(simd, game, WINDOW_TICKS) {
+                match contacts::suspects::<N, S>(simd, game, WINDOW_TICKS) {
                     None => self.clear_ticks = WINDOW_TICKS as u8,
                     Some(_) => self.near_ticks = ticks.max(2),
                 }

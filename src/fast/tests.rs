@@ -19,9 +19,10 @@ fn play_fast(
     let (mut events, mut lengths) = (Vec::new(), Vec::new());
     let note = |_: &Game, _: &mut Vec<Event>, length| (lengths.push(length), true).1;
     let (ticks, input_at) = (inputs.len() as u32, |tick: u32, it: usize| inputs[tick as usize][it]);
-    dispatch!(level, simd => match game.is_multiplayer() {
-        false => play::<true, _, _>(simd, game, lookahead, ticks, input_at, &mut events, note),
-        true => play::<false, _, _>(simd, game, lookahead, ticks, input_at, &mut events, note),
+    dispatch!(level, simd => match game.players().len() {
+        1 => play::<1, _, _>(simd, game, lookahead, ticks, input_at, &mut events, note),
+        2 if ticks % 2 == 0 => play::<2, _, _>(simd, game, lookahead, ticks, input_at, &mut events, note),
+        _ => play::<MAX_PLAYERS, _, _>(simd, game, lookahead, ticks, input_at, &mut events, note),
     });
     (events, lengths)
 }

@@ -35,9 +35,9 @@ impl Game {
         self.winners
     }
 
-    /// The sums over a team's players.
+    /// The sums over a team's players. A team has the number of its first player.
     pub fn standing(&self, team: usize) -> Standing {
-        let members = self.players().iter().skip(team).step_by(self.params.teams.into());
+        let members = self.params.team_with(team).iter().map(|player| self.player_at(player));
         members.fold(Standing::default(), |sum, player| Standing {
             lives: sum.lives + u64::from(player.lives),
             score: sum.score + player.score,

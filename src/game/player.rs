@@ -139,6 +139,9 @@ impl Game {
         }
         let (by, credit) = (cause.map(|it| it.kind), cause.map(|it| it.credit).unwrap_or_default());
         events.hear(Event::ShipLost { body: ship.body(), player, by, credit, points });
+        if !self.params.shots_outlive_ship {
+            self.expire_shots_of(player, events);
+        }
     }
 
     /// Adds to a player's ships. One who had none left is back after the usual delay.

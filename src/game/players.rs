@@ -90,6 +90,11 @@ impl Game {
         &self.players[..self.player_count()]
     }
 
+    /// The players, and then unused places.
+    pub(crate) fn seats(&self) -> &[Player; MAX_PLAYERS] {
+        &self.players
+    }
+
     /// One player, whose number is below [`MAX_PLAYERS`].
     pub(crate) fn player_at(&self, player: usize) -> &Player {
         &self.players[player % MAX_PLAYERS]

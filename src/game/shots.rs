@@ -121,7 +121,7 @@ impl Game {
     }
 
     /// All shots live equally long, so the oldest is always the first to expire.
-    pub(super) fn expire_shots(&mut self, events: &mut dyn Listener) {
+    pub(crate) fn expire_shots(&mut self, events: &mut dyn Listener) {
         loop {
             let Some(Shot { body, owner, player, ticks_left: 0 }) = self.shots().next() else {
                 return;
@@ -129,6 +129,17 @@ impl Game {
             self.shots.remove(1);
             events.hear(Event::ShotExpired { body, owner, player });
         }
+    }
+
+    pub(super) fn expire_shots_of(&mut self, player: usize, events: &mut dyn Listener) {
+        let mut gone = 0;
+        for (index, Shot { body, owner, player: firer, .. }) in self.shots().enumerate() {
+            if (owner, firer) == (Owner::Ship, player) {
+                events.hear(Event::ShotExpired { body, owner, player });
+                gone |= 1 << index;
+            }
+        }
+        self.shots.remove(gone);
     }
 
     pub(super) fn end_shots(&mut self, victims: &Victims<MAX_SHOTS>, events: &mut dyn Listener) {

@@ -17,13 +17,14 @@ from .. import simd_level
 from .._commands import installer
 from .cases import Case, Work, our_cases
 from .peers import installed_peers
+from .players import player_cases
 
 
 def run(
     *, rounds: int, seconds: float, all: bool = False, only: str | None = None, json: bool = False
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        cases = our_cases(Path(scratch))
+        cases = our_cases(Path(scratch)) + player_cases()
         if only is not None:
             cases = [case for case in cases if only in case.name]
         elif not all:
@@ -90,7 +91,7 @@ def _print_table(
     width = max(len(row["name"]) for row in rows)
     for row in rows:
         ratio = f"{_two_digits(row['ratio']):>9}x {row['yardstick']}" if row["ratio"] else ""
-        rate = f"{_two_digits(row['per_second']):>13} {row['unit'] + '/s':<9}"
+        rate = f"{_two_digits(row['per_second']):>13} {row['unit'] + '/s':<13}"
         print(f"{row['name']:<{width}} {rate} {ratio}".rstrip())
     if not has_peers:
         print(f"For ratios to ALE: {installer('bench')}")

@@ -48,11 +48,11 @@ class Case:
     is_headline: bool = False
 
 
-def step_vector(envs: Any, steps: int, warm_steps: int = 0) -> Work:
+def step_vector(envs: Any, steps: int, warm_steps: int = 0, players: int = 1) -> Work:
     """``steps`` at each call, with too many different actions for a processor to learn."""
     calls = max(2, min(64, 2**20 // (steps * envs.num_envs)))
-    rng, shape = np.random.default_rng(0), (calls, steps, envs.num_envs)
-    is_continuous = isinstance(envs.action_space, gym.spaces.Box)
+    rng, shape = np.random.default_rng(0), (calls, steps, envs.num_envs, *[players] * (players > 1))
+    is_continuous = np.issubdtype(envs.action_space.dtype, np.floating)
     blocks: Any = (
         rng.uniform(-1, 1, (*shape, 4)).astype("f4")
         if is_continuous
@@ -68,7 +68,7 @@ def step_vector(envs: Any, steps: int, warm_steps: int = 0) -> Work:
             result = envs.step(action)
             if is_manual and (ended := result[2] | result[3]).any():
                 envs.reset(options={"reset_mask": ended})
-        return steps * int(envs.num_envs)
+        return steps * players * int(envs.num_envs)
 
     for _ in range(warm_steps // steps):
         work()

@@ -16,6 +16,7 @@ from .cases import (
     step_single,
     step_vector,
 )
+from .players import MPE, step_parallel
 
 ALE_FRAMESKIP = 4
 
@@ -51,7 +52,17 @@ def _envpool() -> Work:
     return step_vector(envs, 4)
 
 
+def _simple_tag() -> Work:
+    from mpe2 import simple_tag_v3
+
+    return step_parallel(simple_tag_v3.parallel_env(), 25)
+
+
 def installed_peers() -> list[Case]:
+    return _ale_peers() + [Case(MPE, _simple_tag)] * bool(importlib.util.find_spec("mpe2"))
+
+
+def _ale_peers() -> list[Case]:
     if importlib.util.find_spec("ale_py") is None:
         return []
     import ale_py

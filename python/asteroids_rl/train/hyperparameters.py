@@ -81,6 +81,8 @@ def defaults(
         changes = {"num_envs": 64, "minibatch": 256, "learning_rate": 0.002, "hidden": 128}
     elif obs_type == "full_state":
         changes["shots"] = min(rules["saucer_shots"], 4)
+    if rules["players"] > 1 and obs_type != "pixels":
+        changes |= {"shots": 3, "rocks": 5}
     if options.keys() & {"sight_radius", "sight_angle"}:
         changes["memory"] = 64
     return Hyperparameters().changed(changes)

@@ -135,6 +135,7 @@ class StateNetwork(Network):
         obs_type: str = "state",
         size: int = layout.STATE_SIZE,
         has_saucer: bool = True,
+        players: int = 1,
     ) -> None:
         super().__init__(settings, actions)
         self.obs_type, self.size = obs_type, size
@@ -150,16 +151,26 @@ class StateNetwork(Network):
             rocks, end = table(layout.FULL_ROCKS), layout.FULL_STATE_SIZE
         enemies, rocks = enemies[: has_saucer * (1 + settings.shots)], rocks[: settings.rocks]
         # The saucer, its shots and the nearest rocks, with two flags for their kinds.
-        self.objects = np.concatenate([enemies, rocks])
+        objects = [*enemies, *rocks]
         kinds = [[1, 0], *[[0, 1]] * settings.shots][: len(enemies)] + [[0, 0]] * len(rocks)
-        self.kinds = np.array(kinds, np.float32)
         # The trunk also sees the status, the saucer, the two nearest rocks and any drawn rules.
-        shown, rules = [*enemies[:1], *rocks[:2]], np.arange(end, size)
-        self.direct = np.concatenate([np.arange(size)[layout.STATUS], *shown, rules])
+        shown, plain = [*enemies[:1], *rocks[:2]], [np.arange(0)]
+        if players > 1:
+            # Other players' shots count as the saucer's. Their ships go straight to the trunk.
+            others = layout.others(obs_type, players)
+            standing, shots, ships = (np.arange(size)[part] for part in others)
+            shots = shots.reshape(-1, layout.FEATURES)[: settings.shots]
+            ships = ships.reshape(-1, layout.PLAYER_FEATURES)
+            objects, kinds = [*objects, *shots], kinds + [[0, 1]] * len(shots)
+            shown += [*shots[:1], *ships[:, : layout.FEATURES]]
+            plain, end = [standing, *ships[:, layout.FEATURES :]], others.players.stop
+        self.objects, self.kinds = np.array(objects), np.array(kinds, np.float32)
+        unscaled = np.concatenate([*plain, np.arange(end, size)])
+        self.direct = np.concatenate([np.arange(size)[layout.STATUS], *shown, unscaled])
         scales: list[Any] = [
             self.STATUS_SCALE,
             *[self.OBJECT_SCALE] * len(shown),
-            np.ones(len(rules)),
+            np.ones(len(unscaled)),
         ]
         self.direct_scale = np.concatenate(scales).astype(np.float32)
         self._read = np.concatenate([self.direct, *self.objects])
@@ -236,6 +247,7 @@ def for_envs(
     obs_type, size = envs.options["obs_type"], envs.single_observation_space.shape[0]
     if obs_type == "pixels":
         return PixelNetwork(settings, actions)
-    # Checkpoints for "state" have a place for the saucer, whatever the rules.
+    # One ship's checkpoints for "state" have a place for the saucer, whatever the rules.
     may_come = rules["saucer"] or "saucer" in envs.options.get("random_rules", {})
-    return StateNetwork(settings, actions, obs_type, size, may_come or obs_type == "state")
+    has_saucer = may_come or (obs_type == "state" and envs.players == 1)
+    return StateNetwork(settings, actions, obs_type, size, has_saucer, envs.players)

@@ -17,6 +17,8 @@ MAX_SEEDS = 1000
 OBS_TYPES = ["state", "full_state", "pixels"]
 # Points alone would favour the saucer fifty to one over a large rock, and say nothing of dying.
 SHAPED_REWARD = {"points": 0.002, "rocks_hit": 0.4, "ships_lost": -8.0}
+# A win alone comes too late to learn from. Rocks decide only the games that ships leave level.
+FIGHTING_REWARD = {"rocks_hit": 0.05, "ships_lost": -2.0, "kills": 0.5, "wins": 2.0}
 _NETWORKS_NEED: dict[str, list[Any]] = {
     "action_set": ["ale", "continuous"],
     "screen_size": [84],
@@ -69,6 +71,15 @@ def seeds(first: object, count: object) -> range:
     return range(start, start + number)
 
 
+def team_count(rules: Rules) -> int:
+    return int(rules.teams or rules.players)
+
+
+def shaped_reward(rules: Rules) -> dict[str, float]:
+    """What is learnt where neither the user nor a task file says."""
+    return FIGHTING_REWARD if team_count(rules) > 1 else SHAPED_REWARD
+
+
 def new_run(
     seed: int,
     env: str | os.PathLike[str] | None = None,
@@ -84,7 +95,7 @@ def new_run(
         rules = usual.replace(**(rules or {}))
     if name in _native.IDS:
         if name not in suite.TASKS and "reward" not in changes:
-            # Dodge-v0's own reward is for reports. The trainer learns more from the shaped one.
+            # Such an id's own reward is for reports. The trainer learns more from the shaped one.
             options.pop("reward", None)
         name = _native.NAMESPACE + name
     options = {key: value for key, value in options.items() if value not in ("none", {})}
@@ -100,11 +111,14 @@ def new_run(
     if reward is not None and not reward:
         raise ValueError("reward has no weights, so there would be nothing to learn")
     # The env checks the weights, and gives them back as plain numbers.
-    learnt = {"reward": reward or options.get("reward", SHAPED_REWARD)}
+    learnt = {"reward": reward or options.get("reward", shaped_reward(Rules(rules)))}
     weights, values = _native.load_task(env, learnt)[2]["reward"], Rules(rules).to_dict()
     settings = defaults(obs_type, values, options).changed(hyperparameters or {})
-    if obs_type == "state" and (settings.rocks > 16 or settings.shots > 3):
-        raise ValueError('obs_type "state" has 16 rocks and 3 shots: for more, use "full_state"')
+    shots = 3 if values["players"] == 1 else 8
+    if obs_type == "state" and (settings.rocks > 16 or settings.shots > shots):
+        raise ValueError(
+            f'obs_type "state" has 16 rocks and {shots} shots: for more, use "full_state"'
+        )
     run = Run(name, values, obs_type, seed, rate_scale=1.0, options=options)
     return replace(run, hyperparameters=asdict(settings), reward=weights)
 

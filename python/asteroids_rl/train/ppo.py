@@ -99,8 +99,12 @@ def learn(
     rng: np.random.Generator,
     rate_scale: Callable[[], float],
     multiplier: float = 0.0,
+    before_playing: Callable[[list[Layer]], None] | None = None,
 ) -> Iterator[Update]:
-    """Yields after each update, without end. ``envs`` must use next-step autoreset."""
+    """Yields after each update, without end. ``envs`` must use next-step autoreset.
+
+    ``before_playing`` is given the layers that are about to play, while ``envs`` are at rest.
+    """
     distribution = network.actions
 
     @jax.jit
@@ -145,6 +149,8 @@ def learn(
         improve = jax.jit(improve)
 
     shape, cost_limit = (settings.horizon, settings.num_envs), envs.options.get("cost_limit")
+    if before_playing:
+        before_playing(learner.layers)
     seen = network.inputs(envs.reset(seed=int(rng.integers(2**63)))[0])
     memory: Any = np.zeros((settings.num_envs, network.memory), np.float32)
     begins: Any = np.ones(settings.num_envs, np.bool_)
@@ -213,6 +219,8 @@ def learn(
                     cost_limit or 1
                 )
                 multiplier = max(0.0, multiplier + settings.cost_rate * min(float(excess), 1))
+            if before_playing:
+                before_playing(learner.layers)
             playing = play_next()
             rate = settings.learning_rate * rate_scale()
             learner, figures = improve(learner, batch, minibatches(batch, settings, rng), rate)

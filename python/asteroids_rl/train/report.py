@@ -37,6 +37,8 @@ def write(folder: Path, run: Run) -> tuple[list[str], float]:
 def _summary(games: Evaluation) -> str:
     report = games.report
     text = f"mean score {games.mean:,.0f} in {report['survival_seconds']:,.0f} s"
+    if "lost" in report:
+        return f"{text}; against the autopilot, won {report['won']} and lost {report['lost']}"
     if report["mean_return"] != games.mean:
         text += f", mean return {report['mean_return']:,.2f}"
     return text + (f", mean cost {report['mean_cost']:,.1f}" if "mean_cost" in report else "")

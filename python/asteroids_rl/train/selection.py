@@ -45,7 +45,11 @@ def play(
     # Choosing a policy by the rules that are kept for evaluation would be learning from them.
     options: dict[str, Any] = run.options | ({"evaluation_rules": {}} if is_validation else {})
     salt = VALIDATION_SALT if is_validation else None
-    return evaluate(agent, None, games, salt, rules=Rules(run.rules), **options)
+    rules = Rules(run.rules)
+    if rules.players > 1:
+        # The autopilot plays any other teams, as a yardstick that stays the same.
+        options["teammates"] = agent
+    return evaluate(agent, None, games, salt, rules=rules, **options)
 
 
 class BestPolicy:

@@ -11,10 +11,10 @@ import jax
 import numpy as np
 
 from .. import AsteroidsVectorEnv, Policy, Rules
-from . import checkpoint, distributions, hyperparameters, networks, ppo, schedule
+from . import checkpoint, distributions, hyperparameters, networks, ppo, schedule, self_play
 from .checkpoint import Run
 from .log import Log
-from .options import SHAPED_REWARD, Budget
+from .options import Budget, shaped_reward
 from .progress import Progress
 from .selection import BestPolicy
 from .stopping import Stop
@@ -28,9 +28,9 @@ STEPS_PER_VALIDATION_STEP = 30
 class Trainer:
     def __init__(self, run: Run, arrays: list[Any] | None = None) -> None:
         self.run, self.rules = run, Rules(run.rules)
-        usual = hyperparameters.defaults(run.obs_type, run.rules, run.options)
+        usual = hyperparameters.defaults(run.obs_type, self.rules.to_dict(), run.options)
         self.settings = usual.changed(run.hyperparameters)
-        reward = run.reward or run.options.get("reward", SHAPED_REWARD)
+        reward = run.reward or run.options.get("reward", shaped_reward(self.rules))
         run.hyperparameters, run.reward = dataclasses.asdict(self.settings), reward
         keywords: dict[str, Any] = run.options | {"reward": reward, "obs_type": run.obs_type}
         self.envs = AsteroidsVectorEnv(self.settings.num_envs, rules=self.rules, **keywords)
@@ -64,6 +64,11 @@ class Trainer:
             run.rate_scale = schedule.rate_scale(share_done(), earlier, before.rate_scale)
             return run.rate_scale
 
+        pool = self_play.Pool(self.envs)
+
+        def seat_earlier_selves(layers: list[networks.Layer]) -> None:
+            pool.follow(lambda: self._policy_of(layers))
+
         updates = ppo.learn(
             self.envs,
             self.network,
@@ -72,6 +77,7 @@ class Trainer:
             self.rng,
             rate_scale,
             run.multiplier,
+            seat_earlier_selves if self.envs.players > 1 else None,
         )
         with contextlib.closing(Progress(run, log, has_bar=tell is None)) as progress:
             for update in updates:
@@ -96,8 +102,10 @@ class Trainer:
 
     def policy(self) -> Policy:
         """The latest network, with the task that it is for."""
-        layers = jax.device_get(self.learner.layers)
-        return self.network.policy(layers, rules=self.rules, **self.run.options)
+        return self._policy_of(self.learner.layers)
+
+    def _policy_of(self, layers: list[networks.Layer]) -> Policy:
+        return self.network.policy(jax.device_get(layers), rules=self.rules, **self.run.options)
 
     def save(self, folder: Path, log: Log) -> Policy:
         """Writes the checkpoint, and returns the policy that it holds."""

@@ -2,7 +2,7 @@
 
 use super::{MilliPxPerSecond, Milliseconds, RuleValues};
 use crate::game::units::divide_rounded;
-use crate::game::{Players, RockSize, SaucerSize};
+use crate::game::{MAX_PLAYERS, Players, RockSize, SaucerSize};
 
 /// The value of [`Params::drag_kept`] that keeps all of the ship's speed.
 pub const DRAG_SCALE: u32 = 1 << 24;
@@ -75,9 +75,12 @@ pub struct Params {
     pub hulls_kill_teammates: bool,
     pub last_team_wins: bool,
     pub waves_revive: bool,
+    pub shots_outlive_ship: bool,
     pub shield_time: u16,
     pub time_limit: Option<u16>,
     pub ship_points: u32,
+    /// For each player, it and its team-mates.
+    teams_with: [Players; MAX_PLAYERS],
 }
 
 /// 2^(-1 / half-life), as (1 - x/2) / (1 + x/2) with x = ln 2 / half-life.
@@ -92,6 +95,8 @@ impl Params {
     /// Converts values that are each within their range.
     pub(super) fn new(values: &RuleValues) -> Self {
         let speed = |speed: MilliPxPerSecond| speed.units_per_tick() as u16;
+        let (players, teams) =
+            (values.players as usize, values.teams.unwrap_or(values.players) as usize);
         let rocks = RockSize::ALL.map(|size| values.of_rock(size));
         let saucers = SaucerSize::ALL.map(|size| values.of_saucer(size));
         Self {
@@ -141,13 +146,17 @@ impl Params {
             extra_ship_every: values.extra_ship_every,
             small_saucer_from: values.small_saucer_from,
             players: values.players as u8,
-            teams: values.teams.unwrap_or(values.players) as u8,
+            teams: teams as u8,
+            teams_with: core::array::from_fn(|player| {
+                (player % teams..players).step_by(teams).collect()
+            }),
             shots_kill_opponents: values.shots_kill_opponents,
             shots_kill_teammates: values.shots_kill_teammates,
             hulls_kill_opponents: values.hulls_kill_opponents,
             hulls_kill_teammates: values.hulls_kill_teammates,
             last_team_wins: values.last_team_wins,
             waves_revive: values.waves_revive,
+            shots_outlive_ship: values.shots_outlive_ship,
             shield_time: values.shield_time.ticks(),
             time_limit: values.time_limit.map(Milliseconds::ticks),
             ship_points: values.ship_points,
@@ -161,7 +170,7 @@ impl Params {
 
     /// A player and its team-mates.
     pub fn team_with(&self, player: usize) -> Players {
-        (self.team_of(player)..self.players.into()).step_by(self.teams.into()).collect()
+        self.teams_with[player % MAX_PLAYERS]
     }
 
     /// The players of all teams but this one's.
@@ -171,18 +180,21 @@ impl Params {
 
     /// Whether the shots of `firer` destroy the ships of `victim`.
     pub fn shots_kill(&self, firer: usize, victim: usize) -> bool {
-        if firer == victim {
-            self.own_shots_kill
-        } else if self.team_of(firer) == self.team_of(victim) {
-            self.shots_kill_teammates
-        } else {
-            self.shots_kill_opponents
-        }
+        self.deadly_to(victim).contains(firer)
+    }
+
+    /// The players whose shots destroy the ships of `victim`.
+    pub fn deadly_to(&self, victim: usize) -> Players {
+        let only_if =
+            |is_on: bool, players: Players| if is_on { players } else { Players::default() };
+        only_if(self.own_shots_kill, Players::only(victim))
+            | only_if(self.shots_kill_teammates, self.team_with(victim) - Players::only(victim))
+            | only_if(self.shots_kill_opponents, self.opponents_of(victim))
     }
 
     /// Whether two players' ships destroy each other on touching.
     pub fn hulls_kill(&self, one: usize, other: usize) -> bool {
-        if self.team_of(one) == self.team_of(other) {
+        if self.team_with(one).contains(other) {
             self.hulls_kill_teammates
         } else {
             self.hulls_kill_opponents

@@ -153,4 +153,5 @@ rules! {
     65 last_team_wins: bool, FLAG, 1, 1, "Whether teams are ranked by ships before score, and the last with any wins at once";
     66 time_limit: Option<Milliseconds>, PERIOD, NONE, NONE, "When the game ends, and the leading team wins";
     67 waves_revive: bool, FLAG, 0, 0, "Whether each new wave gives a ship to every player who has none left";
+    68 shots_outlive_ship: bool, FLAG, 1, 1, "Whether a player's shots in flight go on when its ship is lost";
 }

@@ -22,7 +22,7 @@ fn presets_have_the_rule_books_numbers() {
         large_saucer_aimed 0.25 0, small_saucer_aimed 1 1, saucer_aim_error 6 22, players 1 1, \
         teams -1 -1, shots_kill_opponents 1 1, shots_kill_teammates 0 0, hulls_kill_opponents 0 0, \
         hulls_kill_teammates 0 0, ship_points 500 500, shield_time 2 2, last_team_wins 1 1, \
-        time_limit -0.001 -0.001, waves_revive 0 0";
+        time_limit -0.001 -0.001, waves_revive 0 0, shots_outlive_ship 1 1";
     let (classic, arcade) = (Rules::classic(), Rules::arcade());
     let rows = classic.values().iter().zip(arcade.values().iter()).map(
         |((rule, classic), (_, arcade))| {

@@ -56,6 +56,17 @@ fn shot_kills_an_opponent_and_earns_its_firer_the_ships_points() {
 }
 
 #[test]
+fn lost_ship_takes_only_its_own_shots_with_it_if_the_rules_say_so() {
+    for (outlive, left) in [(true, vec![0, 1]), (false, vec![1])] {
+        let mut game = Game::scene(&rules_for(2, |it| it.shots_outlive_ship = outlive));
+        (0..2).for_each(|player| game.put_shot_of(player, at(20, 20)));
+        game.aim_at(1, 0);
+        game.wait(1);
+        assert_eq!(Vec::from_iter(game.shots().map(|shot| shot.player)), left);
+    }
+}
+
+#[test]
 fn each_side_is_hurt_only_as_its_rule_says() {
     for (victim, hulls, bits) in (0..16).map(|bits| (1 + bits % 2, bits & 2 != 0, bits >> 2)) {
         let (opponents, teammates) = (bits & 1 != 0, bits & 2 != 0);
