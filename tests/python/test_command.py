@@ -127,7 +127,9 @@ def test_diff_names_the_tick_and_field_against_a_saved_trace(folder):
     ]
     replay = Replay.load(folder / "good.replay")
     assert [line["input"] for line in lines[1:]] == replay.inputs.tolist()
-    assert lines[70].items() >= replay.game_at(70).state().items()
+    state = replay.game_at(70).state()
+    assert state.pop("ships") == [lines[70]["ship"]], "a trace gives a lone ship only once"
+    assert lines[70].items() >= state.items()
 
     def diff():
         text = "\r\n".join(map(json.dumps, lines[50:]))
