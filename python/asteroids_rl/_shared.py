@@ -125,8 +125,12 @@ class NativeEnv:
         return int(self._settings["rules"].players)
 
     def set_opponents(self, opponents: Any, teammates: Any = None) -> None:
-        """Changes who plays the other seats, from each env's next episode on."""
-        pools = _seats.pools(opponents, teammates)
+        """Changes who plays the other seats, from each env's next episode on.
+
+        Team-mates that were chosen before stay, unless ``teammates`` is given.
+        """
+        _, chosen = self._settings.get("pools", ([], []))
+        pools = _seats.pools(opponents, (chosen or None) if teammates is None else teammates)
         self._batch.set_pools(pools)
         self._settings = self._settings | {"pools": pools}
 

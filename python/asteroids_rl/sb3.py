@@ -144,6 +144,10 @@ class AsteroidsVecEnv(VecEnv):
             self._envs.render()
         return observations, rewards, dones, infos
 
+    def set_opponents(self, opponents: Any, teammates: Any = None) -> None:
+        """As ``AsteroidsEnv.set_opponents``, for every game."""
+        self._envs.set_opponents(opponents, teammates)
+
     def close(self) -> None:
         self._envs.close()
 

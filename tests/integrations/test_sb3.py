@@ -203,3 +203,19 @@ def test_wrapper_attributes_are_reached_as_on_any_gymnasium_env():
     assert [it["frameskip"] for it in envs.env_method("get_wrapper_attr", "options")] == [3, 3]
     envs.env_method("set_wrapper_attr", "level", 7, indices=1)
     assert envs.env_method("has_wrapper_attr", "level") == [False, True]
+
+
+def test_one_seat_of_a_duel_steps_as_dummy_vec_env_does():
+    duel, options = "AsteroidsRL/Duel-v0", {"opponents": "random", "rules": {"time_limit": 2}}
+    ours = make_vec_env(duel, 3, **options)
+    theirs = DummyVecEnv([lambda: gym.make(duel, **options)] * 3)
+    theirs._seeds = list(ours.seed(7))
+    assert_same(ours.reset(), theirs.reset())
+    assert play_both(ours, theirs, 70) == [False] * 6
+
+
+def test_opponents_can_be_changed_through_a_wrapper():
+    envs = VecMonitor(make_vec_env("Duel-v0", 2))
+    envs.set_opponents("spin")
+    envs.reset()
+    assert [it.metadata["agents"] for it in envs.env_method("replay")] == [[None, "spin"]] * 2
