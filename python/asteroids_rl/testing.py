@@ -41,7 +41,8 @@ def record_golden(
         raise FileExistsError(errno.EEXIST, cause, os.fspath(path))
     agent = resolve(agent)
     if isinstance(agent, PythonAgent):
-        played = _play(agent, seed, Rules(rules), agent.options | options, None)
+        played = _play(agent, seed, rules, agent.options | options, None)
+        _other_seats(played)  # Refuses a game that could never be checked.
     else:
         max_ticks = options.pop("max_episode_ticks", None)
         if options:
@@ -154,16 +155,34 @@ def _play_like(agent: Agent | PythonAgent, golden: Replay, last_tick: int | None
         return agent.record_like(golden)
     if "env" not in golden.metadata:
         raise ValueError("this golden came from no env, so it does not say what a function sees")
-    options, others = dict(golden.metadata["env"]), golden.metadata.get("agents", [None])[1:]
-    if others:
-        # Player 1 is an opponent wherever there are any, and the first team-mate is a round later.
-        teammates = others[(golden.rules.teams or golden.rules.players) - 1 :]
-        options |= {"opponents": others[0], "teammates": teammates[:1] or None}
+    options = golden.metadata["env"] | _other_seats(golden)
     return _play(agent, golden.episode_seed, golden.rules, options, last_tick)
 
 
+def _other_seats(replay: Replay) -> dict[str, Agent]:
+    """The ``opponents`` and ``teammates`` that played ``replay``."""
+    rules, seats = replay.rules, {}
+    names: dict[str, str] = {}
+    for player in range(1, rules.players):
+        key = "opponents" if player % (rules.teams or rules.players) else "teammates"
+        try:
+            name = replay.metadata["agents"][player]
+            seats[key] = Agent(name)
+        except (LookupError, OSError, TypeError, ValueError):
+            raise ValueError(
+                f"this game cannot be played again, since player {player} was no built-in agent"
+            ) from None
+        if names.setdefault(key, name) != name:
+            raise ValueError(f"this game cannot be played again, since its {key} were not alike")
+    return seats
+
+
 def _play(
-    agent: PythonAgent, seed: int, rules: Rules, options: dict[str, Any], last_tick: int | None
+    agent: PythonAgent,
+    seed: int,
+    rules: Rules | PathLike | None,
+    options: dict[str, Any],
+    last_tick: int | None,
 ) -> Replay:
     with closing(AsteroidsEnv(rules=rules, **options)) as env:
         (observation, _), first = env.reset(seed=seed), True
