@@ -45,7 +45,7 @@ def export_dataset(
 ) -> minari.MinariDataset:
     """Writes the replays in and below ``folder`` as a new, lossless dataset, whole or not at all.
 
-    ``options``, such as ``obs_type``, are those of ``Replay.transitions``, so a game that was taken
+    ``options``, such as ``player``, are those of ``Replay.transitions``, so a game that was taken
     over gives only the part after the takeover. All the episodes must then have the same options
     and rules. ``incomplete`` says what to do with a file that was cut short. ``metadata`` is stored
     with the dataset: Minari shows ``description``, ``algorithm_name``, ``author``, ``author_email``
@@ -66,8 +66,8 @@ def export_dataset(
     with tempfile.TemporaryDirectory(prefix=".", dir=get_dataset_path()) as scratch:
         draft = Path(scratch, "dataset")
         draft.mkdir()
-        described = _describe(dataset_id, metadata or {})
-        _write(draft / "data", _episodes(paths, incomplete, options), described)
+        described, player = _describe(dataset_id, metadata or {}), options.get("player") or 0
+        _write(draft / "data", _episodes(paths, incomplete, options), described, player)
         if namespace is not None and namespace not in list_local_namespaces():
             create_namespace(namespace)
         draft.rename(target)
@@ -103,7 +103,10 @@ def _episodes(
 
 
 def _write(
-    data: Path, episodes: Iterator[tuple[Path, Replay, Transitions]], metadata: dict[str, Any]
+    data: Path,
+    episodes: Iterator[tuple[Path, Replay, Transitions]],
+    metadata: dict[str, Any],
+    player: int,
 ) -> None:
     first = next(episodes, None)
     if first is None:
@@ -112,7 +115,7 @@ def _write(
     env = AsteroidsEnv(rules=rules, **options)
     storage = MinariStorage.new(data, env.observation_space, env.action_space, jpeg_encoding=False)
     storage.update_metadata(metadata)
-    labels = [_label(*first)]
+    labels = [_label(*first, player)]
     storage.update_episodes([_buffer(*first[1:])])
     del first  # An episode of pictures can take gigabytes.
 
@@ -124,7 +127,7 @@ def _write(
             for key in _TIME_LIMITS:
                 if steps.options.get(key) != options.get(key):
                     options.pop(key, None)
-            labels.append(_label(path, replay, steps))
+            labels.append(_label(path, replay, steps, player))
             yield _buffer(replay, steps)
 
     storage.update_episodes(others())
@@ -141,13 +144,17 @@ def _fixed_rules(rules: Rules, options: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in rules.to_dict().items() if key not in drawn}
 
 
-def _label(path: Path, replay: Replay, steps: Transitions) -> dict[str, Any]:
+def _label(path: Path, replay: Replay, steps: Transitions, player: int) -> dict[str, Any]:
     """Where an episode came from. ``score`` counts only the points of the steps that it has."""
-    # HDF5 takes no NUL or lone surrogate in a text.
     texts = {"source": replay.source, "file": path.name}
-    texts |= {key: replay.metadata[key] for key in replay.metadata.keys() & {"agent_sha256"}}
+    if player == 0:
+        texts |= {key: replay.metadata[key] for key in replay.metadata.keys() & {"agent_sha256"}}
+    else:
+        agents = replay.metadata.get("agents")
+        texts["source"] = (agents and agents[player]) or "unknown"
+    # HDF5 takes no NUL or lone surrogate in a text.
     return {key: printable(str(text)) for key, text in texts.items()} | {
-        "score": replay.score - replay.game_at(steps.first_tick).score,
+        "score": replay.scores[player] - replay.game_at(steps.first_tick).scores[player],
         "first_tick": steps.first_tick,
     }
 

@@ -182,3 +182,16 @@ def test_takeover_is_exported_from_the_takeover_on(folder):
     assert (label["source"], label["first_tick"], dataset.total_steps) == ("takeover", 900, 192)
     assert label["score"] == game.score - before == dataset[0].rewards.sum() and before > 0
     assert dataset.storage.metadata["ref_max_score"] == 9
+
+
+def test_dataset_of_a_duel_is_the_chosen_players(folder):
+    rules = {"time_limit": 6, "ships": 9}
+    env = gym.make("AsteroidsRL/Duel-v0", opponents="autopilot", rules=rules)
+    play(env, 0, [0] * 90)
+    (replay := env.unwrapped.replay()).save(folder / "duel.replay")
+    dataset = export_dataset(folder, DATASET, player=1)
+    assert_same(dataset[0], vars(replay.transitions(player=1)))
+    [label] = dataset.storage.get_episode_metadata([0])
+    assert (label["source"], label["score"]) == ("autopilot", replay.scores[1])
+    assert replay.scores[1] != replay.score
+    assert dataset.recover_environment().observation_space == env.observation_space
