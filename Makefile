@@ -35,8 +35,8 @@ lint: .venv/with-dev
 oldest: $(BIN)/uv .venv/installed
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-oldest
 	$(BIN)/uv pip install --quiet --python .venv-oldest --resolution lowest-direct \
-		--requirements pyproject.toml --extra train --extra tensorboard --extra bench 'pytest>=7' $(WHEELS)/*.whl
-	.venv-oldest/bin/pytest replays tests/oldest $(patsubst %,tests/python/test_%.py,env vector pytest_plugin)
+		--requirements pyproject.toml --extra train --extra tensorboard --extra bench --extra pettingzoo 'pytest>=7' $(WHEELS)/*.whl
+	.venv-oldest/bin/pytest replays tests/oldest $(patsubst %,tests/python/test_%.py,env vector players_pettingzoo pytest_plugin)
 	$(BIN)/uv pip install --quiet --python .venv-oldest 'pytest==6.2.5'
 	.venv-oldest/bin/pytest tests/oldest/test_any_pytest.py
 
