@@ -84,6 +84,23 @@ def test_torchrl_rollouts_equal_the_replays(run):
             assert last["next", "episode_reward"][-1] == steps.rewards.sum()
 
 
+def test_torchrl_trains_one_policy_on_both_seats_of_a_duel(run):
+    example = run("torchrl_duel.py", "--iterations", "2", "--steps", "150", "--seconds", "8")
+    batch, replay = example["batch"], example["duel"].replay()
+    assert len(example["optimiser"].state) == len(list(example["loss"].parameters()))
+    assert batch["next", "done"].any() and batch["next", "player", "info", "ticks"].max() > 0
+    for player in range(2):
+        steps = replay.transitions(player=player)
+        seen = batch["next", "player", "observation"][:, player]
+        np.testing.assert_array_equal(seen[-len(steps.actions) :], steps.observations[1:])
+
+    # PPO makes the actions that turned out better than expected more likely.
+    taken = batch["player", "action"]
+    gain = example["actor"].get_dist(batch.clone()).log_prob(taken)
+    gain = (gain - batch["player", "action_log_prob"]).detach().ravel()
+    assert np.corrcoef(gain, batch["advantage"].ravel())[0, 1] > 0.1
+
+
 def test_gymnasiums_wrappers_count_film_and_normalise(run):
     example = run("gymnasium_wrappers.py")
     info = example["info"]
