@@ -1,4 +1,4 @@
-//! Whatever decodes as a replay is verified, written back, and stepped through as an episode.
+//! Whatever decodes as a replay is verified, written back, and stepped through as each player.
 //!
 //! Inputs are real files, so the `asteroids` command can be run on one that fails.
 
@@ -37,9 +37,11 @@ fn step_through(replay: &Replay) {
     if options.observation_bytes() > MOST_OBSERVED_BYTES {
         return;
     }
-    let Ok(mut steps) = Transitions::new(replay, options) else { return };
-    assert!(steps.by_ref().all(|step| step.reward.is_finite()));
-    steps.observe(&mut vec![0; steps.options().observation_bytes()]);
+    for player in 0..replay.players() {
+        let Ok(mut steps) = Transitions::of_player(replay, options.clone(), player) else { return };
+        assert!(steps.by_ref().all(|step| step.reward.is_finite()));
+        steps.observe(&mut vec![0; options.observation_bytes()]);
+    }
 }
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
