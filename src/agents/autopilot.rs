@@ -177,11 +177,15 @@ fn aim(ship: &Ship, params: &Params, hazards: &[Hazard], pilot: Pilot) -> Input 
 }
 
 /// Whether an opponent lies ahead, too far away to hit, and is not being closed in on fast enough.
-fn should_chase(ship: &Ship, params: &Params, hazards: &[Hazard]) -> bool {
+/// With none in sight it keeps moving, to find one.
+fn should_chase(ship: &Ship, params: &Params, hazards: &[Hazard], pilot: Pilot) -> bool {
     let (body, heading) = (ship.body(), ship.heading.direction());
     let opponents = hazards.iter().filter(|it| it.is_target && it.urgency == OPPONENT_URGENCY);
     let offsets = opponents.map(|it| it.body.position - body.position);
-    offsets.min_by_key(|offset| offset.length_squared()).is_some_and(|offset| {
+    let is_searching = pilot.sight.is_some()
+        && params.teams > 1
+        && body.velocity.length_squared() < (CHASE_SPEED * 2 / 3).pow(2);
+    offsets.min_by_key(|offset| offset.length_squared()).map_or(is_searching, |offset| {
         let distance = offset.length_squared().isqrt();
         distance > i64::from(params.shot_speed) * STRIKE_TICKS
             && 4 * heading.dot(offset) > 3 * distance * i64::from(DIRECTION_SCALE)
@@ -274,7 +278,7 @@ impl Pilot {
             .filter(|&(_, index)| !is_leaving(&hazards[index]));
         let mut input = if impact.is_some() {
             dodge(ship, params, &hazards, self)
-        } else if game.is_multiplayer() && should_chase(ship, params, &hazards) {
+        } else if game.is_multiplayer() && should_chase(ship, params, &hazards, self) {
             aim(ship, params, &hazards, self) | Input::THRUST
         } else {
             aim(ship, params, &hazards, self)

@@ -29,10 +29,12 @@ impl Info {
     pub fn run(self) -> Result<Status, Failure> {
         let replay = load_replay(&self.file)?;
         let status = report_if_failing(&self.file, &replay);
-        let mut tally = Tally::of(0, replay.rules().params());
-        replay.first_game().play(replay.inputs().iter().copied(), &mut tally);
         let mut deaths = Deaths::<u64>::default();
-        deaths += tally.deaths;
+        for player in 0..replay.players() {
+            let mut tally = Tally::of(player, replay.rules().params());
+            replay.first_game().play(replay.inputs().iter().copied(), &mut tally);
+            deaths += tally.deaths;
+        }
         let rules = replay.rules();
         let changes = (rules.name() == "custom").then(|| rules.changes_from(&Rules::classic()));
         let mut summary = json!({

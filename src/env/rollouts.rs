@@ -30,6 +30,10 @@ pub enum Future {
 }
 
 impl Batch {
+    pub(crate) fn require_one_seat(&self) -> Result<(), EnvError> {
+        require(self.seats == 1, || "rollouts need opponents in the other seats".into())
+    }
+
     /// Plays one sequence for each of `results`, on copies of slot `index`. `actions` holds the
     /// sequences one after another.
     pub fn rollouts<T: Observed>(
@@ -41,7 +45,7 @@ impl Batch {
         last_observations: &mut [T],
     ) -> Result<(), EnvError> {
         let count = results.len();
-        require(self.seats == 1, || "rollouts need opponents in the other seats".into())?;
+        self.require_one_seat()?;
         let observations = self.as_observations(last_observations, count)?;
         require(count > 0 && actions.len().is_multiple_of(count), || {
             format!("{} actions do not make {count} equal sequences", actions.len())

@@ -301,7 +301,11 @@ impl Slot {
         let Some(first) = slots.first() else { return };
         let (seats, mut done) = (first.seats(), 0);
         if matches!(first.observer, Observer::State) && first.episode.settings().sight.is_none() {
-            done = Self::observe_states(slots, seats, out, bytes_each);
+            done = match seats {
+                // The usual number is compiled as a constant.
+                1 => Self::observe_states(slots, 1, out, bytes_each),
+                _ => Self::observe_states(slots, seats, out, bytes_each),
+            };
         }
         for row in done..slots.len() * seats {
             slots[row / seats].observe_as(row % seats, &mut out[row * bytes_each..][..bytes_each]);
@@ -309,12 +313,12 @@ impl Slot {
     }
 
     /// Observes seats four at a time, and with no copy of their games, as far as it can. Says how many.
-    #[inline]
+    #[inline(always)]
     fn observe_states(slots: &[Self], seats: usize, out: &mut [u8], bytes_each: usize) -> usize {
         let (mut done, mut next, rows) = (0, (0, 0), slots.len() * seats);
         let mut take = || {
             let (slot, player) = next;
-            next = if player + 1 == seats { (slot + 1, 0) } else { (slot, player + 1) };
+            next = if seats == 1 || player + 1 == seats { (slot + 1, 0) } else { (slot, player + 1) };
             Viewpoint::of(slots[slot].game(), player)
         };
         while done + 4 <= rows {

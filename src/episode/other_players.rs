@@ -176,7 +176,7 @@ fn about(
         .map(|part| part as f32 * (1.0 / (DIRECTION_SCALE * DIRECTION_SCALE) as f32));
     [
         (0.0 - ahead * cos - aside * sin).clamp(-1.0, 1.0),
-        (ahead * sin - aside * cos + 0.0).clamp(-1.0, 1.0),
+        (aside * cos - ahead * sin + 0.0).clamp(-1.0, 1.0),
         u8::from(is_teammate).into(),
         share(player.shield_ticks(now), game.params().shield_time),
         u8::from(game.timers_of(other).gun.is_due(now + 1)).into(),

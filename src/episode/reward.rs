@@ -76,7 +76,9 @@ impl Reward {
     pub fn of(mut self, terms: &Terms) -> f64 {
         let thrust = self.thrust * terms.thrust();
         let products = self.weights_mut().into_iter().zip(terms.counts());
+        let mut products = products.map(|(weight, count)| *weight * count as f64);
         // Adding to −0 changes nothing, not even a zero's sign.
-        products.fold(-0.0, |sum, (weight, count)| sum + *weight * count as f64) + thrust
+        let sum = products.by_ref().take(Terms::OF_ONE_SHIP).fold(-0.0, |sum, it| sum + it) + thrust;
+        if terms.kills | terms.wins == 0 { sum } else { products.fold(sum, |sum, it| sum + it) }
     }
 }

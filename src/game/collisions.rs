@@ -145,9 +145,13 @@ pub(super) struct Contacts {
 
 impl Contacts {
     fn test(&mut self, one: &Object, other: &Object, params: &Params) {
-        if one.body.touches(other.body.position, other.body.radius)
-            && one.collides_with(other, params)
-        {
+        if one.body.touches(other.body.position, other.body.radius) {
+            self.meet(one, other, params);
+        }
+    }
+
+    fn meet(&mut self, one: &Object, other: &Object, params: &Params) {
+        if one.collides_with(other, params) {
             self.add(one, other.as_cause());
             self.add(other, one.as_cause());
         }

@@ -132,9 +132,7 @@ impl Game {
         self.end_if_decided(events);
         self.run_wave_timer(events);
         self.run_saucer_timers(events);
-        for player in self.in_turn() {
-            self.run_respawn_timer(player, events);
-        }
+        self.run_respawn_timers(events);
     }
 
     fn move_objects(&mut self) {

@@ -29,6 +29,7 @@ pub fn rollouts<'py>(
 ) -> PyResult<[Array<'py>; 5]> {
     let py = actions.py();
     let (batch, arrays) = (&mut batch.lock(py)?.batch, &mut Fresh(py));
+    batch.require_one_seat()?;
     let (options, array) = (batch.options().clone(), as_array(actions)?);
     let &[count @ (1..), length, ..] = numpy::PyUntypedArrayMethods::shape(&array) else {
         return Err(PyValueError::new_err(

@@ -230,6 +230,7 @@ impl Layer {
                     }
                 }
                 let done = self.add_terms::<64>(0, &terms[..count], output);
+                let done = self.add_terms::<32>(done, &terms[..count], output);
                 let done = self.add_terms::<16>(done, &terms[..count], output);
                 let done = self.add_terms::<4>(done, &terms[..count], output);
                 self.add_terms::<1>(done, &terms[..count], output);

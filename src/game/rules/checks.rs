@@ -24,7 +24,7 @@ pub enum InvalidRules {
     TooManyPlayersShots(u32),
     #[error("{players} players do not make {teams} equal teams")]
     UnequalTeams { players: u32, teams: u32 },
-    #[error("the scenario places {ships} ships, but players is {players}")]
+    #[error("players is {players}, so a scenario must place that many ships, not {ships}")]
     WrongShipCount { ships: usize, players: u32 },
     #[error("the ship starts at {} px/s, above ship_top_speed ({})", SPEED.decimal(*speed), SPEED.decimal(*top))]
     ShipTooFast { speed: i64, top: i64 },
