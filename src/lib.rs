@@ -46,6 +46,9 @@ pub mod tasks;
 mod testing;
 #[doc(hidden)]
 pub mod text;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod tournament;
 #[cfg(feature = "window")]
 pub mod window;
 

@@ -32,7 +32,7 @@ class PythonAgent:
         self.is_batched = hasattr(agent, "act_batch")
         self._make: Callable[[], Any] | None = agent if isinstance(agent, type) else None
         # The first episode's instance is made now, since it may set its options as it starts.
-        self._agent, self._is_fresh = self._make() if self._make else agent, True
+        self._agent, self.is_fresh = self._make() if self._make else agent, True
         if not self.is_batched and not callable(self._agent):
             raise TypeError(
                 f"{name} is no agent: that is a function, a class whose instances are functions, "
@@ -46,13 +46,14 @@ class PythonAgent:
     def act(self, observation: Any, first: Any) -> Any:
         if self.is_batched:
             return self._agent.act_batch(observation, first)
-        if first and self._make and not self._is_fresh:
+        if first and self._make and not self.is_fresh:
             self._agent = self._make()
-        self._is_fresh = False
+        self.is_fresh = False
         return self._agent(observation)
 
 
-def resolve(agent: Any) -> Agent | PythonAgent:
+def resolve(agent: Any, code: bytes | None = None) -> Agent | PythonAgent:
+    """``code`` stands in for the contents of the file that ``bot.py:name`` names."""
     if isinstance(agent, Agent | PythonAgent):
         return agent
     if isinstance(agent, Policy):
@@ -73,7 +74,7 @@ def resolve(agent: Any) -> Agent | PythonAgent:
         raise ValueError(f"only a name can follow the colon, as in bot.py:agent, not {given!r}")
     if spec is None or Path(given).exists():
         return Agent(agent)
-    module = _import(spec["source"])
+    module = _import(spec["source"], code)
     try:
         found = reduce(getattr, spec["name"].split("."), module)
     except AttributeError:
@@ -93,7 +94,7 @@ def explain(error: BaseException) -> str:
     return f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else str(error)
 
 
-def _import(source: str) -> ModuleType:
+def _import(source: str, code: bytes | None) -> ModuleType:
     """As ``python bot.py`` and ``python -m package.module`` would find it and its neighbours."""
     is_file = source.endswith(".py")
     path = Path(source).expanduser().resolve()
@@ -111,5 +112,5 @@ def _import(source: str) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     # Not through a loader, whose cached bytecode could be older than the file that is digested.
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    exec(compile(path.read_bytes() if code is None else code, path, "exec"), vars(module))
     return module

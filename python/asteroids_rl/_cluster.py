@@ -1,10 +1,11 @@
-"""``asteroids eval`` and ``asteroids verify`` on a Ray cluster. Only the driver touches files."""
+"""``eval``, ``tournament`` and ``verify`` on a Ray cluster. Only the driver touches files."""
 
 import logging
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from tqdm import tqdm
 
 from _asteroids_rl.text import printable
 
-from . import _native, _seats
+from . import _bot_host, _native, _seats
 from ._agents import PythonAgent, explain, resolve
 from ._commands import STOP_SIGNALS
 from .ray import join, start_local
@@ -54,6 +55,17 @@ def evaluate(
             _native.write_file(paths[index], played)
 
 
+def play_tournament(address: str, setup: str, paths: Sequence[str]) -> list[str]:
+    """Writes each game's replay to its path, and gives the outcomes in order."""
+    outcomes: dict[int, str] = {}
+    with _cluster(address):
+        games = ((index, None) for index in range(len(paths)))
+        for index, (replay, outcome) in _spread(_play_games, setup, games, len(paths), "games"):
+            _native.write_file(paths[index], replay)
+            outcomes[index] = outcome
+    return [outcomes[index] for index in range(len(paths))]
+
+
 def verify(address: str, paths: Sequence[str]) -> list[Verdict]:
     """Each file's verdict, in order."""
     verdicts: dict[int, Verdict] = {}
@@ -82,6 +94,16 @@ def _play(job: Sequence[Any], items: list[tuple[int, None]]) -> list[tuple[int, 
         failure.append((indices[-1], AgentError(explain(error))))
     replays = zip(evaluation.indices(), evaluation.take_replays(), strict=True)
     return [*((index, replay.to_bytes()) for index, replay in replays), *failure]
+
+
+@lru_cache(maxsize=1)
+def _tournament(setup: str) -> _native.Tournament:
+    """A worker keeps its bots' processes from one task to the next."""
+    return _native.Tournament(setup, _bot_host.command())
+
+
+def _play_games(setup: str, items: list[tuple[int, None]]) -> list[tuple[int, tuple[bytes, str]]]:
+    return [(index, _tournament(setup).play(index)) for index, _ in items]
 
 
 def _verify(_job: None, files: list[tuple[int, bytes]]) -> list[tuple[int, Verdict]]:

@@ -21,6 +21,8 @@ _COMMANDS = {
     "bench": ("_bench", "run", "bench"),
     "eval_on_ray": ("_cluster", "evaluate", "ray"),
     "verify_on_ray": ("_cluster", "verify", "ray"),
+    "tournament_on_ray": ("_cluster", "play_tournament", "ray"),
+    "a Python agent": ("_bot_host", "command", ""),
 }
 """Each command's module, function, and the extra that installs what it imports."""
 

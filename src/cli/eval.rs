@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::options::{
-    AGENT_HELP, MaxTicksOption, TaskOption, ThreadsOption, load_agent, load_replay,
+    AGENT_HELP, MaxTicksOption, TaskOption, ThreadsOption, load_agent, load_replay, thread_count,
 };
 use super::output::{note, progress, say, say_json};
 use super::paths::for_python;
@@ -61,24 +61,12 @@ impl Eval {
         }
         let evaluation = Evaluation::new(agent, task.clone(), self.episodes, self.salt.clone())
             .map_err(Failure::new)?;
-        let folder = match &self.output {
-            Some(folder) => Evaluation::prepare(folder).map(|()| folder.clone())?,
-            None => files::create_run_folder("eval")
-                .map_err(|it| Failure::at(Path::new(files::RUNS), it))?,
-        };
+        let folder = replay_folder(self.output.as_deref(), "eval")?;
         let results = match &self.threads.ray {
             Some(address) => self.play_on_ray(address, &task, &folder, python),
             None => play_here(&evaluation, &folder, self.threads.threads, "episodes"),
         };
-        let results = results.inspect_err(|_| {
-            let kept = find_replays(&folder).map_or(0, |paths| paths.len());
-            if kept > 0 {
-                note(format_args!(
-                    "asteroids: the {kept} episodes that ended are in {}",
-                    folder.display()
-                ));
-            }
-        })?;
+        let results = results.inspect_err(|_| note_kept(&folder, "episodes"))?;
 
         let mut report = evaluation.report(&results);
         report["agent"] = self.agent.to_string_lossy().into();
@@ -134,6 +122,24 @@ impl Eval {
     }
 }
 
+/// `output`, which must hold no replays, or else a new folder in `runs` named after `stem`.
+pub fn replay_folder(output: Option<&Path>, stem: &str) -> Result<PathBuf, Failure> {
+    match output {
+        Some(folder) => Ok(Evaluation::prepare(folder).map(|()| folder.into())?),
+        None => {
+            files::create_run_folder(stem).map_err(|it| Failure::at(Path::new(files::RUNS), it))
+        }
+    }
+}
+
+/// Says what a run that was cut short has left in `folder`.
+pub fn note_kept(folder: &Path, unit: &str) {
+    if let Ok(kept) = find_replays(folder) {
+        let (kept, folder) = (kept.len(), folder.display());
+        note(format_args!("asteroids: the {kept} {unit} that ended are in {folder}"));
+    }
+}
+
 /// Plays every episode into `folder`, with a progress bar that counts `unit`.
 pub fn play_here(
     evaluation: &Evaluation,
@@ -149,9 +155,7 @@ pub fn play_here(
         bar.inc(1);
         Ok(())
     };
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let (indices, threads) =
-        (Vec::from_iter(0..evaluation.episodes()), threads.map_or(cores, usize::from));
+    let (indices, threads) = (Vec::from_iter(0..evaluation.episodes()), thread_count(threads));
     let played = evaluation.run(&indices, threads, &keep, &mut || !interrupt::requested());
     drop(bar);
     played?;

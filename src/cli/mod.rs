@@ -16,6 +16,7 @@ mod rules;
 mod stats;
 mod suite;
 mod summary;
+mod tournament;
 mod trace;
 mod train;
 mod verify;
@@ -71,6 +72,7 @@ enum Command {
     Watch(watch::Watch),
     Train(train::Train),
     Eval(eval::Eval),
+    Tournament(tournament::Tournament),
     Suite(suite::Suite),
     Stats(stats::Stats),
     Record(record::Record),
@@ -116,6 +118,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<&dyn Ho
                 Command::Verify(command) => command.run(python),
                 Command::Train(command) => command.run(python),
                 Command::Eval(command) => command.run(python),
+                Command::Tournament(command) => command.run(python),
                 Command::Suite(command) => command.run(python),
                 Command::Bench(command) => command.run(python),
                 Command::Stats(command) => command.run(),

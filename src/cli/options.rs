@@ -119,9 +119,18 @@ impl ThreadsOption {
     }
 }
 
-pub fn load_agent(given: &Path, python: Python) -> Result<AnyAgent, Failure> {
+/// What `--threads` says, or else the cores that this process may use.
+pub fn thread_count(given: Option<u16>) -> usize {
+    given.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+}
+
+pub fn is_python_agent(given: &Path) -> bool {
     let name = given.file_name().unwrap_or_default().to_string_lossy();
-    if name.ends_with(".py") || (name.contains(':') && !given.exists()) {
+    name.ends_with(".py") || (name.contains(':') && !given.exists())
+}
+
+pub fn load_agent(given: &Path, python: Python) -> Result<AnyAgent, Failure> {
+    if is_python_agent(given) {
         return python.load_agent(given);
     }
     AgentKind::load(given).map(Into::into).map_err(Failure::new)

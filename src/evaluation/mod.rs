@@ -6,7 +6,8 @@
 mod comparison;
 mod running;
 mod seeds;
-mod summary;
+pub(crate) mod summary;
+pub(crate) mod threads;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -46,14 +47,11 @@ impl Evaluation {
         episodes: u64,
         salt: Option<String>,
     ) -> Result<Self, EnvError> {
-        let invalid = |message: String| Err(EnvError::Invalid(message));
         if !(1..=MAX_EPISODES).contains(&episodes) {
-            return invalid(format!("episodes must be from 1 to {MAX_EPISODES}, not {episodes}"));
+            let message = format!("episodes must be from 1 to {MAX_EPISODES}, not {episodes}");
+            return Err(EnvError::Invalid(message));
         }
-        // An unset variable in a script must not pass for a secret.
-        if salt.as_deref() == Some("") {
-            return invalid("the salt is empty".into());
-        }
+        Seeds::check_salt(salt.as_deref())?;
         task.options().check_with(&task.rules)?;
         Ok(Self { agent, task, episodes, salt })
     }

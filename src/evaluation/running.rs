@@ -1,37 +1,22 @@
 //! Plays an evaluation's episodes: this crate's agents on threads, and others in batches.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
 
+use super::threads::{join, on_threads, spawn};
 use super::{EpisodeResult, Evaluation};
 use crate::agents::{AnyAgent, External, PlayError};
-use crate::env::{EnvError, Returns, Slot};
+use crate::env::{Returns, Slot};
 use crate::replay::Replay;
 
 /// The most episodes that a batched agent is given at once.
 const MOST_ROWS: usize = 256;
 /// Fewer rows are used if their observations would take more than this.
 const MOST_BATCH_BYTES: usize = 64 << 20;
-/// The time between two calls of `keep_going` while threads play.
-const POLL: Duration = Duration::from_millis(50);
 
 /// Takes an episode's index, replay and figures, on any thread, as soon as it has ended.
 type Keep<'a> = &'a (dyn Fn(u64, Replay, EpisodeResult) -> Result<(), PlayError> + Sync);
-
-fn spawn<'scope, T: Send + 'scope>(
-    scope: &'scope thread::Scope<'scope, '_>,
-    work: impl FnOnce() -> T + Send + 'scope,
-) -> Result<thread::ScopedJoinHandle<'scope, T>, PlayError> {
-    let failed =
-        |error| EnvError::Invalid(format!("cannot start a thread; ask for fewer: {error}"));
-    Ok(thread::Builder::new().spawn_scoped(scope, work).map_err(failed)?)
-}
-
-fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-}
 
 impl Evaluation {
     /// Plays the episodes with these indices, until `keep_going` says no or something fails.
@@ -50,7 +35,15 @@ impl Evaluation {
             keep(index, replay, result)
         };
         let AnyAgent::External(agent) = &self.agent else {
-            return self.run_on_threads(indices, threads, &finish, keep_going);
+            let play = |index, is_stopped: &AtomicBool| {
+                let mut playing = self.agent.start(&self.task, self.seed(index));
+                playing.play_on(|_| !is_stopped.load(Relaxed))?;
+                match playing.has_ended() {
+                    true => finish(index, &playing.slot, playing.returns),
+                    false => Ok(()),
+                }
+            };
+            return on_threads(indices, threads, &play, keep_going);
         };
         thread::scope(|scope| {
             // Making a replay plays its game again, which need not hold the agent up.
@@ -64,39 +57,6 @@ impl Evaluation {
             let played = self.run_in_batches(&**agent, indices, &mut hand_over, keep_going);
             drop(hand_over);
             played.and(join(finisher))
-        })
-    }
-
-    fn run_on_threads(
-        &self,
-        indices: &[u64],
-        threads: usize,
-        finish: &(dyn Fn(u64, &Slot, Returns) -> Result<(), PlayError> + Sync),
-        keep_going: &mut dyn FnMut() -> bool,
-    ) -> Result<(), PlayError> {
-        let (next, is_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
-        let work = || {
-            while let Some(&index) = indices.get(next.fetch_add(1, Relaxed)) {
-                let mut playing = self.agent.start(&self.task, self.seed(index));
-                playing.play_on(|_| !is_stopped.load(Relaxed))?;
-                if !playing.has_ended() {
-                    break;
-                }
-                finish(index, &playing.slot, playing.returns)?;
-            }
-            Ok(())
-        };
-        let stop = |_: &PlayError| is_stopped.store(true, Relaxed);
-        thread::scope(|scope| {
-            // Nothing is sent: the channel closes when the last thread ends.
-            let (alive, all_ended) = mpsc::channel::<()>();
-            let start = |alive| spawn(scope, move || (work().inspect_err(stop), drop(alive)).0);
-            let workers = std::iter::repeat_n(alive, threads.min(indices.len())).map(start);
-            let workers = workers.collect::<Result<Vec<_>, _>>().inspect_err(stop)?;
-            while all_ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-                is_stopped.fetch_or(!keep_going(), Relaxed);
-            }
-            workers.into_iter().try_for_each(join)
         })
     }
 

@@ -1,6 +1,7 @@
 //! The seeds of an evaluation.
 
 use crate::digest::sha256_hex;
+use crate::env::EnvError;
 use crate::seeds::FIRST_EVALUATION_SEED;
 
 /// The public seeds, or those of a salt.
@@ -13,6 +14,11 @@ impl Seeds {
     /// With a salt, seeds that nobody can know without it or its [`key`](Seeds::key).
     pub fn new(salt: Option<&str>) -> Self {
         Self { key: salt.map(|salt| sha256_hex(format!("seeds:{salt}").as_bytes())) }
+    }
+
+    /// Refuses an empty salt: an unset variable in a script must not pass for a secret.
+    pub(crate) fn check_salt(salt: Option<&str>) -> Result<(), EnvError> {
+        if salt == Some("") { Err(EnvError::Invalid("the salt is empty".into())) } else { Ok(()) }
     }
 
     /// The seeds that have this key.

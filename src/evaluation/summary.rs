@@ -240,7 +240,7 @@ impl Summary {
 }
 
 /// The mean, and its 95% percentile bootstrap. Sorts `values`, so that their order cannot matter.
-pub(super) fn mean_and_interval(values: &mut [i64]) -> (f64, Option<[f64; 2]>) {
+pub(crate) fn mean_and_interval(values: &mut [i64]) -> (f64, Option<[f64; 2]>) {
     values.sort_unstable();
     let mean = |total: i64| total as f64 / values.len() as f64;
     let mut random = Stream::new(0, Purpose::Agent);

@@ -6,6 +6,7 @@ mod actions;
 mod agent;
 mod arrays;
 mod batch;
+mod bot_host;
 mod classes;
 mod command;
 mod constants;
@@ -31,6 +32,7 @@ mod state;
 mod suite;
 mod tasks;
 mod termination;
+mod tournament;
 mod vector;
 mod window;
 
@@ -47,7 +49,9 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<policy::PyPolicy>()?;
     module.add_class::<rules::PyRules>()?;
     module.add_class::<state::EnvState>()?;
+    module.add_class::<tournament::PyTournament>()?;
     module.add_function(wrap_pyfunction!(arrays::load_numpy, module)?)?;
+    module.add_function(wrap_pyfunction!(bot_host::host_bot, module)?)?;
     module.add_function(wrap_pyfunction!(command::run_command, module)?)?;
     module.add_function(wrap_pyfunction!(command::simd_level, module)?)?;
     module.add_function(wrap_pyfunction!(command::create_run_folder, module)?)?;

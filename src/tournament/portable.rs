@@ -1,0 +1,69 @@
+//! The forms, for serde's `with`, in which the engine's types go to other processes.
+
+use std::sync::Arc;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+pub mod rules {
+    use super::*;
+    use crate::game::Rules;
+
+    pub fn serialize<S: Serializer>(rules: &Arc<Rules>, to: S) -> Result<S::Ok, S::Error> {
+        rules.to_table().serialize(to)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Arc<Rules>, D::Error> {
+        let rules = Rules::classic().changed(&toml::Table::deserialize(from)?);
+        rules.map(Arc::new).map_err(|error| Error::custom(error.message))
+    }
+}
+
+pub mod options {
+    use super::*;
+    use crate::env::Options;
+
+    pub fn serialize<S: Serializer>(options: &Arc<Options>, to: S) -> Result<S::Ok, S::Error> {
+        (serde_json::json!(**options).to_string(), options.players).serialize(to)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Arc<Options>, D::Error> {
+        let (text, players) = <(String, usize)>::deserialize(from)?;
+        let stored = serde_json::from_str(&text).map_err(Error::custom)?;
+        Ok(Options { players, ..Options::from_json(&stored).map_err(Error::custom)? }.into())
+    }
+}
+
+pub mod agent {
+    use super::*;
+    use crate::agents::{AgentKind, Policy};
+
+    pub fn serialize<S: Serializer>(kind: &AgentKind, to: S) -> Result<S::Ok, S::Error> {
+        let file = if let AgentKind::Policy(policy) = kind { Some(policy.bytes()) } else { None };
+        (kind.name(), file).serialize(to)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<AgentKind, D::Error> {
+        Ok(match <(String, Option<Vec<u8>>)>::deserialize(from)? {
+            (_, Some(file)) => {
+                AgentKind::Policy(Policy::from_bytes(file).map_err(Error::custom)?.into())
+            }
+            (name, None) => AgentKind::load(name).map_err(Error::custom)?,
+        })
+    }
+}
+
+pub mod input {
+    use super::*;
+    use crate::game::Input;
+
+    pub fn serialize<S: Serializer>(input: &Input, to: S) -> Result<S::Ok, S::Error> {
+        (input.bits(), input.is_analogue().then(|| (input.turn(), input.thrust()))).serialize(to)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Input, D::Error> {
+        let (bits, levels) = <(u8, Option<(i32, i32)>)>::deserialize(from)?;
+        let buttons = Input::from_bits_truncate(bits);
+        Ok(levels.map_or(buttons, |(turn, thrust)| buttons.with_turn(turn).with_thrust(thrust)))
+    }
+}
