@@ -93,6 +93,22 @@ class TestOnOneCluster:
         assert failed.returncode == 2 and 'bot.py", line 6, in __call__' in failed.stderr
         assert files(tmp_path / "some")
 
+    def test_tournament_gives_the_local_report_and_files(self, address, tmp_path):
+        (tmp_path / "bot.py").write_text(
+            "import os, random\n"
+            "def dice(observation):\n    return random.randrange(14)\n"
+            "def quits(observation):\n    os._exit(3)\n"
+        )
+        job = ["tournament", "pretrained", "bot.py:dice", "bot.py:quits", "--env=Teams-v0"]
+        job += ["--games=2", "--max-ticks=300", "--salt=pepper", "--move-timeout=100", "--json"]
+        here = asteroids(*job, "-o", "here", cwd=tmp_path)
+        there = asteroids(*job, "-o", "there", "--ray", address, cwd=tmp_path)
+        assert (there.returncode, there.stderr) == (0, "")
+        report = json.loads(there.stdout)
+        assert report == json.loads(here.stdout) | {"folder": "there"}
+        assert [it["forfeits"] for it in report["ranking"]] == [0, 0, 4]
+        assert files(tmp_path / "there") == files(tmp_path / "here")
+
     def test_verify_says_what_the_local_command_says_of_every_kind_of_file(self, address, tmp_path):
         for seed in range(70):
             Agent("random").record(seed, max_ticks=1500).save(tmp_path / f"{seed}.replay")
