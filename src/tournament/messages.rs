@@ -76,7 +76,11 @@ pub struct Start {
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     Load(Script),
-    Act { start: Option<Start>, observation: Vec<u8> },
+    Act {
+        start: Option<Start>,
+        #[serde(with = "portable::bytes")]
+        observation: Vec<u8>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
