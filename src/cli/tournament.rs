@@ -35,7 +35,7 @@ It has a process of its own, which is no sandbox.
 
 Examples:
   asteroids tournament autopilot spin random --games 20
-  asteroids tournament bot.py:agent autopilot --env Teams-v0 --games 2 --salt our-long-secret --json")]
+  asteroids tournament bot.py:agent autopilot --env Teams-v0 --games 2 --json")]
 pub struct Tournament {
     #[arg(required = true, value_name = "AGENT", help = format!("Two or more of: {AGENT_HELP}"))]
     agents: Vec<PathBuf>,
