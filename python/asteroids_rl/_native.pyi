@@ -38,9 +38,11 @@ __all__ = [
     "Replay",
     "ReplayError",
     "Rules",
+    "Tournament",
     "after_fork",
     "create_run_folder",
     "has_display",
+    "host_bot",
     "load_numpy",
     "load_task",
     "paired_difference",
@@ -322,3 +324,10 @@ class Evaluation:
     def report(self) -> dict[str, Any]: ...
     def indices(self) -> list[int]: ...
     def take_replays(self) -> list[Replay]: ...
+
+@final
+class Tournament:
+    def __new__(cls, setup: str, host_command: list[str]) -> Tournament: ...
+    def play(self, index: int) -> tuple[bytes, str]: ...
+
+def host_bot() -> None: ...
