@@ -46,6 +46,7 @@ pub(super) const fn mix(from: u8, to: u8, share: u8) -> u8 {
 /// The game's colours: cool for the player, warm for what shoots back.
 pub mod palette {
     use super::Color;
+    use crate::game::{MAX_PLAYERS, Params};
 
     /// Empty space.
     pub const SPACE: Color = Color::rgb(7, 9, 16);
@@ -67,10 +68,31 @@ pub mod palette {
     pub const HIT_CIRCLE: Color = Color::rgb(126, 240, 140);
     /// Inside a rock's outline.
     pub const ROCK_TINT: Color = ROCK.faded(20).over(SPACE);
-    /// Inside the ship's outline.
-    pub const SHIP_TINT: Color = SHIP.faded(40).over(SPACE);
-    /// Inside the saucer's outline.
-    pub const SAUCER_TINT: Color = SAUCER.faded(40).over(SPACE);
+
+    /// The first players of four teams, and then their team-mates, in a kindred colour. Two teams
+    /// are blue and orange, which stay apart in every common kind of colour blindness.
+    const PLAYERS: [Color; MAX_PLAYERS] = [
+        SHIP,
+        Color::rgb(255, 138, 36),
+        Color::rgb(214, 84, 214),
+        Color::rgb(20, 164, 96),
+        Color::rgb(72, 140, 255),
+        Color::rgb(255, 220, 72),
+        Color::rgb(255, 190, 240),
+        Color::rgb(186, 250, 150),
+    ];
+
+    /// A player's ship and shots.
+    pub fn of_player(params: &Params, player: usize) -> Color {
+        // More than four teams have one player each, so the second four colours are free for them.
+        let is_teammate = player >= params.teams.into();
+        PLAYERS[params.team_of(player) + usize::from(is_teammate) * MAX_PLAYERS / 2]
+    }
+
+    /// Inside the outline of a ship or the saucer.
+    pub const fn tint(color: Color) -> Color {
+        color.faded(40).over(SPACE)
+    }
 
     /// The hot middle of a shot.
     pub const fn core(color: Color) -> Color {

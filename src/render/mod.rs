@@ -22,6 +22,7 @@ mod hud;
 mod objects;
 mod raster;
 mod scene;
+mod scoreboard;
 mod shapes;
 mod sight;
 mod splat;

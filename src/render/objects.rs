@@ -2,7 +2,26 @@
 
 use super::shapes::{self, Outline};
 use super::{PX, Viewport};
-use crate::game::{Angle, Body, Game, Kind, Position, RockSize};
+use crate::game::{Angle, Body, Game, Kind, Params, Position, RockSize};
+
+/// Whose a ship or a ship's shot is, to the first player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    Own,
+    Teammate,
+    Opponent,
+}
+
+impl Side {
+    #[inline(always)]
+    pub fn of(params: &Params, player: u8) -> Self {
+        match player {
+            0 => Self::Own,
+            _ if params.team_of(player.into()) == 0 => Self::Teammate,
+            _ => Self::Opponent,
+        }
+    }
+}
 
 /// Something on the field.
 #[derive(Clone, Copy, Debug)]
@@ -15,13 +34,21 @@ pub(super) struct Object {
     pub radius: u16,
     /// The ship's heading, and 0 for the rest.
     pub heading: Angle,
+    /// Whose ship or shot it is, and 0 for the rest.
+    pub player: u8,
+    pub is_shielded: bool,
 }
 
 impl Object {
     #[inline(always)]
     pub fn new(kind: Kind, size: u8, body: Body) -> Self {
         let Body { id, position, radius, .. } = body;
-        Self { kind, size, id, position, radius, heading: Angle(0) }
+        Self { kind, size, id, position, radius, heading: Angle(0), player: 0, is_shielded: false }
+    }
+
+    #[inline(always)]
+    pub fn owned(kind: Kind, player: usize, body: Body) -> Self {
+        Self { player: player as u8, ..Self::new(kind, 0, body) }
     }
 
     #[inline(always)]
@@ -61,10 +88,17 @@ pub(super) fn for_each_object(game: &Game, mut visit: impl FnMut(Object)) {
     if let Some(saucer) = game.saucer() {
         visit(Object::new(Kind::Saucer, saucer.size as u8, saucer.body));
     }
-    if let Some(ship) = game.ship() {
-        visit(Object { heading: ship.heading, ..Object::new(Kind::Ship, 0, ship.body()) });
+    for (player, state) in game.players().iter().enumerate().rev() {
+        if let Some(ship) = &state.ship {
+            let (heading, is_shielded) = (ship.heading, state.shield_ticks(game.tick()) > 0);
+            visit(Object {
+                heading,
+                is_shielded,
+                ..Object::owned(Kind::Ship, player, ship.body())
+            });
+        }
     }
     for shot in game.shots() {
-        visit(Object::new(Kind::Shot(shot.owner), 0, shot.body));
+        visit(Object::owned(Kind::Shot(shot.owner), shot.player, shot.body));
     }
 }

@@ -3,37 +3,44 @@
 use super::canvas::edges;
 use super::objects::{Object, for_each_object};
 use super::shapes::{self, Pose};
-use super::{Canvas, Color, PX, Pen, View, Viewport, palette};
+use super::{Align, Canvas, Color, PX, Pen, TextStyle, View, Viewport, palette};
 use crate::game::units::UNITS_PER_PX;
-use crate::game::{Angle, Kind, Owner};
+use crate::game::{Angle, Kind, Owner, Params};
 
 /// How long a ship takes to drop in.
 const DROP_TICKS: i32 = 24;
-/// The opacity of what the ship does not see.
+/// The opacity of what no ship sees.
 const HIDDEN: i32 = 56;
+/// All of a ghost but its ships and their shots.
+const GHOST_SCENERY: Color = palette::GHOST.faded(72);
 /// Smaller pictures have no room for glows.
 const GLOW_FROM_SIZE: i32 = 256;
+/// In smaller pictures, a ship's legible number would be far larger than the ship.
+const NUMBERS_FROM_SIZE: i32 = 160;
 
 /// How one game is drawn at one tick.
 #[derive(Clone, Copy)]
-pub(super) struct Look {
+pub(super) struct Look<'a> {
+    pub params: &'a Params,
     pub viewport: Viewport,
     pub tick: u64,
     pub is_ghost: bool,
 }
 
-impl Look {
+impl Look<'_> {
     /// The width of an outline.
     pub fn line_width(self) -> i32 {
         self.viewport.length(UNITS_PER_PX * 15 / 8).max(PX)
     }
 
-    pub fn color(self, kind: Kind) -> Color {
-        match kind {
+    pub fn color(self, object: &Object) -> Color {
+        match object.kind {
             Kind::Ship | Kind::Shot(Owner::Ship) if self.is_ghost => palette::GHOST.faded(200),
-            _ if self.is_ghost => palette::GHOST.faded(72),
+            _ if self.is_ghost => GHOST_SCENERY,
             Kind::Rock => palette::ROCK,
-            Kind::Ship | Kind::Shot(Owner::Ship) => palette::SHIP,
+            Kind::Ship | Kind::Shot(Owner::Ship) => {
+                palette::of_player(self.params, object.player.into())
+            }
             Kind::Saucer | Kind::Shot(Owner::Saucer) => palette::SAUCER,
         }
     }
@@ -72,8 +79,7 @@ impl Look {
 
     fn tint(self, canvas: &mut Canvas, object: &Object, pose: Pose) {
         let tint = match object.kind {
-            Kind::Ship => palette::SHIP_TINT,
-            Kind::Saucer => palette::SAUCER_TINT,
+            Kind::Ship | Kind::Saucer => palette::tint(self.color(object)),
             _ => palette::ROCK_TINT,
         };
         if !self.is_ghost {
@@ -82,7 +88,7 @@ impl Look {
     }
 
     fn draw(self, canvas: &mut Canvas, object: &Object, pose: Pose, opacity: u8) {
-        let color = self.color(object.kind).faded(opacity);
+        let color = self.color(object).faded(opacity);
         let (corners, pen) = (pose.corners(object.outline()), Pen::new(color, self.line_width()));
         match object.kind {
             Kind::Rock => canvas.polygon(&corners, pen),
@@ -107,16 +113,36 @@ impl Look {
         }
     }
 
-    fn draw_flame(self, canvas: &mut Canvas, ship: Pose) {
+    fn draw_flame(self, canvas: &mut Canvas, object: &Object, ship: Pose) {
         let length = [190, 225, 170, 240, 200][(self.tick / 2 % 5) as usize];
         let mut corners = ship.corners(shapes::FLAME_BASE);
         corners.push(ship.point(-length, 0));
-        let color = if self.is_ghost { self.color(Kind::Rock) } else { palette::FLAME };
+        let color = match (self.is_ghost, self.params.players) {
+            (true, _) => GHOST_SCENERY,
+            (_, 1) => palette::FLAME,
+            // Amber would look like another team's, and the ship's full colour like a second nose.
+            _ => self.color(object).faded(120),
+        };
         if let Some(glow) = self.glow(color, self.line_width()) {
             canvas.polygon(&corners, glow);
         }
         canvas.fill_polygon(&corners, color.faded(130));
         canvas.polygon(&corners, Pen::new(color, self.line_width() * 3 / 4));
+    }
+
+    fn draw_shield(self, canvas: &mut Canvas, object: &Object, ship: Pose) {
+        let pen = Pen::new(self.color(object).faded(190), (self.line_width() * 3 / 4).max(PX));
+        canvas.circle(ship.centre, object.shown_radius(self.viewport) * shapes::SHIELD / 100, pen);
+    }
+
+    /// Writes a ship's player above it, clear of its shield.
+    fn draw_number(self, canvas: &mut Canvas, ship: &Object) {
+        let style = TextStyle::scaled(self.viewport, 16, self.color(ship)).aligned(Align::Centre);
+        let rise = ship.shown_radius(self.viewport) * 2 + style.height * PX;
+        for centre in self.viewport.copies(ship.position, rise + PX) {
+            let (x, y) = (centre.x.div_euclid(PX), (centre.y - rise).div_euclid(PX));
+            canvas.text(&ship.player.to_string(), x, y, style);
+        }
     }
 }
 
@@ -124,12 +150,12 @@ impl View {
     /// Draws the objects and their effects over whatever the canvas holds.
     pub fn draw_scene(&self, canvas: &mut Canvas, viewport: Viewport) {
         self.draw_sight(canvas, viewport);
-        self.draw_as(canvas, Look { viewport, tick: self.game().tick(), is_ghost: false });
+        self.draw_as(canvas, viewport, false);
     }
 
     /// Draws the scene dimly and in one colour, to be compared with another drawn before it.
     pub fn draw_ghost(&self, canvas: &mut Canvas, viewport: Viewport) {
-        self.draw_as(canvas, Look { viewport, tick: self.game().tick(), is_ghost: true });
+        self.draw_as(canvas, viewport, true);
     }
 
     /// Draws the circles by which the game finds collisions.
@@ -145,8 +171,11 @@ impl View {
         });
     }
 
-    fn draw_as(&self, canvas: &mut Canvas, look: Look) {
-        let is_seen = self.sight.map(|sight| sight.test(self.game()));
+    fn draw_as(&self, canvas: &mut Canvas, viewport: Viewport, is_ghost: bool) {
+        let game = self.game();
+        let look = Look { params: game.params(), viewport, tick: game.tick(), is_ghost };
+        let has_numbers = game.is_multiplayer() && !is_ghost && viewport.size >= NUMBERS_FROM_SIZE;
+        let is_seen = self.sight.map(|sight| self.test_for(sight, self.viewers));
         let is_hidden = |object: &Object| is_seen.as_ref().is_some_and(|it| !it(object.position));
         canvas.with_clip(look.viewport.rect(), |canvas| {
             // All tints come first, so that no rock hides another.
@@ -161,24 +190,31 @@ impl View {
             }
             for_each_object(self.game(), |object| {
                 let is_ship = object.kind == Kind::Ship;
-                let height = if is_ship { self.drop_height() } else { 0 };
+                let effects = self.ship_effects[usize::from(object.player)];
+                let height = if is_ship { drop_height(effects.arrived_at, look.tick) } else { 0 };
                 let radius = object.shown_radius(look.viewport);
                 let radius = radius + radius * height / 64;
                 for pose in look.poses(&object, radius) {
-                    if is_ship && self.thrusting {
-                        look.draw_flame(canvas, pose);
+                    if is_ship && effects.is_thrusting {
+                        look.draw_flame(canvas, &object, pose);
+                    }
+                    if object.is_shielded {
+                        look.draw_shield(canvas, &object, pose);
                     }
                     let opacity = if is_hidden(&object) { HIDDEN } else { 255 - height * 2 / 3 };
                     look.draw(canvas, &object, pose, opacity as u8);
                 }
+                if is_ship && has_numbers {
+                    look.draw_number(canvas, &object);
+                }
             });
         });
     }
+}
 
-    /// From 255 as a ship arrives, slowing down to 0 once it has dropped in.
-    fn drop_height(&self) -> i32 {
-        let age = self.arrived_at.map_or(u64::MAX, |tick| self.game().tick() - tick);
-        let left = DROP_TICKS - age.min(DROP_TICKS as u64) as i32;
-        255 * left * left / (DROP_TICKS * DROP_TICKS)
-    }
+/// From 255 as a ship arrives, slowing down to 0 once it has dropped in.
+fn drop_height(arrived_at: Option<u64>, now: u64) -> i32 {
+    let age = arrived_at.map_or(u64::MAX, |tick| now - tick);
+    let left = DROP_TICKS - age.min(DROP_TICKS as u64) as i32;
+    255 * left * left / (DROP_TICKS * DROP_TICKS)
 }

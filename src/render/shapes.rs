@@ -13,6 +13,9 @@ pub(super) const SHIP: Outline = &[(120, 0), (-88, 76), (-52, 0), (-88, -76)];
 /// A few pixels across, [`SHIP`] is nearly equilateral. This still has one clear point.
 pub(super) const SLIM_SHIP: Outline = &[(120, 0), (-104, 56), (-90, 0), (-104, -56)];
 
+/// The radius of the ring round a ship that has a shield.
+pub(super) const SHIELD: i32 = 170;
+
 /// Where the flame leaves the ship.
 pub(super) const FLAME_BASE: Outline = &[(-82, 30), (-66, 0), (-82, -30)];
 

@@ -6,7 +6,7 @@ use super::scene::Look;
 use super::shapes::Pose;
 use super::{Canvas, Pen, Point};
 use crate::game::units::UNITS_PER_PX;
-use crate::game::{Angle, Kind, Vector};
+use crate::game::{Angle, Kind, Players, Vector};
 
 /// How long the ship's splat lasts. The others are shorter.
 pub(super) const LONGEST_TICKS: u64 = 90;
@@ -20,8 +20,8 @@ pub(super) struct Splat {
     pub victim: Object,
     pub velocity: Vector,
     pub tick: u64,
-    /// Whether it happened in the ship's sight.
-    pub was_seen: bool,
+    /// The players in whose sight it happened.
+    pub witnesses: Players,
 }
 
 impl Splat {
@@ -65,7 +65,7 @@ impl Splat {
             Kind::Shot(_) => (6, 20),
         };
         let throw = radius / 2 + look.viewport.length(throw_px * UNITS_PER_PX);
-        let (color, width) = (look.color(victim.kind), look.line_width());
+        let (color, width) = (look.color(&victim), look.line_width());
         let pen = Pen::new(color.faded((left * 255 / WHOLE) as u8), width);
 
         let angle = Look { tick, ..look }.angle(&victim);

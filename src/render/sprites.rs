@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::objects::Object;
+use super::objects::{Object, Side};
 use super::shapes::{self, Pose};
 use super::{Canvas, Color, Format, PX, Pen, Point, SIZES, Viewport};
 use crate::game::{Angle, Body, Kind, Owner, Params, RockSize, SaucerSize};
@@ -15,12 +15,20 @@ pub(super) const STRIP_WIDTH: usize = 16;
 pub(super) const BLANK_ROWS: usize = 4;
 
 const OWNERS: [Owner; 2] = [Owner::Ship, Owner::Saucer];
+const SIDES: [Side; 3] = [Side::Own, Side::Teammate, Side::Opponent];
 
 // A sheet for each size of rock, each size of saucer, the ship, and each owner's shots.
 const FIRST_SAUCER_SHEET: usize = RockSize::ALL.len();
 const SHIP_SHEET: usize = FIRST_SAUCER_SHEET + SaucerSize::ALL.len();
 const FIRST_SHOT_SHEET: usize = SHIP_SHEET + 1;
-const SHEETS: usize = FIRST_SHOT_SHEET + OWNERS.len();
+const SOLO_SHEETS: usize = FIRST_SHOT_SHEET + OWNERS.len();
+// Only with several players: the other sides' ships and shots, and each side's shielded ships.
+const OTHER_SHIP_SHEETS: usize = SOLO_SHEETS;
+const OTHER_SHOT_SHEETS: usize = OTHER_SHIP_SHEETS + SIDES.len() - 1;
+const SHIELDED_SHEETS: usize = OTHER_SHOT_SHEETS + SIDES.len() - 1;
+const SHEETS: usize = SHIELDED_SHEETS + SIDES.len();
+/// A power of two, so that a mask keeps an index within bounds.
+const SHEET_SLOTS: usize = SHEETS.next_power_of_two();
 
 const HEADINGS: usize = 64;
 /// A kind whose sprites would need more bytes than this is drawn afresh each time.
@@ -31,14 +39,18 @@ const KEPT_LIMIT: usize = 64 << 20;
 /// The inside of a rock is dimmer than its rim, so that overlapping rocks stay distinct.
 const ROCK_INSIDE: u8 = 56;
 
-/// Smaller things are brighter. Where things overlap the brighter shows, so none hides a shot.
-const fn brightness(kind: Kind) -> u8 {
-    match kind {
-        Kind::Rock => 96,
-        Kind::Saucer => 136,
-        Kind::Ship => 180,
-        Kind::Shot(Owner::Ship) => 220,
-        Kind::Shot(Owner::Saucer) => 255,
+/// Smaller things are brighter. Where things overlap the brighter shows, so none hides a shot of its
+/// own side. What is a team-mate's is dimmer than the first player's, and an opponent's is brighter.
+const fn brightness(kind: Kind, side: Side) -> u8 {
+    match (kind, side) {
+        (Kind::Rock, _) => 96,
+        (Kind::Saucer, _) => 136,
+        (Kind::Ship, Side::Teammate) => 120,
+        (Kind::Ship, Side::Own) => 180,
+        (Kind::Ship, Side::Opponent) => 244,
+        (Kind::Shot(Owner::Ship), Side::Teammate) => 150,
+        (Kind::Shot(Owner::Ship), Side::Own) => 220,
+        (Kind::Shot(_), _) => 255,
     }
 }
 
@@ -50,12 +62,13 @@ fn rim_width(rock_radius: i32) -> i32 {
 #[derive(Debug)]
 pub struct Sprites {
     size: u32,
-    radii: [u16; SHEETS],
+    radii: [u16; SOLO_SHEETS],
+    is_multiplayer: bool,
     /// Places are rounded to 2^-`phase_bits` px.
     phase_bits: u32,
     sheets: [Option<Sheet>; SHEETS],
     /// Each sheet's, after some blank rows.
-    pub(super) pixels: [Arc<[u8]>; SHEETS],
+    pub(super) pixels: [Arc<[u8]>; SHEET_SLOTS],
 }
 
 /// The sheets that a thread has drawn, by picture size, index and radius. Games whose radii are
@@ -94,34 +107,52 @@ pub(super) const fn strip_bytes(rows: usize) -> usize {
     (rows + BLANK_ROWS) * STRIP_WIDTH
 }
 
-/// One object for each sheet.
-fn models(params: &Params) -> [Object; SHEETS] {
-    std::array::from_fn(|sheet| {
-        let (kind, size, radius) = match sheet {
-            ..FIRST_SAUCER_SHEET => (Kind::Rock, sheet, params.rock_radius[sheet]),
-            FIRST_SAUCER_SHEET..SHIP_SHEET => {
-                let size = sheet - FIRST_SAUCER_SHEET;
-                (Kind::Saucer, size, params.saucer_radius[size])
-            }
-            SHIP_SHEET => (Kind::Ship, 0, params.ship_radius),
-            _ => (Kind::Shot(OWNERS[sheet - FIRST_SHOT_SHEET]), 0, params.shot_radius),
-        };
-        Object::new(kind, size as u8, Body { radius, ..Body::default() })
-    })
+/// The object that a sheet shows.
+#[inline(always)]
+fn model(params: &Params, sheet: usize) -> (Object, Side) {
+    let (ship, shot) = (params.ship_radius, params.shot_radius);
+    let (kind, size, radius, side) = match sheet {
+        ..FIRST_SAUCER_SHEET => (Kind::Rock, sheet, params.rock_radius[sheet], 0),
+        FIRST_SAUCER_SHEET..SHIP_SHEET => {
+            let size = sheet - FIRST_SAUCER_SHEET;
+            (Kind::Saucer, size, params.saucer_radius[size], 0)
+        }
+        SHIP_SHEET => (Kind::Ship, 0, ship, 0),
+        FIRST_SHOT_SHEET..SOLO_SHEETS => (Kind::Shot(OWNERS[sheet - FIRST_SHOT_SHEET]), 0, shot, 0),
+        OTHER_SHIP_SHEETS..OTHER_SHOT_SHEETS => {
+            (Kind::Ship, 0, ship, 1 + sheet - OTHER_SHIP_SHEETS)
+        }
+        OTHER_SHOT_SHEETS..SHIELDED_SHEETS => {
+            (Kind::Shot(Owner::Ship), 0, shot, 1 + sheet - OTHER_SHOT_SHEETS)
+        }
+        _ => (Kind::Ship, 0, ship, sheet - SHIELDED_SHEETS),
+    };
+    let object = Object::new(kind, size as u8, Body { radius, ..Body::default() });
+    (Object { is_shielded: sheet >= SHIELDED_SHEETS, ..object }, SIDES[side])
 }
 
-/// An object's index in [`models`], and its variant there.
+fn radii(params: &Params) -> [u16; SOLO_SHEETS] {
+    std::array::from_fn(|sheet| model(params, sheet).0.radius)
+}
+
+/// The sheet whose [`model`] an object has, and its variant there.
 #[inline(always)]
-fn sheet_and_variant(object: &Object) -> (usize, usize) {
+fn sheet_and_variant(object: &Object, side: Side) -> (usize, usize) {
     const HEADING_STEP: usize = (1 << 16) / HEADINGS;
     match object.kind {
         Kind::Rock => (object.size.into(), object.id as usize % shapes::ROCKS.len()),
         Kind::Saucer => (FIRST_SAUCER_SHEET + usize::from(object.size), 0),
         Kind::Ship => {
             let nearest = (usize::from(object.heading.0) + HEADING_STEP / 2) / HEADING_STEP;
-            (SHIP_SHEET, nearest % HEADINGS)
+            let sheet = match side {
+                _ if object.is_shielded => SHIELDED_SHEETS + side as usize,
+                Side::Own => SHIP_SHEET,
+                _ => OTHER_SHIP_SHEETS + side as usize - 1,
+            };
+            (sheet, nearest % HEADINGS)
         }
-        Kind::Shot(owner) => (FIRST_SHOT_SHEET + owner as usize, 0),
+        Kind::Shot(owner) if side == Side::Own => (FIRST_SHOT_SHEET + owner as usize, 0),
+        Kind::Shot(_) => (OTHER_SHOT_SHEETS + side as usize - 1, 0),
     }
 }
 
@@ -143,10 +174,11 @@ impl Sprites {
     /// If `size` is not in [`SIZES`].
     pub fn new(params: &Params, size: u32) -> Self {
         assert!(SIZES.contains(&size), "a picture's size must be in {SIZES:?}, not {size}");
-        let models = models(params);
+        let is_multiplayer = params.players > 1;
         let mut sprites = Self {
             size,
-            radii: models.map(|model| model.radius),
+            radii: radii(params),
+            is_multiplayer,
             phase_bits: u32::from(size <= 128) + u32::from(size <= 256),
             sheets: [None; SHEETS],
             pixels: Default::default(),
@@ -159,9 +191,10 @@ impl Sprites {
             if kept.bytes > KEPT_LIMIT {
                 *kept = Kept::default();
             }
-            for (index, model) in models.into_iter().enumerate() {
+            for index in 0..if is_multiplayer { SHEETS } else { SOLO_SHEETS } {
+                let (model, side) = model(params, index);
                 let found = kept.sheets.entry((size, index, model.radius)).or_insert_with(|| {
-                    let (sheet, pixels) = sprites.draw_sheet(model).unzip();
+                    let (sheet, pixels) = sprites.draw_sheet(model, side).unzip();
                     kept.bytes += pixels.as_ref().map_or(0, Vec::len);
                     (sheet, pixels.unwrap_or_default().into())
                 });
@@ -176,15 +209,15 @@ impl Sprites {
         self.size
     }
 
-    /// Whether games under these rules have the radii that the sprites were drawn for.
+    /// Whether games under these rules have the radii and ships that the sprites were drawn for.
     pub fn suit(&self, params: &Params) -> bool {
-        self.radii == models(params).map(|model| model.radius)
+        self.radii == radii(params) && self.is_multiplayer == (params.players > 1)
     }
 
     /// The sprite that shows an object, unless its kind is too large to have any.
     #[inline(always)]
-    pub(super) fn place(&self, object: &Object) -> Option<Placed> {
-        let (sheet, variant) = sheet_and_variant(object);
+    pub(super) fn place(&self, object: &Object, side: Side) -> Option<Placed> {
+        let (sheet, variant) = sheet_and_variant(object, side);
         let Sheet { side, reach, sprite_bytes } = self.sheets[sheet]?;
         let (bits, span) = (self.phase_bits, (self.size as usize) << self.phase_bits);
         let corner = |place: u16| {
@@ -199,9 +232,9 @@ impl Sprites {
     }
 
     /// Draws an object that has no sprite straight onto a frame.
-    pub(super) fn draw(&self, canvas: &mut Canvas, object: &Object) {
-        for centre in self.viewport().copies(object.position, self.reach(object) + PX) {
-            self.draw_zoomed(canvas, object, centre, 1);
+    pub(super) fn draw(&self, canvas: &mut Canvas, object: &Object, side: Side) {
+        for centre in self.viewport().copies(object.position, self.reach(object, side) + PX) {
+            self.draw_zoomed(canvas, object, side, centre, 1);
         }
     }
 
@@ -209,20 +242,39 @@ impl Sprites {
         Viewport { x: 0, y: 0, size: self.size as i32 }
     }
 
-    /// No ink lies further than this from an object's centre.
-    fn reach(&self, object: &Object) -> i32 {
+    /// An opponent's shots are larger, because a few pixels show their grey too poorly.
+    fn radius(&self, object: &Object, side: Side) -> i32 {
         let radius = object.shown_radius(self.viewport());
+        let is_hostile_shot = matches!((object.kind, side), (Kind::Shot(_), Side::Opponent));
+        if is_hostile_shot { radius * 4 / 3 } else { radius }
+    }
+
+    /// No ink lies further than this from an object's centre.
+    fn reach(&self, object: &Object, side: Side) -> i32 {
+        let radius = self.radius(object, side);
         match object.kind {
             Kind::Rock => radius + (radius - rim_width(radius) / 2) * 8 / 100,
             Kind::Saucer => radius * 114 / 100,
+            Kind::Ship if object.is_shielded => radius * shapes::SHIELD / 100,
             Kind::Ship => radius * 120 / 100,
             Kind::Shot(_) => radius,
         }
     }
 
-    fn draw_zoomed(&self, canvas: &mut Canvas, object: &Object, centre: Point, zoom: i32) {
-        let radius = object.shown_radius(self.viewport()) * zoom;
-        let color = Color::grey(brightness(object.kind));
+    fn draw_zoomed(
+        &self,
+        canvas: &mut Canvas,
+        object: &Object,
+        side: Side,
+        centre: Point,
+        zoom: i32,
+    ) {
+        let radius = self.radius(object, side) * zoom;
+        let color = Color::grey(brightness(object.kind, side));
+        if object.is_shielded {
+            let pen = Pen::new(color, PX * zoom / 2);
+            canvas.circle(centre, radius * shapes::SHIELD / 100 - pen.width, pen);
+        }
         let (inside, width) = match object.kind {
             Kind::Rock => (Color::grey(ROCK_INSIDE), rim_width(radius / zoom) * zoom),
             Kind::Ship | Kind::Saucer => (color, PX),
@@ -237,9 +289,9 @@ impl Sprites {
     }
 
     /// Draws each variant once, magnified, and shrinks that at every offset.
-    fn draw_sheet(&self, model: Object) -> Option<(Sheet, Vec<u8>)> {
+    fn draw_sheet(&self, model: Object, whose: Side) -> Option<(Sheet, Vec<u8>)> {
         let (variants, zoom) = (variants(model), 1 << self.phase_bits);
-        let reach = (self.reach(&model) as usize * zoom).div_ceil(PX as usize);
+        let reach = (self.reach(&model, whose) as usize * zoom).div_ceil(PX as usize);
         let side = (2 * reach + zoom - 1).div_ceil(zoom);
         let sprite_bytes = side.div_ceil(STRIP_WIDTH) * strip_bytes(side);
         let variant_bytes = zoom * zoom * sprite_bytes;
@@ -256,7 +308,7 @@ impl Sprites {
             fine.fill(0);
             let mut canvas =
                 Canvas::new(&mut fine, fine_side as u32, fine_side as u32, Format::Grey);
-            self.draw_zoomed(&mut canvas, object, Point::px(middle, middle), zoom as i32);
+            self.draw_zoomed(&mut canvas, object, whose, Point::px(middle, middle), zoom as i32);
             let sprites = &mut pixels[start + index * variant_bytes..][..variant_bytes];
             shrink(&fine, side, self.phase_bits, sprites);
         }

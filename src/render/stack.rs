@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::objects::{Object, for_each_object};
+use super::objects::{Object, Side, for_each_object};
 use super::sprites::{BLANK_ROWS, Placed, STRIP_WIDTH, strip_bytes};
 use super::{Canvas, Format, Sprites};
 use crate::game::Game;
@@ -40,7 +40,7 @@ impl Tile {
 struct Frame {
     tiles: Vec<Tile>,
     /// Objects too large to have sprites.
-    large: Vec<Object>,
+    large: Vec<(Object, Side)>,
 }
 
 /// The latest frames of a game. Each depends on the [`Game`] alone: no effects and no score.
@@ -86,9 +86,12 @@ impl FrameStack {
         for_each_object(
             game,
             #[inline(always)]
-            |object| match sprites.place(&object) {
-                Some(sprite) => frame.add(sprite, sprites.size() as usize),
-                None => frame.large.push(object),
+            |object| {
+                let side = Side::of(game.params(), object.player);
+                match sprites.place(&object, side) {
+                    Some(sprite) => frame.add(sprite, sprites.size() as usize),
+                    None => frame.large.push((object, side)),
+                }
             },
         );
         self.oldest = if self.oldest + 1 == self.frames.len() { 0 } else { self.oldest + 1 };
@@ -165,7 +168,7 @@ impl Frame {
     fn draw(&self, sprites: &Sprites, out: &mut [u8]) {
         if !self.large.is_empty() {
             let mut canvas = Canvas::new(out, sprites.size(), sprites.size(), Format::Grey);
-            self.large.iter().for_each(|object| sprites.draw(&mut canvas, object));
+            self.large.iter().for_each(|(object, side)| sprites.draw(&mut canvas, object, *side));
         }
         // Knowing that the size is small, the compiler checks bounds once a tile, not once a row.
         let size = usize::from(sprites.size() as u16);

@@ -1,25 +1,34 @@
 //! A game with its visual effects.
 
-use std::borrow::Cow;
-
 use super::objects::Object;
 use super::splat::{self, Splat};
 use super::{Canvas, Format, Viewport, palette};
 use crate::episode::Sight;
-use crate::game::{Angle, Event, Events, Game, Input, Kind};
+use crate::game::{Angle, Event, Events, Game, Input, Kind, MAX_PLAYERS, Players};
 
-/// A game, with what its last moments left to be seen: splats, the flame and a ship dropping in.
+/// A game, with what its last moments left to be seen: splats, flames and ships dropping in.
 ///
 /// Effects come from inputs and events alone, so a tick looks the same however it was reached.
 #[derive(Clone, Debug)]
 pub struct View {
-    game: Game,
-    /// What the ship sees. The rest is drawn faintly, and [`View::in_sight`] leaves it out.
+    pub(super) game: Game,
+    /// What a ship sees. What none sees is drawn faintly, and [`View::in_sight`] leaves it out.
     pub sight: Option<Sight>,
+    /// The players whose sight counts: all of them, for a spectator.
+    pub(super) viewers: Players,
     pub(super) splats: Vec<Splat>,
+    pub(super) ship_effects: [ShipEffects; MAX_PLAYERS],
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct ShipEffects {
     /// The tick at which the ship last emerged or ended a jump.
-    pub(super) arrived_at: Option<u64>,
-    pub(super) thrusting: bool,
+    pub arrived_at: Option<u64>,
+    /// The players who saw it arrive.
+    pub witnesses: Players,
+    pub is_thrusting: bool,
+    /// Before the latest tick, in which the ship may have been lost.
+    heading: Angle,
 }
 
 impl View {
@@ -28,7 +37,8 @@ impl View {
 
     /// Shows a game from now on, with no effects yet.
     pub fn new(game: Game) -> Self {
-        Self { game, sight: None, splats: Vec::new(), arrived_at: None, thrusting: false }
+        let viewers = Players::first(game.players().len());
+        Self { game, sight: None, viewers, splats: Vec::new(), ship_effects: Default::default() }
     }
 
     /// The game that is shown.
@@ -36,34 +46,35 @@ impl View {
         &self.game
     }
 
-    /// This view with nothing that is out of the ship's sight. It is not to be played.
-    pub fn in_sight(&self) -> Cow<'_, Self> {
-        let Some(sight) = self.sight else { return Cow::Borrowed(self) };
-        let is_seen = sight.test(&self.game);
-        let seen =
-            self.splats.iter().filter(|splat| splat.was_seen && is_seen(splat.victim.position));
-        let splats = seen.map(|&splat| Splat { victim: Object { id: 0, ..splat.victim }, ..splat });
-        Cow::Owned(Self { game: sight.mask(&self.game), splats: splats.collect(), ..*self })
-    }
-
-    /// As [`View::in_sight`], with `player` as the [first](Game::for_player).
-    pub fn seen_by(&self, player: usize) -> Cow<'_, Self> {
-        if player == 0 {
-            return self.in_sight();
+    /// As [`Game::for_player`], with the effects renumbered too.
+    pub(super) fn for_player(&self, first: usize) -> Self {
+        let count = self.game.players().len();
+        let number = |old: usize| (old + count - first) % count;
+        let renumber = |players: &mut Players| *players = players.iter().map(number).collect();
+        let mut view =
+            Self { game: self.game.for_player(first), splats: self.splats.clone(), ..*self };
+        renumber(&mut view.viewers);
+        view.ship_effects[..count].rotate_left(first);
+        view.ship_effects.iter_mut().for_each(|effects| renumber(&mut effects.witnesses));
+        for Splat { victim, witnesses, .. } in &mut view.splats {
+            victim.player = number(victim.player.into()) as u8;
+            renumber(witnesses);
         }
-        Cow::Owned(
-            Self { game: self.game.for_player(player), ..self.clone() }.in_sight().into_owned(),
-        )
+        view
     }
 
     /// Plays one tick, as [`Game::step`] does.
     pub fn step(&mut self, inputs: impl AsRef<[Input]>) -> Events {
-        let input = inputs.as_ref().first().copied().unwrap_or_default();
-        let heading = self.game.ship().map(|ship| ship.heading);
-        self.thrusting = input.contains(Input::THRUST) && heading.is_some() && !self.game.is_over();
+        let players = self.game.players().iter().zip(&mut self.ship_effects);
+        for (index, (player, effects)) in players.enumerate() {
+            let wants_thrust =
+                inputs.as_ref().get(index).is_some_and(|it| it.contains(Input::THRUST));
+            effects.is_thrusting = wants_thrust && player.ship.is_some() && !self.game.is_over();
+            effects.heading = player.ship.map_or(Angle::UP, |ship| ship.heading);
+        }
         let events = self.game.step(inputs);
         for event in &events {
-            self.note(event, heading.unwrap_or(Angle::UP));
+            self.note(event);
         }
         events
     }
@@ -79,28 +90,30 @@ impl View {
         }
     }
 
-    fn note(&mut self, event: &Event, heading: Angle) {
+    fn note(&mut self, event: &Event) {
         let tick = self.game.tick();
         let (victim, body) = match *event {
             Event::RockDestroyed { body, size, .. } => (Object::rock(size, body), body),
             Event::SaucerDestroyed { body, size, .. } => {
                 (Object::new(Kind::Saucer, size as u8, body), body)
             }
-            Event::ShipLost { body, .. } => {
-                (Object { heading, ..Object::new(Kind::Ship, 0, body) }, body)
+            Event::ShipLost { body, player, .. } => {
+                let heading = self.ship_effects[player].heading;
+                (Object { heading, ..Object::owned(Kind::Ship, player, body) }, body)
             }
-            Event::ShotHit { body, owner, target: Kind::Shot(_), .. } => {
-                (Object::new(Kind::Shot(owner), 0, body), body)
+            Event::ShotHit { body, owner, player, target: Kind::Shot(_) } => {
+                (Object::owned(Kind::Shot(owner), player, body), body)
             }
-            Event::ShipEmerged { .. } | Event::ShipJumped { .. } => {
-                self.arrived_at = Some(tick);
+            Event::ShipEmerged { body, player } | Event::ShipJumped { body, player } => {
+                self.ship_effects[player].arrived_at = Some(tick);
+                self.ship_effects[player].witnesses = self.witnesses(body.position);
                 return;
             }
             _ => return,
         };
         self.splats.retain(|splat| splat.shows_at(tick));
-        let was_seen = self.sight.is_none_or(|sight| sight.test(&self.game)(body.position));
-        self.splats.push(Splat { victim, velocity: body.velocity, tick, was_seen });
+        let witnesses = self.witnesses(body.position);
+        self.splats.push(Splat { victim, velocity: body.velocity, tick, witnesses });
     }
 
     /// Draws the whole picture: space, the scene, the score line and the banner.

@@ -1,10 +1,11 @@
 mod canvas;
 mod pixels;
 mod scene;
+mod several;
 
 use std::sync::Arc;
 
-use super::{FrameStack, Sprites};
+use super::{FrameStack, Sprites, View};
 use crate::game::rules::scenario::{Motion, PlacedRock, PlacedShip};
 use crate::game::rules::*;
 use crate::game::{Game, Input, RockSize, Rules};
@@ -43,6 +44,12 @@ fn grey_frame(sprites: &Arc<Sprites>, game: &Game) -> Vec<u8> {
     let mut frame = vec![0xAA; sprites.size().pow(2) as usize];
     FrameStack::new(sprites.clone(), 1, game).write(&mut frame);
     frame
+}
+
+fn rgb(view: &View, size: u32) -> Vec<u8> {
+    let mut picture = vec![0xAA; 3 * size.pow(2) as usize];
+    view.rgb(size, &mut picture);
+    picture
 }
 
 /// A square picture moved half its size right and down, wrapping round.

@@ -17,12 +17,6 @@ fn scene(view: &View) -> Vec<[u8; 3]> {
     drawn(|canvas| view.draw_scene(canvas, FIELD))
 }
 
-fn rgb(view: &View, size: u32) -> Vec<u8> {
-    let mut picture = vec![0xAA; 3 * size.pow(2) as usize];
-    view.rgb(size, &mut picture);
-    picture
-}
-
 /// How far from `centre`, in field pixels, each pixel is that the view's effects change.
 fn effects(view: &View, centre: Position) -> Vec<i64> {
     let (with, without) = (scene(view), scene(&View::new(view.game().clone())));
