@@ -63,12 +63,15 @@ pub struct Export {
     /// The observations in an .npz [default: those the replay was played with, otherwise state]
     #[arg(long, value_name = "TYPE", value_parser = ["state", "full_state", "objects", "pixels", "rgb"])]
     obs_type: Option<String>,
+    /// With several players, the one whose observations, actions and rewards an .npz has [default: 0]
+    #[arg(long, value_name = "N")]
+    player: Option<usize>,
 }
 
 impl Export {
     pub fn run(self) -> Result<Status, Failure> {
-        let Self { file, output, from, to, tick, size, fps, speed, fit, obs_type } = self;
-        let settings = Settings { from, to, tick, size, fps, speed, fit, obs_type };
+        let Self { file, output, from, to, tick, size, fps, speed, fit, obs_type, player } = self;
+        let settings = Settings { from, to, tick, size, fps, speed, fit, obs_type, player };
         let replay = load_replay(&file)?;
         interrupt::catch();
         let bar = progress(100, "%");

@@ -3,7 +3,7 @@
 use super::error::require;
 use super::{ExportError, Format, MAX_SECONDS, Progress, Settings, report};
 use crate::game::units::TICKS_PER_SECOND;
-use crate::game::{Event, Input};
+use crate::game::{Event, Params};
 use crate::render::View;
 use crate::replay::Replay;
 use crate::sound::{FRAMES_PER_TICK, Mixer};
@@ -48,6 +48,11 @@ impl<'a> Film<'a> {
         Ok(Self { replay, first, last, speed, size, fps })
     }
 
+    /// The rules of its game.
+    pub fn params(&self) -> &Params {
+        self.replay.rules().params()
+    }
+
     /// How many steps of 1/`rate` s it takes to reach the last tick.
     fn steps(&self, rate: u64) -> u64 {
         ((self.last - self.first) * REAL_TIME * rate).div_ceil(self.speed * TICK_RATE)
@@ -74,7 +79,7 @@ impl<'a> Film<'a> {
         for index in 0..self.picture_count() {
             report(progress, index, self.picture_count())?;
             let tick = self.tick_at(index, self.fps.into());
-            view.play(&self.replay.inputs()[view.game().tick() as usize..tick as usize]);
+            view.play(self.replay.inputs_in(view.game().tick()..tick));
             view.rgb(self.size, &mut picture);
             take(&picture)?;
         }
@@ -95,17 +100,16 @@ impl<'a> Film<'a> {
         progress: Progress,
         mut take: impl FnMut(&[u8]) -> Result<(), ExportError>,
     ) -> Result<(), ExportError> {
-        let inputs = self.replay.inputs();
+        let inputs = |ticks| self.replay.inputs_in(ticks);
         let lead_in = self.first.saturating_sub(LEAD_IN_TICKS);
         let (mut game, mut mixer) = (self.replay.first_game(), Mixer::new());
-        game.play(inputs[..lead_in as usize].iter().copied(), &mut ());
+        game.play(inputs(0..lead_in).iter().copied(), &mut ());
 
         let mut events = Vec::<Event>::new();
         let mut mix_up_to = |tick: u64| {
             events.clear();
-            game.play(inputs[game.tick() as usize..tick as usize].iter().copied(), &mut events);
-            let held = inputs[..tick as usize].last().copied().unwrap_or(Input::empty());
-            mixer.mix(&game, held, &events)
+            game.play(inputs(game.tick()..tick).iter().copied(), &mut events);
+            mixer.mix(&game, inputs(tick.saturating_sub(1)..tick), &events)
         };
         for tick in lead_in..self.first {
             mix_up_to(tick + 1);

@@ -6,17 +6,19 @@ use std::io::Write;
 use gif::{Encoder, Frame, Repeat};
 
 use super::{ExportError, Film, Progress};
+use crate::game::Params;
 use crate::render::{Color, palette};
 
 /// Each colour that the game is drawn in, with how many shades of it there are on the way from
 /// space. Rocks make most of a picture, so their shades decide the file's size.
 const RAMPS: [(Color, u32); 5] = [
     (palette::ROCK, 5),
-    (palette::SHIP, 8),
+    (palette::SHIP, SHIP_SHADES),
     (palette::SAUCER, 7),
     (palette::FLAME, 4),
     (palette::TEXT, 1),
 ];
+const SHIP_SHADES: u32 = 8;
 /// Colours are looked up by this many bits of each channel.
 const BITS: u32 = 6;
 
@@ -27,14 +29,20 @@ struct Palette {
 }
 
 impl Palette {
-    fn new() -> Self {
-        let shades = RAMPS.into_iter().flat_map(|(color, count)| {
+    fn new(params: &Params) -> Self {
+        let others = (1..params.players.into()).map(|player| palette::of_player(params, player));
+        let ramps = RAMPS.into_iter().chain(others.clone().map(|color| (color, SHIP_SHADES)));
+        let shades = ramps.flat_map(|(color, count)| {
             (1..=count)
                 .map(move |shade| color.faded((255 * shade / count) as u8).over(palette::SPACE))
         });
-        let tints = [palette::ROCK_TINT, palette::SHIP_TINT, palette::SAUCER_TINT];
-        let cores = [palette::SHIP, palette::SAUCER].map(palette::core);
-        let colors = [palette::SPACE].into_iter().chain(tints).chain(cores).chain(shades);
+        let craft = [palette::SHIP, palette::SAUCER].into_iter().chain(others);
+        let (tints, cores) = (craft.clone().map(palette::tint), craft.map(palette::core));
+        let colors = [palette::SPACE, palette::ROCK_TINT]
+            .into_iter()
+            .chain(tints)
+            .chain(cores)
+            .chain(shades);
         let colors = colors.map(|it| [it.red, it.green, it.blue]).collect();
         Self { colors, nearest: vec![None; 1 << (3 * BITS)] }
     }
@@ -58,7 +66,7 @@ pub(super) fn write(
     out: &mut dyn Write,
     progress: Progress,
 ) -> Result<(), ExportError> {
-    let (side, mut palette) = (film.size as u16, Palette::new());
+    let (side, mut palette) = (film.size as u16, Palette::new(film.params()));
     let mut encoder = Encoder::new(out, side, side, palette.colors.as_flattened())?;
     encoder.set_repeat(Repeat::Infinite)?;
 

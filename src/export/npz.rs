@@ -92,7 +92,7 @@ fn select(replay: &Replay, settings: &Settings) -> Result<(Transitions, usize), 
     let obs_type = settings.obs_type.as_deref().map(|name| ("obs_type".into(), name.into()));
     let mut options = Options::of(replay)?.changed(&obs_type.into_iter().collect())?;
     options.screen_size = settings.size.or(options.screen_size);
-    let mut episode = Transitions::new(replay, options)?;
+    let mut episode = Transitions::of_player(replay, options, settings.player.unwrap_or(0))?;
     let frameskip = u64::from(episode.options().frameskip);
     // The episode's last step may be a short one.
     let end = if last == replay.ticks() { episode.len() } else { (last / frameskip) as usize };

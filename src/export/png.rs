@@ -27,7 +27,7 @@ pub(super) fn write_still(
     let (tick, size) = (settings.tick.unwrap_or(last), settings.size.unwrap_or(1024));
     require(tick <= last, || format!("tick {tick} is after the replay's last, {last}"))?;
     let mut view = View::opening(replay);
-    view.play(&replay.inputs()[..tick as usize]);
+    view.play(replay.inputs_in(0..tick));
     let mut picture = vec![0; 3 * size.pow(2) as usize];
     view.rgb(size, &mut picture);
 

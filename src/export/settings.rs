@@ -94,6 +94,8 @@ pub struct Settings {
     pub fit: Option<f64>,
     /// The observations in an `.npz` file: those that the replay was played with unless given.
     pub obs_type: Option<String>,
+    /// Whose observations, actions and rewards an `.npz` file has: the first player's unless given.
+    pub player: Option<usize>,
 }
 
 fn require_in<T: PartialOrd + Display>(
@@ -111,7 +113,7 @@ fn require_in<T: PartialOrd + Display>(
 impl Settings {
     pub(super) fn check(&self, format: Format) -> Result<(), ExportError> {
         use Format::{Apng, Gif, Mp4, Npz, Png, Wav};
-        let uses: [(_, _, &[_]); 8] = [
+        let uses: [(_, _, &[_]); 9] = [
             ("from", self.from.is_some(), &[Gif, Apng, Wav, Mp4, Npz]),
             ("to", self.to.is_some(), &[Gif, Apng, Wav, Mp4, Npz]),
             ("tick", self.tick.is_some(), &[Png]),
@@ -120,6 +122,7 @@ impl Settings {
             ("speed", self.speed.is_some(), &[Gif, Apng, Wav, Mp4]),
             ("fit", self.fit.is_some(), &[Gif, Apng, Wav, Mp4]),
             ("obs_type", self.obs_type.is_some(), &[Npz]),
+            ("player", self.player.is_some(), &[Npz]),
         ];
         for (name, is_given, formats) in uses {
             require(!is_given || formats.contains(&format), || {

@@ -15,6 +15,13 @@ fn autopilot(ticks: u64) -> Replay {
     AgentKind::Autopilot.record(Rules::classic().into(), 1, ticks, |_| true).unwrap()
 }
 
+/// Eight players, each for itself.
+fn melee(ticks: usize) -> Replay {
+    let rules = Rules::classic().with(|it| (it.players, it.ships) = (8, 9)).unwrap();
+    let inputs = crate::testing::restless_ticks(1).take(ticks).flatten().collect();
+    Replay::record(rules.into(), 1, inputs, false).unwrap()
+}
+
 fn export(replay: &Replay, format: Format, settings: &Settings) -> Vec<u8> {
     let mut out = Vec::new();
     write(replay, format, settings, &mut out, &mut |done, total| done < total).unwrap();
@@ -30,7 +37,7 @@ fn with(change: impl FnOnce(&mut Settings)) -> Settings {
 /// The picture that stepping from the start gives.
 fn picture_at(replay: &Replay, tick: usize, size: u32) -> Vec<u8> {
     let mut view = View::new(replay.first_game());
-    replay.inputs()[..tick].iter().for_each(|&input| drop(view.step(input)));
+    replay.tick_inputs().take(tick).for_each(|inputs| drop(view.step(inputs)));
     let mut picture = vec![0; 3 * size.pow(2) as usize];
     view.rgb(size, &mut picture);
     picture
@@ -73,10 +80,12 @@ fn assert_looks_like(decoded: &[u8], exact: &[u8]) {
 
 #[test]
 fn a_png_is_exactly_the_picture_at_its_tick_or_at_the_last() {
-    let replay = autopilot(500);
-    for (tick, shown) in [(Some(0), 0), (Some(321), 321), (None, 500)] {
-        let png = export(&replay, Format::Png, &with(|it| (it.tick, it.size) = (tick, Some(201))));
-        assert!(decode_png(&png) == [(None, picture_at(&replay, shown, 201))]);
+    for replay in [autopilot(500), melee(500)] {
+        for (tick, shown) in [(Some(0), 0), (Some(321), 321), (None, 500)] {
+            let png =
+                export(&replay, Format::Png, &with(|it| (it.tick, it.size) = (tick, Some(201))));
+            assert!(decode_png(&png) == [(None, picture_at(&replay, shown, 201))]);
+        }
     }
 }
 
@@ -102,11 +111,12 @@ fn an_animation_shows_the_first_tick_the_last_and_even_steps_between() {
 
 #[test]
 fn a_gif_is_close_to_the_exact_pictures() {
-    let replay = autopilot(900);
-    let frames = decode_gif(&export(&replay, Format::Gif, &with(|it| it.fps = Some(1))));
-    assert_eq!(frames.len(), 16);
-    for (second, (_, frame)) in frames.iter().enumerate() {
-        assert_looks_like(frame, &picture_at(&replay, 60 * second, 512));
+    for replay in [autopilot(900), melee(900)] {
+        let frames = decode_gif(&export(&replay, Format::Gif, &with(|it| it.fps = Some(1))));
+        assert_eq!(frames.len(), 16);
+        for (second, (_, frame)) in frames.iter().enumerate() {
+            assert_looks_like(frame, &picture_at(&replay, 60 * second, 512));
+        }
     }
 }
 
@@ -150,11 +160,14 @@ fn a_preview_is_sped_up_to_fit_its_time_and_its_bytes_and_reaches_the_end() {
 
 #[test]
 fn a_wav_holds_the_mixers_samples_for_its_ticks() {
-    let replay = autopilot(200);
+    [autopilot(200), melee(200)].into_iter().for_each(check_wav);
+}
+
+fn check_wav(replay: Replay) {
     let (mut game, mut mixer) = (replay.first_game(), Mixer::new());
-    let mixed = replay.inputs().iter().flat_map(|&input| {
-        let events = game.step(input);
-        mixer.mix(&game, input, &events)
+    let mixed = replay.tick_inputs().flat_map(|inputs| {
+        let events = game.step(inputs);
+        mixer.mix(&game, inputs, &events)
     });
     let samples: Vec<_> = mixed.flatten().flat_map(i16::to_le_bytes).collect();
     assert!(samples.iter().any(|&byte| byte != 0));
@@ -208,6 +221,21 @@ fn an_npz_holds_the_transitions_with_one_more_observation_than_steps() {
         assert_eq!(decode_array(&npz, "terminations").1, [0; 200]);
         assert_eq!(decode_array(&npz, "truncations").1, [&[0; 199][..], &[1]].concat());
     }
+}
+
+#[test]
+fn an_npz_is_of_the_chosen_player() {
+    let duel = Rules::classic().with(|it| it.players = 2).unwrap();
+    let inputs = [Input::LEFT, Input::FIRE].repeat(3);
+    let replay = Replay::record(duel.into(), 1, inputs, false).unwrap();
+    let npz = |player| export(&replay, Format::Npz, &with(|it| it.player = player));
+    let (first, second) = (npz(None), npz(Some(1)));
+    assert_eq!(decode_array(&first, "actions").1, [1, 0, 0, 0, 0].repeat(3));
+    assert_eq!(decode_array(&second, "actions").1, [0, 0, 0, 1, 0].repeat(3));
+    assert!(decode_array(&first, "observations") != decode_array(&second, "observations"));
+    let third = with(|it| it.player = Some(2));
+    let refusal = write(&replay, Format::Npz, &third, &mut Vec::new(), &mut |_, _| true);
+    assert_eq!(refusal.unwrap_err().to_string(), "player must be from 0 to 1, not 2");
 }
 
 #[test]

@@ -12,7 +12,8 @@ const WARM: &[i64] = &[12, 7, 5, 3, 2, 1];
 const BELL: &[i64] = &[8, 2, 0, 1];
 
 pub struct Clips {
-    pub fire: Vec<i16>,
+    /// Teams take them in turn, so that two are told apart by ear.
+    pub guns: [Vec<i16>; 2],
     pub saucer_fire: Vec<i16>,
     /// Large, medium and small.
     pub bangs: [Vec<i16>; 3],
@@ -25,7 +26,7 @@ pub struct Clips {
 }
 
 pub static CLIPS: LazyLock<Clips> = LazyLock::new(|| Clips {
-    fire: Signal::tone(190, swoop(1500, 280), HOLLOW).fading().at(24).clip(),
+    guns: [swoop(1500, 280), swoop(1000, 190)].map(|hertz| note(190, hertz, HOLLOW, 24).clip()),
     saucer_fire: Signal::tone(150, swoop(2300, 900), BELL).fading().at(16).clip(),
     bangs: [bang(950, 900, 60), bang(650, 1700, 50), bang(380, 3200, 40)].map(Signal::clip),
     wreck: bang(1600, 1400, 60).with(0, note(1100, swoop(420, 40), WARM, 22)).clip(),

@@ -18,7 +18,7 @@ mod tests;
 use arrayvec::ArrayVec;
 
 use crate::game::units::{DIRECTION_SCALE, TICKS_PER_SECOND};
-use crate::game::{Angle, Event, Game, Input, Owner, Position, SaucerSize};
+use crate::game::{Angle, Event, Game, Input, MAX_PLAYERS, Owner, Position, SaucerSize};
 use clips::CLIPS;
 
 /// Frames in a second.
@@ -42,7 +42,7 @@ type Gains = [i32; 2];
 #[derive(Clone, Debug, Default)]
 pub struct Mixer {
     voices: ArrayVec<Voice, MAX_VOICES>,
-    thrust: Drone,
+    engines: [Drone; MAX_PLAYERS],
     sirens: [Drone; SaucerSize::ALL.len()],
     ticks_since_thump: Option<u32>,
     next_note: usize,
@@ -54,17 +54,26 @@ impl Mixer {
         Self::default()
     }
 
-    /// The sound of one tick. `game` has just stepped with `input` and reported `events`.
-    pub fn mix(&mut self, game: &Game, input: Input, events: &[Event]) -> [Frame; FRAMES_PER_TICK] {
-        for (clip, position) in events.iter().filter_map(sound_of) {
+    /// The sound of one tick. `game` has just stepped with `inputs` and reported `events`.
+    pub fn mix(
+        &mut self,
+        game: &Game,
+        inputs: impl AsRef<[Input]>,
+        events: &[Event],
+    ) -> [Frame; FRAMES_PER_TICK] {
+        for (clip, position) in events.iter().filter_map(|event| sound_of(event, game)) {
             self.start(clip, position);
         }
         self.beat(thump_interval_ticks(game));
 
         let mut sums = [[0; 2]; FRAMES_PER_TICK];
         self.voices.retain(|voice| voice.add_to(&mut sums));
-        let thrusting = game.ship().filter(|_| input.contains(Input::THRUST) && !game.is_over());
-        self.thrust.add_to(&mut sums, &CLIPS.thrust, thrusting.map(|ship| ship.position()));
+        let inputs = game.for_each_player(inputs.as_ref());
+        for ((player, input), engine) in game.players().iter().zip(inputs).zip(&mut self.engines) {
+            let thrusting =
+                player.ship.filter(|_| input.contains(Input::THRUST) && !game.is_over());
+            engine.add_to(&mut sums, &CLIPS.thrust, thrusting.map(|ship| ship.position()));
+        }
         for (size, siren) in self.sirens.iter_mut().enumerate() {
             let saucer = game.saucer().filter(|it| it.size as usize == size && !game.is_over());
             siren.add_to(&mut sums, &CLIPS.sirens[size], saucer.map(|it| it.body.position));
@@ -93,10 +102,12 @@ impl Mixer {
     }
 }
 
-fn sound_of(event: &Event) -> Option<(&'static [i16], Position)> {
+fn sound_of(event: &Event, game: &Game) -> Option<(&'static [i16], Position)> {
     let clips = &*CLIPS;
     Some(match *event {
-        Event::ShotFired { body, owner: Owner::Ship, .. } => (&clips.fire, body.position),
+        Event::ShotFired { body, owner: Owner::Ship, player } => {
+            (&clips.guns[game.params().team_of(player) % clips.guns.len()], body.position)
+        }
         Event::ShotFired { body, owner: Owner::Saucer, .. } => (&clips.saucer_fire, body.position),
         Event::RockDestroyed { body, size, .. } => (&clips.bangs[size as usize], body.position),
         Event::SaucerDestroyed { body, .. } => (&clips.bangs[1], body.position),
@@ -111,7 +122,7 @@ fn sound_of(event: &Event) -> Option<(&'static [i16], Position)> {
 
 /// The thump follows how much of the wave is left, so it is right at once after a seek.
 fn thump_interval_ticks(game: &Game) -> Option<u32> {
-    game.ship().filter(|_| !game.is_over())?;
+    game.ships().next().filter(|_| !game.is_over())?;
     let hits_left: u32 = game.rocks().map(|rock| HITS_TO_CLEAR[rock.size as usize]).sum();
     let hits_in_wave =
         HITS_TO_CLEAR[0] * u32::from(game.params().rocks_in_wave(game.wave()).max(1));

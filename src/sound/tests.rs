@@ -145,3 +145,15 @@ fn limiter_keeps_quiet_samples_and_the_order_of_loud_ones() {
 fn game_with_no_ships_is_silent() {
     assert!(hear(&[]).iter().all(|frame| *frame == [0; 2]));
 }
+
+#[test]
+fn each_ships_engine_sounds_where_that_ship_is() {
+    let duel = Rules::from_toml("players = 2\n[[ship]]\nx = 100\ny = 0\n[[ship]]\nx = 900\ny = 0");
+    let game = Game::new(&duel.unwrap(), 1);
+    let side = |inputs: [Input; 2]| {
+        let mut mixer = Mixer::new();
+        lean(&Vec::from_iter((0..30).flat_map(|_| mixer.mix(&game, inputs, &[])))).signum()
+    };
+    let (on, off) = (Input::THRUST, Input::empty());
+    assert_eq!([[on, off], [off, on]].map(side), [-1, 1]);
+}
