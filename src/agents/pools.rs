@@ -27,6 +27,11 @@ impl Pools {
         Self { opponents, teammates }
     }
 
+    /// A team's agent in the episode of `seed`, from a pool that is not empty.
+    pub(crate) fn draw<T>(pool: &[T], team: usize, seed: u64) -> &T {
+        &pool[Stream::new(seed, Purpose::Lineup).after(team as u64).below(pool.len())]
+    }
+
     /// The built-in agents that played the other seats of `replay`.
     pub(super) fn of_replay(replay: &Replay) -> Result<Self, EnvError> {
         let in_seat = |player: usize| match replay.agent_of(player) {
@@ -58,8 +63,7 @@ impl Lineup for Pools {
     ) -> Option<Box<dyn Bot>> {
         let team = rules.params().team_of(player);
         let pool = if team == 0 { &self.teammates } else { &self.opponents };
-        let drawn = Stream::new(seed, Purpose::Lineup).after(team as u64).below(pool.len());
-        (player > 0).then(|| pool[drawn].bot(player, options, rules, seed))
+        (player > 0).then(|| Self::draw(pool, team, seed).bot(player, options, rules, seed))
     }
 }
 

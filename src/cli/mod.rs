@@ -110,7 +110,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<&dyn Ho
         Err(error) => output::usage(&error),
         Ok(Arguments { command }) => {
             crate::simd::requested().map_err(Failure::new).and_then(|_| match command {
-                Command::Play(command) => command.run(),
+                Command::Play(command) => command.run(python),
                 Command::Watch(command) => command.run(python),
                 Command::Record(command) => command.run(python),
                 Command::Verify(command) => command.run(python),

@@ -13,11 +13,14 @@ use super::{Failure, Python, Status, play};
 #[command(after_help = "\
 Keys: Space pauses, Left and Right step, Up and Down set the speed, A and D skip five seconds,
 B and N go to a death or wave, and Home and End to the ends. T takes over, C shows hit circles,
-G hides the ghost, R restarts, M mutes, F is full screen, and Q quits.
+G hides the ghost, R restarts, M mutes, F is full screen, and Q quits. With several players, Tab
+chooses whose buttons are shown and whose seat T takes; --opponent and --teammate then play the
+others of a replay.
 
 Examples:
   asteroids watch run.replay --ghost other.replay
-  asteroids watch --agent planner --seed 1")]
+  asteroids watch --agent planner --seed 1
+  asteroids watch --agent planner --env Teams-v0")]
 pub struct Watch {
     /// A replay file
     #[arg(conflicts_with_all = ["seed", "rules", "env"])]
@@ -47,7 +50,8 @@ impl Watch {
             Some(agent) => {
                 let agent = load_agent(agent, python)?;
                 let max_ticks = (!self.task.has_env()).then_some(crate::replay::MAX_TICKS);
-                let games = play::games(self.task.load_for(&agent, max_ticks)?, &self.seed)?;
+                let task = self.task.load_for(&agent, max_ticks)?;
+                let games = play::games(task, &self.seed, play::seating(&self.task, python)?)?;
                 (window::Watch::agent(agent, games), Status::Good)
             }
             None => {
@@ -60,7 +64,11 @@ impl Watch {
                     }
                     failure
                 })?;
-                (window::Watch::replay(&file, &replay), report_if_failing(&file, &replay))
+                let seating = play::seating(&self.task, python)?;
+                (
+                    window::Watch::replay(&file, &replay).with_seating(seating),
+                    report_if_failing(&file, &replay),
+                )
             }
         };
         if let Some(path) = &self.ghost {
@@ -69,12 +77,8 @@ impl Watch {
             watch = watch.with_ghost(&ghost);
         }
         interrupt::catch();
-        window::watch(watch, play::archive(self.record), interrupt::requested).map_err(
-            |error| match error {
-                window::Error::Agent(error) => error.into(),
-                error => Failure::new(error),
-            },
-        )?;
+        window::watch(watch, play::archive(self.record), interrupt::requested)
+            .map_err(play::failure)?;
         interrupt::check().map(|()| status)
     }
 

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Error;
+use super::play::Occupant;
 use crate::env::Slot;
 use crate::files::create_new;
-use crate::replay::provenance::{SOURCE_KEY, TAKEOVER_KEY};
+use crate::replay::provenance::{AGENTS_KEY, SOURCE_KEY, TAKEOVER_KEY};
 use crate::replay::{Metadata, find_replays};
 use crate::{Game, Input, Recorder, Replay, Rules, Session};
 
@@ -75,6 +76,7 @@ impl Archive {
         session: &Session,
         fresh: bool,
         episode: Option<&Slot>,
+        occupants: &[Occupant],
     ) -> Result<Recording, Error> {
         let started = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let (path, file) = self.create(&started.replace(':', ""))?;
@@ -85,6 +87,9 @@ impl Archive {
             metadata.insert(TAKEOVER_KEY.into(), session.game().tick().into());
         }
         metadata.extend(episode.into_iter().flat_map(Slot::metadata));
+        if occupants.len() > 1 {
+            metadata.insert(AGENTS_KEY.into(), occupants.iter().map(Occupant::name).collect());
+        }
         // A gamepad may be picked up at any time.
         let recorder = Recorder::analogue(file, session, metadata.clone())
             .map_err(|error| Error::at(&path, error))?;
@@ -131,8 +136,8 @@ pub(super) struct Recording {
 }
 
 impl Recording {
-    pub fn add(&mut self, input: Input, game: &Game) -> Result<(), Error> {
-        self.recorder.record(input, game).map_err(|error| Error::at(&self.path, error))
+    pub fn add(&mut self, inputs: &[Input], game: &Game) -> Result<(), Error> {
+        self.recorder.record(inputs, game).map_err(|error| Error::at(&self.path, error))
     }
 
     /// Replaces the file by `episode`'s own, which knows its sticky actions and its time limit.

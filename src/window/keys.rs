@@ -1,5 +1,7 @@
 //! What the user does, and how keys and a stick become inputs.
 
+use std::collections::BTreeMap;
+
 use crate::Input;
 
 /// A key. `W`, `A`, `S` and `D` are places on the keyboard; a `Letter` is what a key's label says.
@@ -16,6 +18,7 @@ pub enum Key {
     Space,
     Enter,
     Escape,
+    Tab,
     Home,
     End,
     PageUp,
@@ -48,8 +51,10 @@ pub enum Action {
     /// The keyboard's own repetition of a held key.
     Repeat(Key),
     Release(Key),
-    /// A gamepad's stick has moved, and now gives this turn and thrust.
-    Lean(Input),
+    /// A gamepad's button, as the key that it stands for outside a game.
+    PadPress(Key),
+    /// The gamepad of this number has changed, and now gives this input.
+    PadInput(usize, Input),
     Point([i32; 2]),
     Grab,
     LetGo,
@@ -59,36 +64,69 @@ pub enum Action {
     Close,
 }
 
-/// Turns presses and releases, which come at any time, into one input a tick.
-#[derive(Debug, Default)]
+impl Action {
+    /// For scenes in which a gamepad is only more keys.
+    pub fn as_keyboard(self) -> Self {
+        if let Self::PadPress(key) = self { Self::Press(key) } else { self }
+    }
+}
+
+/// Turns presses and releases, which come at any time, into one input a tick for each person.
+#[derive(Debug)]
 pub struct Buttons {
+    people: usize,
     held: Vec<Key>,
     /// Pressed since the last tick, so that a tap between two ticks counts.
-    tapped: Input,
-    stick: Input,
+    tapped: Vec<Key>,
+    pads: BTreeMap<usize, Input>,
 }
 
 impl Buttons {
+    pub fn new(people: usize) -> Self {
+        Self { people, held: Vec::new(), tapped: Vec::new(), pads: BTreeMap::new() }
+    }
+
+    /// The person whose key this is, and the button that it works. Two people share the keyboard.
+    pub fn binding(&self, key: Key) -> Option<(usize, Input)> {
+        match key {
+            Key::Enter if self.people > 1 => Some((1, Input::FIRE)),
+            Key::Left | Key::Right | Key::Up | Key::Down if self.people > 1 => {
+                Some((1, key.button()))
+            }
+            _ => key.flies().then(|| (0, key.button())),
+        }
+    }
+
+    /// Gamepads go to the last people first, since those beyond the second have no keys.
+    fn holder_of(&self, pad: usize) -> usize {
+        self.people - 1 - pad % self.people
+    }
+
     pub fn follow(&mut self, action: Action) {
         match action {
-            Action::Press(key) | Action::Repeat(key) if key.flies() => {
-                self.tapped |= key.button();
-                if !self.held.contains(&key) {
-                    self.held.push(key);
+            Action::Press(key) | Action::Repeat(key) if self.binding(key).is_some() => {
+                for keys in [&mut self.held, &mut self.tapped] {
+                    if !keys.contains(&key) {
+                        keys.push(key);
+                    }
                 }
             }
             Action::Release(key) => self.held.retain(|&held| held != key),
-            Action::Lean(stick) => self.stick = stick,
+            Action::PadInput(pad, input) => drop(self.pads.insert(pad, input)),
             // The releases will go to another window.
-            Action::LoseFocus => *self = Self::default(),
+            Action::LoseFocus => *self = Self::new(self.people),
             _ => {}
         }
     }
 
-    /// The input for the next tick.
-    pub fn take(&mut self) -> Input {
+    /// Each person's input for the next tick.
+    pub fn take(&mut self) -> Vec<Input> {
         let tapped = std::mem::take(&mut self.tapped);
-        self.held.iter().fold(tapped | self.stick, |input, key| input | key.button())
+        let keys = self.held.iter().chain(&tapped).filter_map(|&key| self.binding(key));
+        let pads = self.pads.iter().map(|(&pad, &input)| (self.holder_of(pad), input));
+        let mut inputs = vec![Input::empty(); self.people];
+        pads.chain(keys).for_each(|(person, input)| inputs[person] |= input);
+        inputs
     }
 }
 
@@ -99,9 +137,9 @@ mod tests {
 
     /// The inputs of the two ticks after these actions.
     fn after(actions: &[Action]) -> [Input; 2] {
-        let mut buttons = Buttons::default();
+        let mut buttons = Buttons::new(1);
         actions.iter().for_each(|&action| buttons.follow(action));
-        [buttons.take(), buttons.take()]
+        [buttons.take()[0], buttons.take()[0]]
     }
 
     #[test]
@@ -117,8 +155,17 @@ mod tests {
     #[test]
     fn stick_is_held_until_it_moves_and_keys_add_to_it() {
         let stick = Input::empty().with_turn(-40);
-        let actions = [Action::Lean(stick), Press(Key::Space), Release(Key::Space)];
+        let actions = [Action::PadInput(0, stick), Press(Key::Space), Release(Key::Space)];
         assert_eq!(after(&actions), [Input::FIRE.with_turn(-40), stick]);
+    }
+
+    #[test]
+    fn each_person_has_a_gamepad_and_the_first_two_share_the_keyboard() {
+        let mut buttons = Buttons::new(3);
+        let pads = [Action::PadInput(0, Input::THRUST), Action::PadInput(1, Input::HYPERSPACE)];
+        let others = [Press(Key::A), Press(Key::Enter), Action::PadPress(Key::Space)];
+        pads.into_iter().chain(others).for_each(|action| buttons.follow(action));
+        assert_eq!(buttons.take(), [Input::LEFT, Input::FIRE | Input::HYPERSPACE, Input::THRUST]);
     }
 
     #[test]

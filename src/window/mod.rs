@@ -19,7 +19,7 @@ use std::path::PathBuf;
 
 pub use archive::Archive;
 pub use platform::check_display;
-pub use play::Games;
+pub use play::{Games, Seating};
 pub use viewer::Viewer;
 pub use watch::Watch;
 
@@ -41,6 +41,8 @@ pub enum Error {
     NoHome,
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: ReplayError },
+    #[error("{0}")]
+    Seating(String),
     #[error(transparent)]
     Agent(PlayError),
 }
@@ -53,6 +55,7 @@ impl Error {
 
 /// Opens in attract mode, and runs until the user quits or `interrupted` says so.
 pub fn play(games: Games, archive: Archive, interrupted: impl Fn() -> bool) -> Result<(), Error> {
+    games.seating.check(&games.task)?;
     let screen = platform::Screen::open("Asteroids", [880, 880])?;
     archive.check_writable()?;
     app::App::new(Box::new(play::Title::new(games)), archive).run(screen, interrupted)
@@ -60,6 +63,7 @@ pub fn play(games: Games, archive: Archive, interrupted: impl Fn() -> bool) -> R
 
 /// Shows a replay or an agent, until the user quits or `interrupted` says so.
 pub fn watch(watch: Watch, archive: Archive, interrupted: impl Fn() -> bool) -> Result<(), Error> {
+    watch.check_seating()?;
     let title = format!("{} - Asteroids", crate::text::printable(watch.name()));
     let screen = platform::Screen::open(&title, [800, 800 * watch::HEIGHT as u32 / 1024])?;
     app::App::new(Box::new(watch), archive).run(screen, interrupted)

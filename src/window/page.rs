@@ -92,11 +92,11 @@ impl<'a, 'pixels> Page<'a, 'pixels> {
         self.text(text, MIDDLE, y, self.style(height, color).aligned(Align::Centre));
     }
 
-    /// A key as it looks on a keyboard, and filled with colour while it is down.
-    pub fn keycap(&mut self, label: &str, place: Rect, is_down: bool) {
-        let (edge, face, ink) = match is_down {
-            true => (palette::SHIP, palette::SHIP, palette::SPACE),
-            false => (LINE, BACKDROP, palette::TEXT),
+    /// A key as it looks on a keyboard, and filled with a colour while it is down.
+    pub fn keycap(&mut self, label: &str, place: Rect, down: Option<Color>) {
+        let (edge, face, ink) = match down {
+            Some(color) => (color, color, palette::SPACE),
+            None => (LINE, BACKDROP, palette::TEXT),
         };
         let style = self.style(place.height * 4 / 9, ink).aligned(Align::Centre);
         let (outer, rim) = (self.rect(place), self.scaled(1).max(1));
@@ -124,25 +124,6 @@ impl<'a, 'pixels> Page<'a, 'pixels> {
             let after_key = x + (key.chars().count() as i32 + 1) * style.advance();
             self.canvas.text(does, after_key, y, TextStyle { color: palette::DIM_TEXT, ..style });
             x += length(hint) as i32 * style.advance();
-        }
-    }
-
-    /// How to fly, 200 pixels high.
-    pub fn controls(&mut self, top: i32) {
-        let rows: [(&[&str], &str); 4] = [
-            (&["←", "→", "A", "D"], "TURN"),
-            (&["↑", "W"], "THRUST"),
-            (&["SPACE"], "FIRE"),
-            (&["↓", "S"], "HYPERSPACE"),
-        ];
-        for ((keys, does), y) in rows.into_iter().zip((top..).step_by(52)) {
-            let mut right = MIDDLE;
-            for key in keys.iter().rev() {
-                let width = if key.chars().count() > 1 { 136 } else { 40 };
-                self.keycap(key, Rect::new(right - width, y, width, 40), false);
-                right -= width + 8;
-            }
-            self.text(does, MIDDLE + 24, y + 11, self.style(18, palette::DIM_TEXT));
         }
     }
 }

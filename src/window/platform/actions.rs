@@ -45,6 +45,7 @@ fn key_of(place: KeyCode, label: Option<&str>) -> Option<Key> {
         KeyCode::Space => Key::Space,
         KeyCode::Enter | KeyCode::NumpadEnter => Key::Enter,
         KeyCode::Escape => Key::Escape,
+        KeyCode::Tab => Key::Tab,
         KeyCode::Home => Key::Home,
         KeyCode::End => Key::End,
         KeyCode::PageUp => Key::PageUp,

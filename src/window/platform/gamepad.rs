@@ -1,4 +1,4 @@
-//! Gamepads, as more keys and an analogue stick. One may be plugged in at any time.
+//! Gamepads, as buttons and an analogue stick. One may be plugged in at any time.
 
 use crate::Input;
 use crate::env::actions;
@@ -32,6 +32,10 @@ impl Pad {
         actions::from_continuous([turn, thrust, 0.0, 0.0])
     }
 
+    fn input(self) -> Input {
+        self.keys().fold(self.lean(), |input, key| input | key.button())
+    }
+
     fn keys(self) -> impl Iterator<Item = Key> {
         let [left, right, up, down] = self.cross;
         let keys = [
@@ -49,35 +53,46 @@ impl Pad {
 
 pub struct Gamepads {
     devices: Devices,
-    held: Held,
+    known: Numbered,
 }
 
-/// What all the gamepads were doing at the last look.
-#[derive(Default)]
-struct Held {
-    down: Vec<Key>,
-    stick: Input,
-}
+/// The gamepads at the last look, with their devices' ids. Each keeps its place in this list, which
+/// is its number, so that unplugging one does not hand the others' ships around.
+type Numbered = Vec<Option<(usize, Pad)>>;
 
 impl Gamepads {
     pub fn open() -> Self {
-        Self { devices: Devices::open(), held: Held::default() }
+        Self { devices: Devices::open(), known: Vec::new() }
     }
 
-    /// What has changed since the last call. Unplugging a gamepad releases its keys.
+    /// What has changed since the last call. Unplugging a gamepad releases its buttons.
     pub fn actions(&mut self) -> Vec<Action> {
         let pads = self.devices.read();
-        changes(&mut self.held, &pads)
+        changes(&mut self.known, pads)
     }
 }
 
-fn changes(Held { down, stick }: &mut Held, pads: &[Pad]) -> Vec<Action> {
-    let before = std::mem::replace(down, pads.iter().flat_map(|pad| pad.keys()).collect());
-    let pressed = down.iter().filter(|key| !before.contains(key)).map(|&key| Action::Press(key));
-    let released = before.iter().filter(|key| !down.contains(key)).map(|&key| Action::Release(key));
-    let lean = pads.iter().fold(Input::empty(), |all, pad| all | pad.lean());
-    let moved = (std::mem::replace(stick, lean) != lean).then_some(Action::Lean(lean));
-    pressed.chain(released).chain(moved).collect()
+fn changes(known: &mut Numbered, mut pads: Vec<(usize, Pad)>) -> Vec<Action> {
+    let before = known.clone();
+    for place in known.iter_mut() {
+        let index = place.and_then(|(id, _)| pads.iter().position(|pad| pad.0 == id));
+        *place = index.map(|index| pads.remove(index));
+    }
+    for new in pads {
+        match known.iter_mut().find(|place| place.is_none()) {
+            Some(place) => *place = Some(new),
+            None => known.push(Some(new)),
+        }
+    }
+    let mut actions = Vec::new();
+    for number in 0..known.len() {
+        let state = |pads: &Numbered| pads.get(number).copied().flatten().unwrap_or_default().1;
+        let (old, new) = (state(&before), state(known));
+        let pressed = new.keys().filter(|&key| old.keys().all(|held| held != key));
+        actions.extend(pressed.map(Action::PadPress));
+        actions.extend((new.input() != old.input()).then(|| Action::PadInput(number, new.input())));
+    }
+    actions
 }
 
 /// Reads the kernel's event devices, and so needs no library.
@@ -93,7 +108,8 @@ mod devices {
     use super::Pad;
 
     pub struct Devices {
-        open: Vec<Device>,
+        open: Vec<(usize, Device)>,
+        ids: std::ops::RangeFrom<usize>,
         found: mpsc::Receiver<Vec<Device>>,
     }
 
@@ -107,13 +123,15 @@ mod devices {
                     std::thread::sleep(Duration::from_secs(1));
                 }
             });
-            Self { open: Vec::new(), found }
+            Self { open: Vec::new(), ids: 0.., found }
         }
 
-        pub fn read(&mut self) -> Vec<Pad> {
-            self.open.extend(self.found.try_iter().flatten());
+        pub fn read(&mut self) -> Vec<(usize, Pad)> {
+            let found = self.found.try_iter().flatten();
+            self.open.extend(found.zip(&mut self.ids).map(|(device, id)| (id, device)));
             let mut pads = Vec::new();
-            self.open.retain(|device| state_of(device).map(|pad| pads.push(pad)).is_ok());
+            self.open
+                .retain(|(id, device)| state_of(device).map(|pad| pads.push((*id, pad))).is_ok());
             pads
         }
     }
@@ -170,11 +188,11 @@ mod devices {
             Self(Gilrs::new().ok())
         }
 
-        pub fn read(&mut self) -> Vec<Pad> {
+        pub fn read(&mut self) -> Vec<(usize, Pad)> {
             let Some(gilrs) = &mut self.0 else { return Vec::new() };
             // Taking the events is what brings the state up to date.
             while gilrs.next_event().is_some() {}
-            gilrs.gamepads().map(|(_, gamepad)| state_of(gamepad)).collect()
+            gilrs.gamepads().map(|(id, gamepad)| (usize::from(id), state_of(gamepad))).collect()
         }
     }
 
@@ -198,12 +216,22 @@ mod tests {
 
     #[test]
     fn stick_turns_and_thrusts_as_far_as_it_leans_and_unplugging_releases_it() {
-        let (mut held, leaning) = (Held::default(), |stick| [Pad { stick, ..Pad::default() }]);
-        assert_eq!(changes(&mut held, &leaning([-0.2, -0.9])), []);
+        let (mut known, leaning) = (Vec::new(), |stick| vec![(7, Pad { stick, ..Pad::default() })]);
+        assert_eq!(changes(&mut known, leaning([-0.2, -0.9])), []);
         let half = Input::empty().with_turn(-64).with_thrust(64);
-        assert_eq!(changes(&mut held, &leaning([-0.45, 0.45])), [Action::Lean(half)]);
-        assert_eq!(changes(&mut held, &leaning([-0.8, 0.0])), [Action::Lean(Input::LEFT)]);
-        assert_eq!(changes(&mut held, &leaning([-1.0, 0.0])), []);
-        assert_eq!(changes(&mut held, &[]), [Action::Lean(Input::empty())]);
+        assert_eq!(changes(&mut known, leaning([-0.45, 0.45])), [Action::PadInput(0, half)]);
+        assert_eq!(changes(&mut known, leaning([-0.8, 0.0])), [Action::PadInput(0, Input::LEFT)]);
+        assert_eq!(changes(&mut known, leaning([-1.0, 0.0])), []);
+        assert_eq!(changes(&mut known, vec![]), [Action::PadInput(0, Input::empty())]);
+    }
+
+    #[test]
+    fn gamepad_keeps_its_number_and_a_new_one_takes_the_first_that_is_free() {
+        let (mut known, idle) = (Vec::new(), Pad::default());
+        let firing = Pad { shoulders: [false, true], ..idle };
+        let fire = |number| [Action::PadPress(Key::Space), Action::PadInput(number, Input::FIRE)];
+        assert_eq!(changes(&mut known, vec![(7, idle), (8, idle)]), []);
+        assert_eq!(changes(&mut known, vec![(8, firing)]), fire(1));
+        assert_eq!(changes(&mut known, vec![(8, firing), (9, firing)]), fire(0));
     }
 }

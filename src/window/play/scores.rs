@@ -30,7 +30,7 @@ impl Scores {
 
 impl Scene for Scores {
     fn act(&mut self, action: Action, _: &mut Shared) -> Result<Next, Error> {
-        match action {
+        match action.as_keyboard() {
             Action::Press(Key::Up | Key::W) | Action::Repeat(Key::Up | Key::W) => {
                 self.chosen = self.chosen.saturating_sub(1);
             }

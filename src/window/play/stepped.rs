@@ -1,9 +1,10 @@
-//! A person's buttons, put through an env's step, action set and sticky actions.
+//! The players' inputs, put through an env's step, action set and sticky actions.
 
 use std::collections::VecDeque;
 
 use crate::Input;
 use crate::env::Slot;
+use crate::window::Error;
 
 /// An episode that runs up to a step ahead of the game that is shown.
 pub struct Stepped {
@@ -13,18 +14,23 @@ pub struct Stepped {
 }
 
 impl Stepped {
+    /// `episode` has no bots of its own.
     pub fn new(episode: Slot) -> Self {
         Self { episode, pending: VecDeque::new() }
     }
 
-    /// The input for the next tick. `buttons` is read once in each step.
-    pub fn next_input(&mut self, buttons: impl FnOnce() -> Input) -> Input {
+    /// The inputs for the next tick. `ask` gives every player's action, once in each step.
+    pub fn next_inputs(
+        &mut self,
+        ask: impl FnOnce() -> Result<Vec<Input>, Error>,
+    ) -> Result<Vec<Input>, Error> {
         if self.pending.is_empty() && !self.episode.has_ended() {
-            let (tick, actions) = (self.episode.game().tick(), self.episode.options().action_set);
-            self.episode.step(actions.nearest(buttons()));
+            let tick = self.episode.game().tick();
+            self.episode.step_all(&ask()?);
             self.pending.extend(self.episode.inputs_since(tick));
         }
-        self.pending.pop_front().unwrap_or_default()
+        let players = self.episode.game().players().len();
+        Ok((0..players).map(|_| self.pending.pop_front().unwrap_or_default()).collect())
     }
 
     /// Whether the episode's last tick has been shown.

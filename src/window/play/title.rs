@@ -1,5 +1,6 @@
 //! Attract mode: a game with no ships, behind the title and the keys.
 
+use super::controls::{draw_keys, draw_others};
 use super::scores::Scores;
 use super::{Flight, Games, Start};
 use crate::render::{Canvas, View, palette};
@@ -37,14 +38,14 @@ impl Title {
 
 impl Scene for Title {
     fn act(&mut self, action: Action, shared: &mut Shared) -> Result<Next, Error> {
-        let Action::Press(key) = action else { return Ok(Next::Stay) };
+        let Action::Press(key) = action.as_keyboard() else { return Ok(Next::Stay) };
         Ok(match key {
             Key::Escape | Key::Letter('q') => Next::Quit,
-            Key::Letter('h') => {
+            Key::Letter('h') if self.games.has_high_scores() => {
                 Next::Open(Box::new(Scores::new(&self.games.task.rules, self.view.clone(), shared)))
             }
             _ if key.flies() || key == Key::Enter => {
-                let flight = Flight::new(Start::Fresh(self.games.clone()), shared)?;
+                let flight = Flight::new(Start::Fresh(self.games.clone().into()), shared)?;
                 if !self.games.repeat_seed {
                     // Off the chain that the flight's own restarts follow.
                     self.games.seed = seeds::mix(self.games.seed, 0);
@@ -57,9 +58,10 @@ impl Scene for Title {
     }
 
     fn tick(&mut self, shared: &mut Shared) -> Result<bool, Error> {
-        self.high_score.get_or_insert_with(|| {
-            shared.archive.high_scores(&self.games.task.rules).first().map_or(0, |best| best.score)
-        });
+        if self.high_score.is_none() && self.games.has_high_scores() {
+            let table = shared.archive.high_scores(&self.games.task.rules);
+            self.high_score = Some(table.first().map_or(0, |best| best.score));
+        }
         self.view.step(Input::empty());
         Ok(true)
     }
@@ -74,7 +76,10 @@ impl Scene for Title {
         }
         page.centred("ASTEROIDS", 190, 92, palette::SHIP);
         page.centred("GAME OVER", 330, 34, palette::TEXT);
-        page.controls(460);
+        let (params, occupants) =
+            (self.games.task.rules.params(), self.games.occupants(self.games.seed));
+        draw_keys(&mut page, 460, params, &occupants);
+        draw_others(&mut page, 810, params, &occupants);
         let pulse = (self.view.game().tick() % 90).abs_diff(45) as u8;
         page.centred("PRESS SPACE TO PLAY", 760, 26, palette::TEXT.faded(120 + 3 * pulse));
         page.hints(
@@ -82,6 +87,7 @@ impl Scene for Title {
             925,
             15,
         );
-        page.hints(&[("H", "HIGH SCORES"), ("Q", "QUIT")], 960, 15);
+        let hints = [("H", "HIGH SCORES"), ("Q", "QUIT")];
+        page.hints(&hints[usize::from(!self.games.has_high_scores())..], 960, 15);
     }
 }

@@ -12,7 +12,7 @@ use super::keys::Action::{self, Close, Grab, LetGo, LoseFocus, Point, Press, Rel
 use super::keys::Key::{self, Down, End, Enter, Escape, Left, Letter, Right, Space, Up};
 use super::play::Title;
 use super::scene::Scene;
-use super::{Archive, Games, Watch};
+use super::{Archive, Games, Seating, Watch};
 use crate::agents::AgentKind;
 use crate::render::{Canvas, Color, Format, palette};
 use crate::replay::EndReason;
@@ -34,6 +34,7 @@ fn games(rules: Rules) -> Games {
         task: Task::every_tick(rules.into(), crate::replay::MAX_TICKS),
         seed: 1,
         repeat_seed: false,
+        seating: Seating::default(),
     }
 }
 
@@ -127,4 +128,5 @@ impl User {
 }
 
 mod playing;
+mod several;
 mod watching;

@@ -137,7 +137,7 @@ fn every_scene_covers_a_window_of_any_shape() {
 #[test]
 fn takeover_that_reaches_the_longest_replay_ends_there_with_a_whole_file() {
     use crate::replay::MAX_TICKS;
-    use crate::window::play::{Flight, Start};
+    use crate::window::play::{Flight, Occupant, Opening, Start};
     use crate::window::scene::{Next, Shared};
 
     /// Takes over at the first key, without the minutes that `Watch` would take to get there.
@@ -159,7 +159,9 @@ fn takeover_that_reaches_the_longest_replay_ends_there_with_a_whole_file() {
     let mut session = crate::Session::new(peace.into(), 1);
     session.play(&vec![Input::empty(); MAX_TICKS as usize - 5]);
     let view = crate::render::View::new(session.game().clone());
-    let mut user = User::new(Opener(Start::Takeover(Box::new((session, view, None)))), None);
+    let (task, occupants) = (games(Rules::classic()).task, vec![Occupant::Person(0)]);
+    let opening = Opening { session, view, episode: None, task, occupants };
+    let mut user = User::new(Opener(Start::Takeover(opening.into())), None);
     let end = user.tap(&[Letter('t'), Left]).wait(20).replays()[0].end().unwrap();
     assert_eq!((end.ticks, end.reason), (MAX_TICKS, EndReason::Truncated));
 }

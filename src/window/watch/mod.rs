@@ -2,6 +2,7 @@
 
 mod panel;
 mod reel;
+mod takeover;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -9,17 +10,17 @@ use std::time::{Duration, Instant};
 pub(super) use panel::HEIGHT;
 
 use super::keys::{Action, Key};
-use super::play::{Flight, Start};
 use super::scene::{Next, Scene, Shared};
-use super::{Error, Games};
+use super::{Error, Games, Seating};
 use crate::Replay;
 use crate::agents::{AnyAgent, PlayError, Playing};
-use crate::env::{Slot, Transitions};
 use crate::game::units::TICKS_PER_SECOND;
 use crate::render::{Canvas, View};
-use crate::replay::{Departure, MAX_TICKS};
+use crate::replay::Departure;
 use crate::sound::Mixer;
+use crate::tasks::Task;
 use reel::Reel;
+use takeover::task_of;
 
 const SECOND: u64 = TICKS_PER_SECOND as u64;
 /// Speeds are in eighths of real time.
@@ -34,6 +35,14 @@ const THINKING_TIME: Duration = Duration::from_millis(10);
 pub struct Watch {
     name: String,
     reel: Reel,
+    /// What is played, for the agents that carry on the other seats after a takeover.
+    task: Task,
+    /// Those agents, where the user has named any.
+    seating: Seating,
+    /// The name of whoever played each seat of a replay, where it is known.
+    recorded_names: Vec<Option<String>>,
+    /// The player whose buttons are shown, and whose seat a takeover takes.
+    seat: usize,
     live: Option<Live>,
     ghost: Option<Reel>,
     departure: Option<Departure>,
@@ -68,10 +77,14 @@ fn next_game(agent: &AnyAgent, games: &mut Games) -> (Playing, Reel) {
 }
 
 impl Watch {
-    fn new(name: String, reel: Reel) -> Self {
+    fn new(name: String, reel: Reel, task: Task) -> Self {
         Self {
             name,
             reel,
+            task,
+            seating: Seating::default(),
+            recorded_names: Vec::new(),
+            seat: 0,
             live: None,
             ghost: None,
             departure: None,
@@ -95,13 +108,29 @@ impl Watch {
     /// As [`Watch::load`], for a replay that has been read from `path` already.
     pub fn replay(path: &Path, replay: &Replay) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-        Self { departure: replay.first_departure(), ..Self::new(name, reel_of(replay)) }
+        let names = (0..replay.players()).map(|player| replay.agent_of(player).map(Into::into));
+        Self {
+            departure: replay.first_departure(),
+            recorded_names: names.collect(),
+            ..Self::new(name, reel_of(replay), task_of(replay))
+        }
     }
 
-    /// An agent that plays as it is watched. The games' task is one that [`AnyAgent::task`] gave.
+    /// Has the agents of `seating` play the other seats after a takeover, not those that did before.
+    pub fn with_seating(self, seating: Seating) -> Self {
+        Self { seating, ..self }
+    }
+
+    pub(super) fn check_seating(&self) -> Result<(), Error> {
+        self.seating.check(&self.task)
+    }
+
+    /// An agent that plays as it is watched. The games' task is one that [`AnyAgent::task`] gave,
+    /// and their seating has the agents of its lineup.
     pub fn agent(agent: AnyAgent, mut games: Games) -> Self {
         let (name, (playing, reel)) = (agent.name(), next_game(&agent, &mut games));
-        Self { live: Some(Live { agent, games, playing, failure: None }), ..Self::new(name, reel) }
+        let watch = Self::new(name, reel, games.task.clone());
+        Self { live: Some(Live { agent, games, playing, failure: None }), ..watch }
     }
 
     /// Shows a second replay, faintly, at the same tick.
@@ -140,9 +169,7 @@ impl Watch {
             && let Some(live) = &mut self.live
         {
             live.failure = live.playing.step().err();
-            for input in live.playing.slot.inputs_since(self.reel.ticks()) {
-                self.reel.push(input);
-            }
+            self.reel.extend(&live.playing.slot.inputs_since(self.reel.ticks()));
             if Instant::now() > deadline {
                 break;
             }
@@ -164,7 +191,12 @@ impl Watch {
 
     /// The places shortly before each death and wave.
     fn landings(&self) -> impl Iterator<Item = u64> {
-        self.reel.deaths.iter().chain(&self.reel.waves).map(|tick| tick.saturating_sub(LEAD_TICKS))
+        self.reel
+            .deaths
+            .iter()
+            .flatten()
+            .chain(&self.reel.waves)
+            .map(|tick| tick.saturating_sub(LEAD_TICKS))
     }
 
     /// The keys that go on working while they are held.
@@ -189,27 +221,6 @@ impl Watch {
         }
     }
 
-    /// Under a named task, the live agent's episode at the first step's end from the shown tick on.
-    fn episode_to_take_over(&self) -> Option<Slot> {
-        let episode = &self.live.as_ref().filter(|it| it.games.task.name.is_some())?.playing.slot;
-        let mut steps =
-            Transitions::new(&episode.replay().ok()?, episode.options().clone()).ok()?;
-        steps.skip_to(self.reel.tick());
-        Some(steps.slot().clone())
-    }
-
-    fn take_over(&mut self, shared: &mut Shared) -> Result<Next, Error> {
-        let episode = self.episode_to_take_over();
-        self.reel.seek(episode.as_ref().map_or(self.reel.tick(), |it| it.game().tick()));
-        let has_ended = self.reel.shown().game().is_over() || self.reel.tick() >= MAX_TICKS;
-        if has_ended || episode.as_ref().is_some_and(Slot::has_ended) {
-            return Ok(Next::Stay);
-        }
-        (self.is_paused, self.is_dragging) = (true, false);
-        let from = (self.reel.branch(), self.reel.shown().clone(), episode);
-        Ok(Next::Open(Box::new(Flight::new(Start::Takeover(from.into()), shared)?)))
-    }
-
     fn press(&mut self, key: Key, shared: &mut Shared) -> Result<Next, Error> {
         match key {
             Key::Escape => return Ok(Next::Back),
@@ -221,6 +232,7 @@ impl Watch {
             Key::Space | Key::Enter | Key::Letter('p' | 'r') => self.restart(),
             Key::Up | Key::W => self.speed = (self.speed * 2).min(TOP_SPEED),
             Key::Down | Key::S => self.speed = (self.speed / 2).max(1),
+            Key::Tab => self.seat = (self.seat + 1) % self.reel.players(),
             Key::Home => self.seek(0),
             Key::End => self.seek(u64::MAX),
             Key::Letter('c') => self.shows_circles ^= true,
@@ -242,7 +254,7 @@ impl Watch {
 
 impl Scene for Watch {
     fn act(&mut self, action: Action, shared: &mut Shared) -> Result<Next, Error> {
-        match action {
+        match action.as_keyboard() {
             Action::Press(key) => return self.press(key, shared),
             Action::Repeat(key) => self.wind(key),
             Action::Point(pointer) => self.pointer = pointer,
@@ -272,7 +284,7 @@ impl Scene for Watch {
         {
             shared.sound.extend(self.mixer.mix(
                 self.reel.shown().game(),
-                self.reel.input(),
+                self.reel.last_inputs(),
                 &events,
             ));
         }

@@ -4,7 +4,7 @@ use super::{REAL_TIME, Watch};
 use crate::Input;
 use crate::game::units::FIELD_PX;
 use crate::render::{Align, Canvas, Color, Rect, palette};
-use crate::text::clock;
+use crate::text::{clock, listed};
 use crate::window::page::{LINE, Page, field_in};
 
 const TOP: i32 = FIELD_PX as i32;
@@ -37,7 +37,7 @@ pub fn draw(watch: &Watch, canvas: &mut Canvas) {
     draw_field(watch, &mut page);
     draw_timeline(watch, &mut page);
     draw_status(watch, &mut page);
-    draw_buttons(watch.reel.input(), &mut page);
+    draw_buttons(watch, &mut page);
     let space = match (watch.is_at_end(), watch.is_paused) {
         (true, _) => "AGAIN",
         (_, true) => "PLAY ",
@@ -46,26 +46,31 @@ pub fn draw(watch: &Watch, canvas: &mut Canvas) {
     let winding =
         [("SPACE", space), ("←→", "STEP"), ("↑↓", "SPEED"), ("A D", "SKIP"), ("B N", "MARKS")];
     let others = [
-        ("G", "GHOST"),
-        ("C", "HIT CIRCLES"),
-        ("T", "TAKE OVER"),
-        ("R", "RESTART"),
-        ("ESC", "LEAVE"),
+        watch.ghost.is_some().then_some(("G", "GHOST")),
+        Some(("C", "HIT CIRCLES")),
+        (watch.reel.players() > 1).then_some(("TAB", "PLAYER")),
+        Some(("T", "TAKE OVER")),
+        Some(("R", "RESTART")),
+        Some(("ESC", "LEAVE")),
     ];
     page.hints(&winding, TOP + 128, 13);
-    page.hints(&others[watch.ghost.is_none().into()..], TOP + 154, 13);
+    page.hints(&Vec::from_iter(others.into_iter().flatten()), TOP + 154, 13);
 }
 
 fn draw_field(watch: &Watch, page: &mut Page) {
     let (view, tick) = (watch.reel.shown(), watch.reel.tick());
+    let params = view.game().params();
+    // Below any clock.
+    let name_y = if params.time_limit.is_some() { 66 } else { 30 };
     view.draw_scene(page.canvas, page.field);
     if let Some(ghost) = watch.ghost.as_ref().filter(|_| watch.shows_ghost) {
         let has_ended = ghost.tick() < tick;
         if !has_ended {
             ghost.shown().draw_ghost(page.canvas, page.field);
         }
-        let (score, ended) = (ghost.shown().game().score(), if has_ended { ", ENDED" } else { "" });
-        page.centred(&format!("GHOST {score}{ended}"), 56, 15, palette::GHOST);
+        let scores = listed(ghost.shown().game().players().iter().map(|player| player.score));
+        let ended = if has_ended { ", ENDED" } else { "" };
+        page.centred(&format!("GHOST {scores}{ended}"), name_y + 26, 15, palette::GHOST);
     }
     if watch.shows_circles {
         view.draw_hit_circles(page.canvas, page.field);
@@ -73,7 +78,12 @@ fn draw_field(watch: &Watch, page: &mut Page) {
     view.draw_hud(page.canvas, page.field);
     view.draw_banner(page.canvas, page.field);
     let name: String = watch.name.chars().take(32).collect();
-    page.centred(&name, 30, 15, palette::DIM_TEXT);
+    page.centred(&name, name_y, 15, palette::DIM_TEXT);
+    if view.game().is_multiplayer() {
+        let name = watch.name_in_seat().map(|name| format!(": {name:.20}")).unwrap_or_default();
+        let style = page.style(15, palette::of_player(params, watch.seat));
+        page.text(&format!("PLAYER {}{name}", watch.seat), TRACK.x, TOP - 56, style);
+    }
     if let Some(live) = &watch.live {
         page.centred(
             &format!("SEED {}", live.playing.slot.episode().seed()),
@@ -116,9 +126,14 @@ fn draw_timeline(watch: &Watch, page: &mut Page) {
     for (index, x) in spread(&reel.waves, 38, x_of) {
         page.text(&(index + 2).to_string(), x + 1, TRACK.y - 26, label);
     }
-    for (_, x) in spread(&reel.deaths, 4, x_of) {
-        let y = TRACK.bottom() + 4;
-        page.shape(&[[x, y], [x + 5, y + 9], [x - 5, y + 9]], DEATH);
+    for (player, deaths) in reel.deaths.iter().enumerate() {
+        let game = reel.shown().game();
+        let color =
+            if game.is_multiplayer() { palette::of_player(game.params(), player) } else { DEATH };
+        for (_, x) in spread(deaths, 4, x_of) {
+            let y = TRACK.bottom() + 4;
+            page.shape(&[[x, y], [x + 5, y + 9], [x - 5, y + 9]], color);
+        }
     }
     page.fill(Rect::new(x_of(reel.tick()) - 2, TRACK.y - 8, 5, 22), palette::TEXT);
 }
@@ -142,7 +157,9 @@ fn draw_status(watch: &Watch, page: &mut Page) {
     page.text(&format!("TICK {}", reel.tick()), x + 390, y, dim);
 }
 
-fn draw_buttons(input: Input, page: &mut Page) {
+fn draw_buttons(watch: &Watch, page: &mut Page) {
+    let input = watch.reel.last_inputs().get(watch.seat).copied().unwrap_or_default();
+    let color = palette::of_player(watch.reel.shown().game().params(), watch.seat);
     let buttons = [
         ("JUMP", Input::HYPERSPACE, 82),
         ("FIRE", Input::FIRE, 82),
@@ -152,7 +169,11 @@ fn draw_buttons(input: Input, page: &mut Page) {
     ];
     let mut right = TRACK.right();
     for (label, button, width) in buttons {
-        page.keycap(label, Rect::new(right - width, STATUS_ROW, width, 34), input.contains(button));
+        page.keycap(
+            label,
+            Rect::new(right - width, STATUS_ROW, width, 34),
+            input.contains(button).then_some(color),
+        );
         right -= width + 6;
     }
 }

@@ -1,5 +1,7 @@
 //! A game that can be wound to any tick.
 
+use std::ops::Range;
+
 use crate::episode::Sight;
 use crate::game::{Event, Events};
 use crate::render::View;
@@ -11,6 +13,7 @@ const MOST_KEYFRAMES: usize = 2048;
 pub struct Reel {
     /// The game at tick 0.
     opening: Session,
+    /// Tick by tick, and within a tick by player.
     inputs: Vec<Input>,
     /// The game at every multiple of `keyframe_ticks`.
     keyframes: Vec<View>,
@@ -18,8 +21,8 @@ pub struct Reel {
     /// The game after the last input.
     end: View,
     shown: View,
-    /// The ticks at which ships were lost, in order.
-    pub deaths: Vec<u64>,
+    /// The ticks at which ships were lost, in order, for each player.
+    pub deaths: Vec<Vec<u64>>,
     /// The ticks at which the second and later waves began, in order.
     pub waves: Vec<u64>,
 }
@@ -30,26 +33,30 @@ impl Reel {
         let mut view = View::new(opening.game().clone());
         view.sight = sight;
         let mut reel = Self {
+            deaths: vec![Vec::new(); opening.game().players().len()],
             opening,
             inputs: Vec::with_capacity(inputs.len()),
             keyframes: vec![view.clone()],
             keyframe_ticks: 64,
             end: view.clone(),
             shown: view,
-            deaths: Vec::new(),
             waves: Vec::new(),
         };
-        inputs.iter().for_each(|&input| reel.push(input));
+        reel.extend(inputs);
         reel
     }
 
-    /// Adds a tick at the end.
-    pub fn push(&mut self, input: Input) {
-        self.inputs.push(input);
+    /// Adds whole ticks at the end.
+    pub fn extend(&mut self, inputs: &[Input]) {
+        inputs.chunks(self.players()).for_each(|inputs| self.push(inputs));
+    }
+
+    fn push(&mut self, inputs: &[Input]) {
+        self.inputs.extend(inputs);
         let tick = self.ticks();
-        for event in &self.end.step(input) {
+        for event in &self.end.step(inputs) {
             match event {
-                Event::ShipLost { .. } => self.deaths.push(tick),
+                Event::ShipLost { player, .. } => self.deaths[*player].push(tick),
                 Event::WaveStarted { .. } if !self.end.game().is_over() => self.waves.push(tick),
                 _ => {}
             }
@@ -64,7 +71,16 @@ impl Reel {
     }
 
     pub fn ticks(&self) -> u64 {
-        self.inputs.len() as u64
+        (self.inputs.len() / self.players()) as u64
+    }
+
+    pub fn players(&self) -> usize {
+        self.opening.game().players().len()
+    }
+
+    /// Where the inputs that take the game from one tick to another are kept.
+    fn span(&self, ticks: Range<u64>) -> Range<usize> {
+        ticks.start as usize * self.players()..ticks.end as usize * self.players()
     }
 
     pub fn shown(&self) -> &View {
@@ -75,14 +91,16 @@ impl Reel {
         self.shown.game().tick()
     }
 
-    /// The buttons that led to the shown tick.
-    pub fn input(&self) -> Input {
-        self.inputs[..self.tick() as usize].last().copied().unwrap_or_default()
+    /// Each player's buttons that led to the shown tick. None led to the first.
+    pub fn last_inputs(&self) -> &[Input] {
+        &self.inputs[self.span(self.tick().saturating_sub(1)..self.tick())]
     }
 
     /// Shows the next tick, if there is one, and tells what happened in it.
     pub fn step(&mut self) -> Option<Events> {
-        self.inputs.get(self.tick() as usize).map(|&input| self.shown.step(input))
+        self.inputs
+            .get(self.span(self.tick()..self.tick() + 1))
+            .map(|inputs| self.shown.step(inputs))
     }
 
     /// Shows `tick`, or the last if there is no such tick.
@@ -92,15 +110,15 @@ impl Reel {
         if !(keyframe.game().tick()..=tick).contains(&self.tick()) {
             self.shown.clone_from(keyframe);
         }
-        for &input in &self.inputs[self.tick() as usize..tick as usize] {
-            self.shown.step(input);
+        for inputs in self.inputs[self.span(self.tick()..tick)].chunks(self.players()) {
+            self.shown.step(inputs);
         }
     }
 
     /// The shown game with its history, to go on from.
     pub fn branch(&self) -> Session {
         let mut session = self.opening.clone();
-        session.play(&self.inputs[..self.tick() as usize]);
+        session.play(&self.inputs[self.span(0..self.tick())]);
         session
     }
 }
@@ -167,8 +185,8 @@ mod tests {
     #[test]
     fn deaths_and_waves_are_marked_at_their_ticks() {
         let mut reel = Reel::new(opening(), None, &inputs(20_000));
-        assert!(!reel.deaths.is_empty() && !reel.waves.is_empty());
-        let (deaths, waves) = (reel.deaths.clone(), reel.waves.clone());
+        assert!(!reel.deaths[0].is_empty() && !reel.waves.is_empty());
+        let (deaths, waves) = (reel.deaths[0].clone(), reel.waves.clone());
         let mut around = |tick: u64| {
             [tick - 1, tick].map(|tick| {
                 reel.seek(tick);
