@@ -35,6 +35,7 @@ class Desktop:
 
     def __init__(self, folder, env):
         self.folder, self.env, self.processes = folder, env, []
+        self.window_filter = ["--name", "Asteroids"]
         reader, writer = os.pipe()
         options = f"-displayfd {writer} -screen 0 900x800x24 -nolisten tcp -noreset -fbdir ."
         self.spawn("Xvfb", *options.split(), pass_fds=[writer])
@@ -67,9 +68,8 @@ class Desktop:
         return self.run("xdotool", *command.split())
 
     def windows(self):
-        return self.run(
-            *["xdotool", "search", "--onlyvisible", "--name", "Asteroids"], check=False
-        ).split()
+        search = ["xdotool", "search", "--onlyvisible", *self.window_filter]
+        return self.run(*search, check=False).split()
 
     def info(self, path):
         """It may be of a recording that is still incomplete."""
@@ -155,10 +155,18 @@ def desktop(tmp_path, bare_env):
     desktop.close()
 
 
-@pytest.fixture(params=[True, False], ids=["vulkan", "no-vulkan"])
-def vulkan(request, desktop):
-    if request.param:
+@pytest.fixture(params=["x11", "wayland-vulkan", "wayland-software"])
+def display(request, desktop):
+    """Each way to draw. Wayland's compositor fills the X screen, and passes its keys on."""
+    if request.param != "wayland-software":
         drivers = [str(path) for path in Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")]
         need(drivers, "mesa-vulkan-drivers")
         desktop.env["VK_ICD_FILENAMES"] = ":".join(drivers)
+    if request.param != "x11":
+        need(shutil.which("weston"), "weston")
+        options = "--backend=x11-backend.so --use-pixman --shell=kiosk-shell.so --no-config"
+        desktop.spawn("weston", *options.split(), "--width=400", "--height=400", "--socket=wayland")
+        desktop.window_filter = ["--class", "Weston"]
+        wait_for(lambda: (desktop.folder / "wayland").exists(), "the compositor")
+        desktop.env["WAYLAND_DISPLAY"] = "wayland"
     return request.param

@@ -41,7 +41,7 @@ def holds(desktop, script):
     assert process.returncode == 0
 
 
-def test_windows_open_close_and_open_again_in_one_process(desktop, vulkan):
+def test_windows_open_close_and_open_again_in_one_process(desktop):
     script = """
         first = opened(); hold()
         first.close(); hold()

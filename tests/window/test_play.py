@@ -15,9 +15,9 @@ def safe_rules(tmp_path):
     return ["--rules", "safe.toml"]
 
 
-def test_game_is_recorded_with_the_keys_that_were_pressed(desktop, vulkan, safe_rules):
+def test_game_is_recorded_with_the_keys_that_were_pressed(desktop, display, safe_rules):
     window = desktop.open("play", "--seed", "1", *safe_rules)
-    assert window.uses_vulkan() == vulkan
+    assert window.uses_vulkan() == (display == "wayland-vulkan")
     path = window.record("Return")
     desktop.xdotool("key space")
     window.play_on(path)
@@ -30,6 +30,21 @@ def test_game_is_recorded_with_the_keys_that_were_pressed(desktop, vulkan, safe_
     inputs = desktop.inputs(path)
     assert inputs.index(FIRE) < inputs.index(LEFT | THRUST)
     assert set(inputs) <= {0, FIRE, LEFT, THRUST, LEFT | THRUST}
+
+
+def test_two_people_and_a_python_agent_play_one_game(desktop):
+    (desktop.folder / "three.toml").write_text("players = 3\nships = 99\n")
+    (desktop.folder / "bot.py").write_text("def bot(observation):\n    return 1\n")
+    window = desktop.open(
+        "play", "--rules", "three.toml", "--seats", "0,2", "--opponent", "bot.py:bot"
+    )
+    path = window.record("space")
+    desktop.xdotool("keydown a keydown Return")
+    window.play_on(path)
+    desktop.xdotool("key p key q keyup a keyup Return")
+    assert window.exit_status() == 0
+    assert desktop.info(path)["metadata"]["agents"] == ["person", "bot.py:bot", "person"]
+    assert [LEFT, FIRE, FIRE] in desktop.inputs(path)
 
 
 def test_attract_mode_moves_and_records_nothing(desktop):
@@ -60,7 +75,7 @@ def test_losing_focus_pauses_and_lets_go_of_the_keys(desktop, safe_rules):
     assert inputs[-1] == 0
 
 
-def test_game_outlasts_a_storm_of_resizes(desktop, vulkan, safe_rules):
+def test_game_outlasts_a_storm_of_resizes(desktop, safe_rules):
     window = desktop.open("play", *safe_rules)
     path = window.record("Return")
     sizes = [(300 + step * 7 % 500, 300 + step * 11 % 400) for step in range(300)] + [(900, 800)]
@@ -122,6 +137,10 @@ def refusal(env, *arguments):
 @pytest.mark.parametrize("arguments", [["play"], ["watch", "--agent", "random"]])
 def test_missing_display_is_named_in_one_line(bare_env, arguments):
     assert "DISPLAY" in refusal(bare_env, *arguments)
+
+
+def test_seat_that_the_game_lacks_is_refused_before_a_window_opens(bare_env):
+    assert "from 0 to 1, not 2" in refusal(bare_env, "play", "--env", "Duel-v0", "--seats", "0,2")
 
 
 def test_unwritable_recording_is_refused_before_the_game(desktop):

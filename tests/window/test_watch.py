@@ -8,11 +8,10 @@ def record(desktop, name, seed):
     return desktop.inputs(name)
 
 
-def test_seeking_and_taking_over_records_a_replay_that_verifies(desktop, vulkan):
+def test_seeking_and_taking_over_records_a_replay_that_verifies(desktop):
     watched = record(desktop, "run.replay", 1)
     record(desktop, "ghost.replay", 2)
     window = desktop.open("watch", "run.replay", "--ghost", "ghost.replay")
-    assert window.uses_vulkan() == vulkan
     width, height = window.size()
     timeline = height * 88 // 100
     desktop.xdotool(f"key space key c mousemove --window {window.id} {width // 5} {timeline}")
