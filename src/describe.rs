@@ -53,7 +53,7 @@ struct PlayerState {
 
 impl State {
     /// Without the list of a lone ship, which would make every line of a trace say it twice.
-    pub(crate) fn as_in_traces(self) -> Self {
+    pub(crate) fn into_trace_form(self) -> Self {
         if self.ships.len() > 1 { self } else { Self { ships: Vec::new(), ..self } }
     }
 }

@@ -39,7 +39,7 @@ fn between_them_the_goldens_show_every_kind_of_event() {
         rock_destroyed saucer_shot, rock_destroyed ship, rock_destroyed ship_shot, saucer_destroyed rock, \
         saucer_destroyed saucer_shot, saucer_destroyed ship, saucer_destroyed ship_shot, saucer_entered, \
         saucer_left, ship_emerged, ship_jumped, ship_lost hyperspace, ship_lost rock, ship_lost saucer, \
-        ship_lost saucer_shot, ship_lost ship_shot, shot_expired, shot_fired, shot_hit rock, shot_hit saucer, \
+        ship_lost saucer_shot, ship_lost ship, ship_lost ship_shot, shot_expired, shot_fired, shot_hit rock, shot_hit saucer, \
         shot_hit saucer_shot, shot_hit ship, shot_hit ship_shot, wave_cleared, wave_started";
     assert_eq!(Vec::from_iter(seen), expected.split(", ").collect::<Vec<_>>());
 }

@@ -85,18 +85,21 @@ pub enum AgentError {
 
 impl AgentKind {
     /// The built-in agents' names.
-    pub const NAMES: [&str; 5] = ["random", "spin", "autopilot", "planner", "pretrained"];
+    pub const NAMES: [&str; 6] =
+        ["random", "spin", "autopilot", "planner", "pretrained", "duellist"];
 
     /// A built-in agent by its name, or else the policy at this path or in this training folder.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self, AgentError> {
         let mut path = name_or_path.as_ref().to_owned();
-        let policy = match &*name_or_path.as_ref().to_string_lossy() {
-            "random" => return Ok(Self::Random),
-            "spin" => return Ok(Self::Spin),
-            "autopilot" => return Ok(Self::Autopilot),
-            "planner" => return Ok(Self::Planner),
-            "pretrained" => Policy::from_bytes(policy::PRETRAINED.into()),
-            name if !name.contains(['.', '/', '\\']) && !path.exists() => {
+        let name = name_or_path.as_ref().to_string_lossy();
+        let built_in = policy::BUILT_IN.iter().find(|(known, _)| *known == name);
+        let policy = match (&*name, built_in) {
+            ("random", _) => return Ok(Self::Random),
+            ("spin", _) => return Ok(Self::Spin),
+            ("autopilot", _) => return Ok(Self::Autopilot),
+            ("planner", _) => return Ok(Self::Planner),
+            (_, Some(&(_, bytes))) => Policy::from_bytes(bytes.into()),
+            (name, _) if !name.contains(['.', '/', '\\']) && !path.exists() => {
                 return Err(AgentError::Unknown(text::unknown("agent", name, Self::NAMES)));
             }
             _ => {

@@ -66,7 +66,7 @@ impl AnyAgent {
     pub fn is_kind_of(&self, replay: &Replay) -> bool {
         replay.agent().is_some_and(|name| match self {
             Self::Native(AgentKind::Policy(_)) => {
-                matches!(name.split('-').next(), Some("policy" | "pretrained"))
+                matches!(name.split('-').next(), Some("policy" | "pretrained" | "duellist"))
                     && !name.contains(':')
             }
             _ => name == self.name(),

@@ -12,7 +12,7 @@ use crate::replay::{MAX_TICKS, Replay};
 use crate::tasks::Task;
 
 /// The help of every `--agent`.
-pub const AGENT_HELP: &str = "random, spin, autopilot, planner, pretrained, a saved policy, its training folder, or FILE.py:NAME or MODULE:NAME for your own";
+pub const AGENT_HELP: &str = "random, spin, autopilot, planner, pretrained, duellist, a saved policy, its training folder, or FILE.py:NAME or MODULE:NAME for your own";
 
 /// The help of every option that names rules.
 pub const RULES_HELP: &str = "A preset (classic, arcade, dodge, clear) or the path of a rule file";

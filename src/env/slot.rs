@@ -318,7 +318,8 @@ impl Slot {
         let (mut done, mut next, rows) = (0, (0, 0), slots.len() * seats);
         let mut take = || {
             let (slot, player) = next;
-            next = if seats == 1 || player + 1 == seats { (slot + 1, 0) } else { (slot, player + 1) };
+            next =
+                if seats == 1 || player + 1 == seats { (slot + 1, 0) } else { (slot, player + 1) };
             Viewpoint::of(slots[slot].game(), player)
         };
         while done + 4 <= rows {

@@ -78,7 +78,8 @@ impl Reward {
         let products = self.weights_mut().into_iter().zip(terms.counts());
         let mut products = products.map(|(weight, count)| *weight * count as f64);
         // Adding to −0 changes nothing, not even a zero's sign.
-        let sum = products.by_ref().take(Terms::OF_ONE_SHIP).fold(-0.0, |sum, it| sum + it) + thrust;
+        let sum =
+            products.by_ref().take(Terms::OF_ONE_SHIP).fold(-0.0, |sum, it| sum + it) + thrust;
         if terms.kills | terms.wins == 0 { sum } else { products.fold(sum, |sum, it| sum + it) }
     }
 }

@@ -14,7 +14,7 @@ use crate::env::ActionSet;
 use crate::game::Game;
 use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS, Replay};
 
-/// A player: "random", "spin", "autopilot", "planner", "pretrained", a policy's path, or a Policy.
+/// A player: "random", "spin", "autopilot", "planner", "pretrained", "duellist", a policy's path, or a Policy.
 #[pyclass(name = "Agent", module = "asteroids_rl", frozen)]
 pub struct PyAgent {
     pub kind: AgentKind,

@@ -32,7 +32,7 @@ impl TraceLine {
         Self {
             input: each(|input| input.bits().into()),
             levels: inputs.iter().any(|input| input.is_analogue()).then(levels),
-            state: describe::state(game).as_in_traces(),
+            state: describe::state(game).into_trace_form(),
             hash: game.hash().to_string(),
             events: events.iter().map(|&event| describe::event_in(game.params(), event)).collect(),
         }

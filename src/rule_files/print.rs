@@ -40,10 +40,13 @@ impl Rules {
         self.to_table().into_iter().filter(|(key, value)| base.get(key) != Some(value)).collect()
     }
 
-    /// A preset's name, and whatever differs from the nearest one.
+    /// The name of the preset or id that has these rules, or else whatever differs from the nearest
+    /// preset.
     pub fn description(&self) -> String {
         if self.name() != "custom" {
             return self.name().into();
+        } else if let Some(id) = crate::tasks::id_with_rules(self) {
+            return id.into();
         }
         let presets = PRESETS.into_iter().filter_map(|name| Some((name, Self::preset(name)?)));
         let nearest =

@@ -1,7 +1,7 @@
 //! A task: rules and env options, named by an id or written in a file.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::{Map, Value, json};
 
@@ -36,6 +36,15 @@ pub const IDS: [(&str, &str); 15] = ids!(
     "Coop-v0",
     "Teams-v0"
 );
+
+/// The first id whose task has these rules, and draws none.
+pub(crate) fn id_with_rules(rules: &Rules) -> Option<&'static str> {
+    static TASKS: LazyLock<[Task; IDS.len()]> = LazyLock::new(|| {
+        IDS.map(|(_, text)| Task::from_toml(text).expect("the tests play each id"))
+    });
+    let has_them = |task: &Task| *task.rules == *rules && task.options.random_rules.is_empty();
+    TASKS.iter().position(has_them).map(|index| IDS[index].0)
+}
 
 /// The table of a task file whose options an agent may choose otherwise.
 const DEFAULTS: &str = "defaults";

@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use asteroids_rl::agents::{AgentKind, Policy, Scratch};
 use asteroids_rl::env::{
-    ActionSet, Autoreset, Batch, ObsType, Options, Report, Restart, Reward, Transitions, actions,
+    ActionSet, Autoreset, Batch, ObsType, Options, Report, Restart, Reward, STATE_LEN, Transitions,
+    actions,
 };
 use asteroids_rl::game::rules::RuleSpec;
 use asteroids_rl::seeds::{FIRST_EVALUATION_SEED, Purpose, Stream};
@@ -30,7 +31,9 @@ pub const GOLDENS: &[(&str, &[u8])] = goldens!(
     "classic-sticky",
     "clear-autopilot",
     "custom-scenario",
-    "random-analogue"
+    "random-analogue",
+    "teams-autopilot",
+    "three-teams-random"
 );
 
 /// Random weights, with an encoder and a layer 64 + 16 + 4 + 1 wide, which takes every path.
@@ -65,7 +68,11 @@ pub fn digests() -> String {
         }
         let mut scratch = Scratch::default();
         let digest = episode(&replay, ObsType::State, 16, |seen, digest| {
-            digest.write(bytemuck::cast_slice(policy.logits(seen, &mut [], &mut scratch)));
+            digest.write(bytemuck::cast_slice(policy.logits(
+                &seen[..4 * STATE_LEN],
+                &mut [],
+                &mut scratch,
+            )));
         });
         add(format!("{name}: logits"), digest);
     }
@@ -86,7 +93,35 @@ pub fn digests() -> String {
     let agent = AgentKind::Policy(Policy::from_bytes(RECURRENT.into()).unwrap().into());
     let replay = agent.record(Rules::classic().into(), 1, 1200, |_| true).unwrap();
     add("agent: continuous, with a memory".into(), replay.end().unwrap().hash);
+    for id in ["Duel-v0", "Coop-v0", "Teams-v0"] {
+        let task = Task::load(id).unwrap();
+        let all: Vec<_> = THREADS.iter().map(|&threads| every_seat(&task, threads)).collect();
+        assert!(all.iter().all(|&it| it == all[0]), "{id}, {THREADS:?} threads: {all:x?}");
+        add(format!("every seat: {id}"), all[0]);
+    }
     lines
+}
+
+/// A task's rules and options, and what random actions meet in all its seats.
+fn every_seat(task: &Task, threads: usize) -> u64 {
+    const SLOTS: usize = 32;
+    let (mut random, mut digest) = (Stream::new(1, Purpose::Agent), XxHash64::default());
+    let changes = task.rules.changes_from(&Rules::classic());
+    digest.write(format!("{changes}{}", task.start(0).metadata()["env"]).as_bytes());
+    // Long steps reach the games' ends, and are enough work to be shared among threads.
+    let options = Options { frameskip: 90, ..Options::clone(task.options()) };
+    let rows = SLOTS * task.rules.players();
+    let mut observations = vec![0u8; rows * options.observation_bytes()];
+    let mut batch = Batch::new(task.rules.clone(), options, SLOTS, Autoreset::NextStep).unwrap();
+    batch.set_threads(threads).unwrap();
+    batch.reset_all(1, &mut observations).unwrap();
+    for _ in 0..64 {
+        let actions = Vec::from_iter((0..rows).map(|_| actions::ALE[random.below(14)].1));
+        let reports = batch.step(&actions, &mut observations).unwrap();
+        reports.iter().for_each(|report| add_report(report, &mut digest));
+        digest.write(&observations);
+    }
+    digest.finish()
 }
 
 /// A task's options, and all that random actions meet in it on training and evaluation seeds.

@@ -148,7 +148,7 @@ def test_a_node_killed_in_mid_run_loses_and_repeats_no_episode(head_cpus, tmp_pa
                     add_node(cluster, 1)
 
         monkeypatch.setattr(_native, "write_file", write_and_kill)
-        _cluster.evaluate(cluster.address, "autopilot", task, paths)
+        _cluster.evaluate(cluster.address, "autopilot", task, [[], []], paths)
         assert not doomed.any_processes_alive()
 
     assert writes == dict.fromkeys(paths, 1)

@@ -24,7 +24,11 @@ pub use network::Scratch;
 /// The largest policy file, and the most that its arrays may unpack to.
 pub const MAX_POLICY_BYTES: u64 = 128 << 20;
 
-pub(super) const PRETRAINED: &[u8] = include_bytes!("../pretrained.npz");
+/// The policies that ship with the crate, by name.
+pub(super) static BUILT_IN: [(&str, &[u8]); 2] = [
+    ("pretrained", include_bytes!("../pretrained.npz")),
+    ("duellist", include_bytes!("../duellist.npz")),
+];
 
 /// Why a policy could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -75,13 +79,10 @@ impl Policy {
         &self.sha256
     }
 
-    /// "pretrained", or "policy-" and the start of its digest.
+    /// A built-in policy's name, or "policy-" and the start of its digest.
     pub fn name(&self) -> String {
-        if self.bytes == PRETRAINED {
-            "pretrained".into()
-        } else {
-            format!("policy-{:.12}", self.sha256)
-        }
+        let built_in = BUILT_IN.iter().find(|(_, bytes)| *bytes == self.bytes);
+        built_in.map_or_else(|| format!("policy-{:.12}", self.sha256), |(name, _)| (*name).into())
     }
 
     /// The options that it was made for. It needs only their [`interface`](Options::interface).
