@@ -83,7 +83,7 @@ class Seat:
         cos, sin = seen_from(ship, self.eye, 0)[:2] if ship else (0, 0)
         return [
             *(self.features(ship) if ship else [0] * 6),
-            *(cos, -sin, self.is_teammate(other)),
+            *(cos, sin, self.is_teammate(other)),
             share(player["timers"]["shield"], self.rules.shield_time),
             *(player["timers"]["gun"] in (0, 1), min(player["lives"], 10) / 10),
         ]
