@@ -57,7 +57,7 @@ fn shot_kills_an_opponent_and_earns_its_firer_the_ships_points() {
 
 #[test]
 fn lost_ship_takes_only_its_own_shots_with_it_if_the_rules_say_so() {
-    for (outlive, left) in [(true, vec![0, 1]), (false, vec![1])] {
+    for (outlive, left) in [(true, &[0, 1][..]), (false, &[1])] {
         let mut game = Game::scene(&rules_for(2, |it| it.shots_outlive_ship = outlive));
         (0..2).for_each(|player| game.put_shot_of(player, at(20, 20)));
         game.aim_at(1, 0);
