@@ -24,6 +24,6 @@ pub enum EnvError {
 
 /// Fails with [`EnvError::Invalid`] unless `holds`.
 #[inline]
-pub(super) fn require(holds: bool, message: impl FnOnce() -> String) -> Result<(), EnvError> {
+pub(crate) fn require(holds: bool, message: impl FnOnce() -> String) -> Result<(), EnvError> {
     if holds { Ok(()) } else { Err(EnvError::Invalid(message())) }
 }

@@ -34,6 +34,7 @@ mod writer;
 
 pub use batch::{Batch, Restart};
 pub use error::EnvError;
+pub(crate) use error::require;
 pub use lazy_view::LazyView;
 pub use limits::{MAX_ENVS, MAX_THREADS, require_observations_fit};
 pub use lineup::{Bot, Lineup};
@@ -48,6 +49,7 @@ pub use slot::{Report, Slot, Statistics};
 pub use snapshot::Snapshot;
 pub use stepping::{Autoreset, Finished};
 pub use transitions::{Transition, Transitions};
+pub(crate) use workers::Workers;
 pub(crate) use writer::write_whole;
 
 pub use crate::episode::layout::objects::ROWS as OBJECT_ROWS;

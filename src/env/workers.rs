@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Batch, ObsType};
+use super::{Batch, ObsType, Options};
 
 /// A thread is woken only for at least this much work, since waking it costs a good part of that.
 const LEAST_SHARE: Duration = Duration::from_micros(40);
@@ -19,28 +19,12 @@ impl Batch {
     /// The threads to use, and the slots in a piece, when each of `count` slots takes `steps` steps.
     #[inline]
     pub(super) fn split_work(&self, count: usize, steps: usize) -> (usize, usize) {
-        if count == 1 {
-            return (1, 1);
-        }
-        let observing = match self.options.obs_type {
-            ObsType::State => 30,
-            ObsType::FullState => 100,
-            ObsType::Objects | ObsType::Pixels => self.observation_bytes / 32,
-            ObsType::Rgb => 10_000 + self.observation_bytes / 8,
-        };
-        let players = self.options.players as u64;
-        let playing = players * (10 + 10 * u64::from(self.options.frameskip));
-        let deciding = (players - self.seats as u64) * 500;
-        let nanoseconds = (self.seats * observing) as u64 + steps as u64 * (playing + deciding);
-        match self.workers.threads_for(Duration::from_nanos(nanoseconds * count as u64)) {
-            1 => (1, count),
-            threads => (threads, ((PIECE.as_nanos() as u64 / nanoseconds) as usize).max(1)),
-        }
+        self.workers.split_work(&self.options, self.seats, count, steps)
     }
 }
 
 /// The calling thread and up to `threads - 1` helpers, which sleep between calls.
-pub(super) struct Workers {
+pub(crate) struct Workers {
     threads: usize,
     /// With the process that made it: a forked child has none of its threads.
     pool: Option<(ThreadPool, u32)>,
@@ -49,6 +33,34 @@ pub(super) struct Workers {
 impl Workers {
     pub fn new(threads: usize) -> Self {
         Self { threads, pool: None }
+    }
+
+    /// As [`Batch::split_work`], for environments with these options and `seats` observations each.
+    #[inline]
+    pub fn split_work(
+        &self,
+        options: &Options,
+        seats: usize,
+        count: usize,
+        steps: usize,
+    ) -> (usize, usize) {
+        if count == 1 {
+            return (1, 1);
+        }
+        let observing = match options.obs_type {
+            ObsType::State => 30,
+            ObsType::FullState => 100,
+            ObsType::Objects | ObsType::Pixels => options.observation_bytes() / 32,
+            ObsType::Rgb => 10_000 + options.observation_bytes() / 8,
+        };
+        let players = options.players as u64;
+        let playing = players * (10 + 10 * u64::from(options.frameskip));
+        let deciding = (players - seats as u64) * 500;
+        let nanoseconds = (seats * observing) as u64 + steps as u64 * (playing + deciding);
+        match self.threads_for(Duration::from_nanos(nanoseconds * count as u64)) {
+            1 => (1, count),
+            threads => (threads, ((PIECE.as_nanos() as u64 / nanoseconds) as usize).max(1)),
+        }
     }
 
     /// The threads that are worth using for about this much work.

@@ -43,6 +43,15 @@ pub fn to_ale(input: Input) -> Option<u8> {
     ACTIONS[usize::from(input.bits() & 31)]
 }
 
+/// The buttons of a `"buttons"` action, if each value is 0 or 1.
+#[inline]
+pub fn from_buttons<T: Copy + PartialEq + From<i8>>(values: [T; 5]) -> Option<Input> {
+    let (off, on) = (T::from(0), T::from(1));
+    let is_binary = values.iter().fold(true, |all, &value| all & ((value == off) | (value == on)));
+    let bits = values.iter().rev().fold(0, |bits, &value| bits << 1 | u8::from(value == on));
+    is_binary.then_some(Input::from_bits_truncate(bits))
+}
+
 /// The `"buttons"` action of some buttons.
 pub fn to_buttons(input: Input) -> [i8; 5] {
     core::array::from_fn(|bit| (input.bits() >> bit) as i8 & 1)

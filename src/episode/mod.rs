@@ -22,6 +22,8 @@ pub(crate) mod near_misses;
 mod nearest;
 pub(crate) mod objects;
 pub(crate) mod other_players;
+pub(crate) mod packed;
+mod packed_bodies;
 mod reward;
 mod sight;
 pub(crate) mod state;
@@ -323,6 +325,14 @@ impl Episode {
         out: &mut [[f32; layout::objects::COLUMNS]; layout::objects::ROWS],
     ) {
         self.observe(|game| objects::write(game, bytemuck::cast_slice_mut(out)));
+    }
+
+    /// Overwrites `out` with every player's `"state"`, in order, with no limit of sight.
+    pub fn observe_globally(&self, level: Level, out: &mut [u8]) {
+        let bytes = out.len() / self.game.players().len();
+        for (player, out) in out.chunks_exact_mut(bytes).enumerate() {
+            Sight::through_as(None, &self.game, player, |game| state::write(level, game, out));
+        }
     }
 
     /// Gives `observer` as much of the game as is in sight.

@@ -82,7 +82,8 @@ fn write_with<S: Simd>(simd: S, viewpoint: Viewpoint, shot_rows: usize, out: &mu
         let mut places = ArrayVec::<_, LANES>::new();
         for (lane, (&key, out)) in (ships.len()..LANES).zip(&mut shots) {
             let shot = game.shot(index(key));
-            let radius = (i32::from(shot.ticks_left) * length_per_tick(game)) >> 16;
+            // It wraps as the lanes do, which only a forged packed episode can make it.
+            let radius = i32::from(shot.ticks_left).wrapping_mul(length_per_tick(game)) >> 16;
             block.set(lane, Body { radius: radius as u16, ..shot.body });
             places.push(out);
         }

@@ -120,6 +120,56 @@ pub(crate) fn write(level: Level, game: &Game, out: &mut [u8]) {
     Viewpoint::with(game, |viewpoint| write_group(level, [viewpoint], out));
 }
 
+/// Observes the first `seats` players of each holder's game, four at a time and with no copy of the
+/// games, as far as it can. Says how many observations that was.
+#[inline(always)]
+pub(crate) fn write_games<T>(
+    level: Level,
+    holders: &[T],
+    game_of: impl Fn(&T) -> &Game,
+    seats: usize,
+    out: &mut [u8],
+    bytes_each: usize,
+) -> usize {
+    match seats {
+        // The usual number is compiled as a constant.
+        1 => write_seats(level, holders, game_of, 1, out, bytes_each),
+        _ => write_seats(level, holders, game_of, seats, out, bytes_each),
+    }
+}
+
+#[inline(always)]
+fn write_seats<T>(
+    level: Level,
+    holders: &[T],
+    game_of: impl Fn(&T) -> &Game,
+    seats: usize,
+    out: &mut [u8],
+    bytes_each: usize,
+) -> usize {
+    let (mut done, mut next, rows) = (0, (0, 0), holders.len() * seats);
+    let mut take = || {
+        let (holder, player) = next;
+        next =
+            if seats == 1 || player + 1 == seats { (holder + 1, 0) } else { (holder, player + 1) };
+        Viewpoint::of(game_of(&holders[holder]), player)
+    };
+    while done + 4 <= rows {
+        let (Some(a), Some(b), Some(c), Some(d)) = (take(), take(), take(), take()) else {
+            return done;
+        };
+        write_group(level, [a, b, c, d], &mut out[done * bytes_each..][..4 * bytes_each]);
+        done += 4;
+    }
+    while done < rows
+        && let Some(viewpoint) = take()
+    {
+        write_group(level, [viewpoint], &mut out[done * bytes_each..][..bytes_each]);
+        done += 1;
+    }
+    done
+}
+
 /// Overwrites `out` with the observations from `viewpoints`, one after another.
 ///
 /// Each stage is a long chain of steps that wait on each other. Taking a few games through a stage

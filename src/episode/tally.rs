@@ -125,8 +125,8 @@ pub struct Tally {
     pub kills: u32,
     /// 1 once the player's team has won, −1 once another has, and otherwise 0.
     pub result: i8,
-    player: u8,
-    opponents: Players,
+    pub(super) player: u8,
+    pub(super) opponents: Players,
 }
 
 impl Tally {

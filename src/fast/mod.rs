@@ -32,7 +32,8 @@ const KNOWN_TAGS: u128 = (1 << 69) - 1;
 const WINDOW_TICKS: u32 = 4;
 
 /// What is known of one game's next few ticks. Keeping it between calls only saves work.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub(crate) struct Lookahead {
     /// Nothing touches in this many, as long as they are quiet.
     clear_ticks: u8,

@@ -9,10 +9,10 @@ use super::{Body, Position, Vector};
 pub(crate) struct Bodies<Tag, const N: usize> {
     pub positions: [Position; N],
     pub velocities: [Vector; N],
-    len: u32,
+    pub ids: [u32; N],
+    pub len: u32,
     pub radii: [u16; N],
     pub tags: [Tag; N],
-    ids: [u32; N],
 }
 
 impl<Tag: Copy + Default, const N: usize> Default for Bodies<Tag, N> {

@@ -68,6 +68,19 @@ impl Input {
         Self(bits as u32 & Self::all().0)
     }
 
+    /// All of its bits, for a packed episode.
+    pub(crate) const fn to_word(self) -> u32 {
+        self.0
+    }
+
+    /// The reverse of [`Input::to_word`], unless a level is out of range.
+    pub(crate) fn from_word(word: u32) -> Option<Self> {
+        let shortfalls = Self::LIMIT as u32 - 1;
+        let thrust = shortfalls * u32::from(Self(word).contains(Self::THRUST));
+        let allowed = Self::all().0 | shortfalls << TURN_SHIFT | thrust << THRUST_SHIFT;
+        (word & !allowed == 0).then_some(Self(word))
+    }
+
     /// Whether no button is pressed.
     pub const fn is_empty(self) -> bool {
         self.0 == 0

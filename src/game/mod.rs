@@ -13,6 +13,7 @@ mod ending;
 mod events;
 mod hash;
 mod input;
+mod packed;
 mod player;
 mod players;
 mod random;
@@ -34,20 +35,21 @@ pub use ending::{Outcome, Standing};
 pub use events::{Event, Events, Listener};
 pub use hash::Part;
 pub use input::Input;
+pub(crate) use packed::{Reader, Writer};
 pub use player::Player;
 pub(crate) use players::indices;
 pub use players::{MAX_PLAYERS, Players};
+pub(crate) use rocks::Rocks;
 pub use rocks::{MAX_ROCKS, Rock, RockSize};
 pub use rules::{Params, Rules};
 pub use saucer::{Saucer, SaucerSize};
 pub use ship::{FineAxis, Ship};
-pub(crate) use shots::Shots;
 pub use shots::{MAX_SHOTS, MAX_SHOTS_OF_ONE_SHIP_GAME, Owner, Shot};
+pub(crate) use shots::{ShotTag, Shots};
 pub use timer::{Timer, Timers};
 pub use units::{Angle, Body, Position, Vector};
 
 use random::Random;
-use rocks::Rocks;
 use saucer::SaucerTimers;
 
 /// One game of Asteroids. Cloning it is a plain copy, and the copy goes on identically.

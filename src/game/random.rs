@@ -6,18 +6,38 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use super::Angle;
 
 #[derive(Clone, Debug)]
-pub(super) struct Random(ChaCha8Rng);
+pub(super) struct Random {
+    seed: u64,
+    words_taken: u64,
+    /// Made at the next draw, since that takes as long as a step and most steps draw nothing.
+    generator: Option<ChaCha8Rng>,
+}
+
+#[cold]
+fn generator(seed: u64, words_taken: u64) -> ChaCha8Rng {
+    let mut key = [0; 32];
+    key[..8].copy_from_slice(&seed.to_le_bytes());
+    let mut generator = ChaCha8Rng::from_seed(key);
+    generator.set_word_pos(words_taken.into());
+    generator
+}
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        let mut key = [0; 32];
-        key[..8].copy_from_slice(&seed.to_le_bytes());
-        Self(ChaCha8Rng::from_seed(key))
+        Self { seed, words_taken: 0, generator: None }
+    }
+
+    /// Goes on from a [`Random::logical_state`].
+    pub fn resume(&mut self, seed: u64, words_taken: u64) {
+        (self.seed, self.words_taken, self.generator) = (seed, words_taken, None);
     }
 
     /// A whole number from 0 to `count - 1`. Always takes exactly one word.
     pub fn below(&mut self, count: u32) -> u32 {
-        ((u64::from(self.0.next_u32()) * u64::from(count)) >> 32) as u32
+        let generator =
+            self.generator.get_or_insert_with(|| generator(self.seed, self.words_taken));
+        self.words_taken = self.words_taken.wrapping_add(1);
+        ((u64::from(generator.next_u32()) * u64::from(count)) >> 32) as u32
     }
 
     /// A whole number from `low` to `high`, both included.
@@ -36,7 +56,6 @@ impl Random {
 
     /// The seed and the number of words taken, which are all there is to the stream.
     pub fn logical_state(&self) -> (u64, u64) {
-        let key = self.0.get_seed();
-        (u64::from_le_bytes(core::array::from_fn(|index| key[index])), self.0.get_word_pos() as u64)
+        (self.seed, self.words_taken)
     }
 }

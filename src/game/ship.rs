@@ -1,11 +1,14 @@
 //! The ship's flight.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::rules::DRAG_SCALE;
 use super::units::{DIRECTION_SCALE, FINE_BITS, length};
 use super::{Angle, Body, Input, Params, Position, Vector};
 
 /// The ship along one axis.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct FineAxis {
     /// In 2⁻²² px.
     pub position: u32,
@@ -14,7 +17,8 @@ pub struct FineAxis {
 }
 
 /// The player's ship. It keeps finer units than the rest, for gentle thrust and drag.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Ship {
     /// Its birth serial. Each new ship has a new one.
     pub id: u32,

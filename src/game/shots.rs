@@ -1,6 +1,6 @@
 //! Shots, the ships' and the saucer's.
 
-use bytemuck::NoUninit;
+use bytemuck::{CheckedBitPattern, NoUninit};
 
 use super::collisions::Victims;
 use super::units::UNITS_PER_PX;
@@ -14,7 +14,7 @@ pub const MAX_SHOTS_OF_ONE_SHIP_GAME: usize = 16;
 pub(crate) type Shots = Bodies<ShotTag, MAX_SHOTS>;
 
 /// Who fired a shot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit, CheckedBitPattern)]
 #[allow(missing_docs)]
 #[non_exhaustive]
 #[repr(u8)]
@@ -44,7 +44,7 @@ impl Shot {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, NoUninit)]
+#[derive(Clone, Copy, Debug, Default, NoUninit, CheckedBitPattern)]
 #[repr(C)]
 pub(crate) struct ShotTag {
     /// The low bits of the tick at which it expires.

@@ -1,7 +1,10 @@
 //! One small type for every wait.
 
+use bytemuck::{Pod, Zeroable};
+
 /// Fires once, on the first tick at which its delay has run out and its condition holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Timer {
     due_tick: u64,
 }
@@ -51,7 +54,7 @@ impl Timer {
     /// Ticks until the delay runs out, or 0.
     pub(crate) fn ticks_to_wait(self, now: u64) -> u16 {
         // As a signed number, an unarmed timer's tick is in the past.
-        (self.due_tick as i64 - now as i64).max(0) as u16
+        (self.due_tick.wrapping_sub(now) as i64).max(0) as u16
     }
 }
 

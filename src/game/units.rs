@@ -36,7 +36,8 @@ pub struct Vector {
 }
 
 /// A direction in 1/65,536 of a turn, clockwise on the screen from "right".
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Angle(pub u16);
 
 /// What every object is: a moving circle.

@@ -10,7 +10,7 @@ use super::arrays::{Array, Arrays, Fresh, as_array, read};
 use super::convert::{self, from_package};
 use crate::env::ActionSet;
 use crate::env::actions::{
-    ALE, CONTINUOUS, from_ale, from_continuous, to_ale, to_buttons, to_continuous,
+    ALE, CONTINUOUS, from_ale, from_buttons, from_continuous, to_ale, to_buttons, to_continuous,
 };
 use crate::game::{Input, MAX_PLAYERS};
 
@@ -122,16 +122,13 @@ fn ale<T: Copy + Into<i64>>(actions: &[T], inputs: &mut Vec<Input>) -> PyResult<
 }
 
 fn buttons<T: Copy + PartialEq + From<i8>>(values: &[T], inputs: &mut Vec<Input>) -> PyResult<()> {
-    let (off, on) = (T::from(0), T::from(1));
-    if !values.iter().fold(true, |all, &value| all & ((value == off) | (value == on))) {
-        return Err(PyValueError::new_err("each button must be 0 or 1"));
-    }
-    inputs.extend(values.as_chunks::<BUTTONS>().0.iter().map(|action| {
-        Input::from_bits_truncate(
-            action.iter().rev().fold(0, |bits, &value| bits << 1 | u8::from(value == on)),
-        )
+    let mut are_binary = true;
+    inputs.extend(values.as_chunks().0.iter().map(|&action| {
+        let input = from_buttons(action);
+        are_binary &= input.is_some();
+        input.unwrap_or_default()
     }));
-    Ok(())
+    if are_binary { Ok(()) } else { Err(PyValueError::new_err("each button must be 0 or 1")) }
 }
 
 fn continuous(values: &[f32], inputs: &mut Vec<Input>) -> PyResult<()> {

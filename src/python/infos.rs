@@ -31,14 +31,10 @@ pub struct Fields<const N: usize> {
     keys: PyOnceLock<[[Py<PyString>; 2]; N]>,
 }
 
-pub static TOTALS: Fields<6> = Fields {
-    names: || ["ticks", "wave", "shots", "hits", "total_kills", "result"],
-    values: |&Statistics { ticks, wave, tally, .. }| {
-        let [wave, shots, hits, kills] =
-            [wave, tally.shots, tally.hits, tally.kills].map(i64::from);
-        [ticks as i64, wave, shots, hits, kills, tally.result.into()]
-    },
-    of_one_ship: 4,
+pub static TOTALS: Fields<{ Statistics::TOTALS.len() }> = Fields {
+    names: || Statistics::TOTALS,
+    values: Statistics::totals,
+    of_one_ship: Statistics::TOTALS_OF_ONE_SHIP,
     keys: PyOnceLock::new(),
 };
 pub static DEATHS: Fields<{ Deaths::CAUSES.len() }> = Fields {

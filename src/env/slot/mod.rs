@@ -55,6 +55,19 @@ pub struct Statistics {
 }
 
 impl Statistics {
+    /// The names of its totals in `info`.
+    pub const TOTALS: [&str; 6] = ["ticks", "wave", "shots", "hits", "total_kills", "result"];
+    /// How many of those a lone ship has.
+    pub const TOTALS_OF_ONE_SHIP: usize = 4;
+
+    /// Those totals, in the order of their names.
+    pub fn totals(&self) -> [i64; Self::TOTALS.len()] {
+        let Self { ticks, wave, tally } = *self;
+        let [wave, shots, hits, kills] =
+            [wave, tally.shots, tally.hits, tally.kills].map(i64::from);
+        [ticks as i64, wave, shots, hits, kills, tally.result.into()]
+    }
+
     /// The figures of `game`, whose events `tally` has heard.
     pub fn of(game: &Game, tally: Tally) -> Self {
         Self { ticks: game.tick(), wave: game.wave(), tally }

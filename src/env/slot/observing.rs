@@ -2,8 +2,7 @@
 
 use super::{OtherSeats, Slot};
 use crate::env::Observer;
-use crate::episode::Sight;
-use crate::episode::state::{self, Viewpoint};
+use crate::episode::state;
 use crate::simd;
 
 impl Slot {
@@ -32,54 +31,15 @@ impl Slot {
         let Some(first) = slots.first() else { return };
         let (seats, mut done) = (first.seats(), 0);
         if matches!(first.observer, Observer::State) && first.episode.settings().sight.is_none() {
-            done = match seats {
-                // The usual number is compiled as a constant.
-                1 => Self::observe_states(slots, 1, out, bytes_each),
-                _ => Self::observe_states(slots, seats, out, bytes_each),
-            };
+            done = state::write_games(simd::level(), slots, Self::game, seats, out, bytes_each);
         }
         for row in done..slots.len() * seats {
             slots[row / seats].observe_as(row % seats, &mut out[row * bytes_each..][..bytes_each]);
         }
     }
 
-    /// Observes seats four at a time, and with no copy of their games, as far as it can. Says how many.
-    #[inline(always)]
-    fn observe_states(slots: &[Self], seats: usize, out: &mut [u8], bytes_each: usize) -> usize {
-        let (mut done, mut next, rows) = (0, (0, 0), slots.len() * seats);
-        let mut take = || {
-            let (slot, player) = next;
-            next =
-                if seats == 1 || player + 1 == seats { (slot + 1, 0) } else { (slot, player + 1) };
-            Viewpoint::of(slots[slot].game(), player)
-        };
-        while done + 4 <= rows {
-            let (Some(a), Some(b), Some(c), Some(d)) = (take(), take(), take(), take()) else {
-                return done;
-            };
-            let out = &mut out[done * bytes_each..][..4 * bytes_each];
-            state::write_group(simd::level(), [a, b, c, d], out);
-            done += 4;
-        }
-        while done < rows
-            && let Some(viewpoint) = take()
-        {
-            state::write_group(
-                simd::level(),
-                [viewpoint],
-                &mut out[done * bytes_each..][..bytes_each],
-            );
-            done += 1;
-        }
-        done
-    }
-
     /// Overwrites `out` with every player's `"state"`, in order, with no limit of sight.
     pub fn observe_globally(&self, out: &mut [f32]) {
-        let (game, players) = (self.game(), self.game().players().len());
-        for (player, out) in out.chunks_exact_mut(out.len() / players).enumerate() {
-            let out = bytemuck::cast_slice_mut(out);
-            Sight::through_as(None, game, player, |game| state::write(simd::level(), game, out));
-        }
+        self.episode.observe_globally(simd::level(), bytemuck::cast_slice_mut(out));
     }
 }
