@@ -40,6 +40,7 @@ pub mod rule_files;
 pub mod seeds;
 pub mod simd;
 pub mod sound;
+pub mod stateless;
 pub mod suite;
 pub mod tasks;
 #[cfg(test)]

@@ -29,12 +29,14 @@ mod sb3;
 mod seats;
 mod single;
 mod state;
+mod stateless;
 mod suite;
 mod tasks;
 mod termination;
 mod tournament;
 mod vector;
 mod window;
+mod xla;
 
 use pyo3::prelude::*;
 
@@ -49,6 +51,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<policy::PyPolicy>()?;
     module.add_class::<rules::PyRules>()?;
     module.add_class::<state::EnvState>()?;
+    module.add_class::<stateless::PyStateless>()?;
     module.add_class::<tournament::PyTournament>()?;
     module.add_function(wrap_pyfunction!(arrays::load_numpy, module)?)?;
     module.add_function(wrap_pyfunction!(bot_host::host_bot, module)?)?;
@@ -72,6 +75,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(termination::after_fork, module)?)?;
     module.add_function(wrap_pyfunction!(vector::step_many, module)?)?;
     module.add_function(wrap_pyfunction!(window::has_display, module)?)?;
+    module.add_function(wrap_pyfunction!(xla::xla_handler, module)?)?;
     module.add("ReplayError", module.py().get_type::<errors::ReplayError>())?;
     constants::add_to(module)
 }
