@@ -8,6 +8,8 @@ SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src python -type f 
 NOT_AT_RUN_TIME := _cluster minari ray sb3 _shared.RulesLike
 # The Rust tests use the wheel's build of the dependencies, and build this crate as the dev profile does.
 CHECKED := opt-level=1 codegen-units=16 debug-assertions=true overflow-checks=true
+# The tests that lean on JAX's own machinery.
+ON_THE_OLDEST_JAX := Classic or Duel or one_native_call or other_devices or malformed or gradient
 
 .PHONY: train test lint oldest integrations bench wheel
 
@@ -37,13 +39,16 @@ oldest: $(BIN)/uv .venv/installed
 	$(BIN)/uv pip install --quiet --python .venv-oldest --resolution lowest-direct \
 		--requirements pyproject.toml --extra train --extra tensorboard --extra bench --extra pettingzoo 'pytest>=7' $(WHEELS)/*.whl
 	.venv-oldest/bin/pytest replays tests/oldest $(patsubst %,tests/python/test_%.py,env vector players_pettingzoo pytest_plugin)
+	.venv-oldest/bin/pytest tests/python/test_jax.py -k '$(ON_THE_OLDEST_JAX)'
 	$(BIN)/uv pip install --quiet --python .venv-oldest 'pytest==6.2.5'
 	.venv-oldest/bin/pytest tests/oldest/test_any_pytest.py
 
 ## Stable-Baselines3, TorchRL, RLlib, Ray, Minari and d3rlpy, for real: about 5 GB, in a venv of their own.
 ## RLlib holds Gymnasium at 1.2.2, so the env's tests run there too.
 ## Ray's workers would run at a low priority, and starve beside any other work.
-integrations: .venv-learners/installed
+## Rejax, gymnax and JaxMARL have another venv.
+integrations: .venv-learners/installed .venv-jax/installed
+	.venv-jax/bin/pytest tests/jax_learners
 	RAY_worker_niceness=0 .venv-learners/bin/pytest tests/integrations $(patsubst %,tests/python/test_%.py,env vector info tasks snapshots recording)
 
 .venv-learners/installed: $(BIN)/uv .venv/installed $(wildcard tests/integrations/*.txt)
@@ -51,6 +56,12 @@ integrations: .venv-learners/installed
 	echo triton | $(BIN)/uv pip install --quiet --python .venv-learners --excludes /dev/stdin \
 		--overrides tests/integrations/overrides.txt \
 		--requirements tests/integrations/requirements.txt --reinstall-package asteroids-rl $(WHEELS)/*.whl
+	touch $@
+
+.venv-jax/installed: $(BIN)/uv .venv/installed tests/jax_learners/requirements.txt
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-jax
+	$(BIN)/uv pip install --quiet --python .venv-jax \
+		--requirements tests/jax_learners/requirements.txt --reinstall-package asteroids-rl $(WHEELS)/*.whl
 	touch $@
 
 ## ARGS go to `asteroids bench`.

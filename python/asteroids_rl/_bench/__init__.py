@@ -16,6 +16,7 @@ from typing import Any
 from .. import simd_level
 from .._commands import installer
 from .cases import Case, Work, our_cases
+from .compiled import compiled_cases
 from .peers import installed_peers
 from .players import player_cases
 
@@ -24,9 +25,10 @@ def run(
     *, rounds: int, seconds: float, all: bool = False, only: str | None = None, json: bool = False
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        cases = our_cases(Path(scratch)) + player_cases()
+        cases = our_cases(Path(scratch)) + player_cases() + compiled_cases()
         if only is not None:
-            cases = [case for case in cases if only in case.name]
+            yardsticks = {case.yardstick for case in cases if only in case.name}
+            cases = [case for case in cases if only in case.name or case.name in yardsticks]
         elif not all:
             cases = [case for case in cases if case.is_headline]
         if not cases:
