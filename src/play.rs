@@ -25,11 +25,6 @@ impl Game {
         self.play_slice(&self.for_each_player(inputs.as_ref()), events);
     }
 
-    /// Exactly one input for each player.
-    pub(crate) fn for_each_player(&self, inputs: &[Input]) -> ArrayVec<Input, MAX_PLAYERS> {
-        (0..self.players().len()).map(|it| inputs.get(it).copied().unwrap_or_default()).collect()
-    }
-
     /// Plays a tick for each input, or with several players for each round of their inputs.
     /// `&mut ()` ignores events.
     pub fn play(&mut self, inputs: impl IntoIterator<Item = Input>, events: &mut impl Listener) {

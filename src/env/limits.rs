@@ -33,7 +33,23 @@ pub(super) fn room_for_slots(count: usize, options: &Options) -> Result<Vec<Slot
         .and_then(|()| trial.try_reserve_exact(trial_bytes.unwrap_or(0))))
     .map_err(|_| EnvError::OutOfMemory(format!("{count} environments")))?;
     std::hint::black_box(trial);
+    #[cfg(target_os = "linux")]
+    prefer_huge_pages(slots.spare_capacity_mut());
     Ok(slots)
+}
+
+/// A slot is longer than a small page, so with those a large batch waits on the page tables.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn prefer_huge_pages<T>(memory: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = memory.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(HUGE_PAGE);
+    if let bytes @ HUGE_PAGE.. = size_of_val(memory).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE
+    {
+        // SAFETY: the range lies within `memory`, and the advice changes none of its contents.
+        unsafe { libc::madvise(start.add(skipped).cast(), bytes, libc::MADV_HUGEPAGE) };
+    }
 }
 
 /// Refuses a call whose observations no machine should be asked to hold.

@@ -64,7 +64,10 @@ pub(crate) fn play<const N: usize, S: Simd, L: Listener>(
                 let (mut all, count) = ([Input::empty(); N], players::<N>(game).len());
                 (0..count).for_each(|player| all[player] = inputs(0, player));
                 let suspects = move |game: &Game| suspects_now::<N, S>(simd, game);
-                game.tick_with(&all[..count], events, &suspects);
+                match N {
+                    1 | 2 => game.tick_with(all, events, &suspects),
+                    _ => game.tick_with(&all[..count], events, &suspects),
+                }
             }
             // The usual length is compiled as a constant.
             WINDOW_TICKS => quiet::fly::<N, S>(simd, game, WINDOW_TICKS, inputs),

@@ -10,9 +10,9 @@ pub(crate) struct Bodies<Tag, const N: usize> {
     pub positions: [Position; N],
     pub velocities: [Vector; N],
     pub ids: [u32; N],
+    pub tags: [Tag; N],
     pub len: u32,
     pub radii: [u16; N],
-    pub tags: [Tag; N],
 }
 
 impl<Tag: Copy + Default, const N: usize> Default for Bodies<Tag, N> {

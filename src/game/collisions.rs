@@ -59,6 +59,10 @@ struct Object {
 }
 
 impl Object {
+    fn touches(&self, other: &Self) -> bool {
+        self.body.touches(other.body.position, other.body.radius)
+    }
+
     /// The collision table: whether two objects split, die or end on touching each other.
     fn collides_with(&self, other: &Self, params: &Params) -> bool {
         use Kind::{Rock, Saucer, Ship, Shot};
@@ -144,12 +148,7 @@ pub(super) struct Contacts {
 }
 
 impl Contacts {
-    fn test(&mut self, one: &Object, other: &Object, params: &Params) {
-        if one.body.touches(other.body.position, other.body.radius) {
-            self.meet(one, other, params);
-        }
-    }
-
+    /// Takes two objects that touch.
     fn meet(&mut self, one: &Object, other: &Object, params: &Params) {
         if one.collides_with(other, params) {
             self.add(one, other.as_cause());
@@ -189,14 +188,14 @@ impl Game {
         }
         let mut contacts = Contacts::default();
         for (place, one) in others.iter().enumerate() {
-            for other in &others[..place] {
-                contacts.test(one, other, &self.params);
+            for other in others[..place].iter().filter(|other| one.touches(other)) {
+                contacts.meet(one, other, &self.params);
             }
         }
         for index in indices(rocks).take_while(|&index| index < self.rocks.len()) {
             let rock = object(Kind::Rock, index, 0, self.rocks.get(index).0);
-            for other in &others {
-                contacts.test(&rock, other, &self.params);
+            for other in others.iter().filter(|other| rock.touches(other)) {
+                contacts.meet(&rock, other, &self.params);
             }
         }
         contacts

@@ -39,17 +39,9 @@ impl Game {
         }
     }
 
-    pub(super) fn run_respawn_timers(&mut self, events: &mut dyn Listener) {
-        for player in self.in_turn() {
-            if self.players[player].respawn.is_due(self.tick) {
-                self.try_to_emerge(player, events);
-            }
-        }
-    }
-
     /// A lone ship waits for safety. One of several waits for nothing that another player could
     /// withhold, and has a shield instead.
-    fn try_to_emerge(&mut self, player: usize, events: &mut dyn Listener) {
+    pub(super) fn try_to_emerge(&mut self, player: usize, events: &mut dyn Listener) {
         let (position, heading) = if self.is_multiplayer() {
             self.players[player].shield.arm(self.tick, self.params.shield_time);
             (self.draw_safest_place(), self.random.angle())

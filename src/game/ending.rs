@@ -51,8 +51,8 @@ impl Game {
     }
 
     /// Runs after the tick's points are in, so that an extra ship saves the game.
-    pub(super) fn end_if_decided(&mut self, events: &mut dyn Listener) {
-        let is_anyone_out = self.players().iter().any(|player| player.lives == 0);
+    pub(super) fn end_if_decided(&mut self, players: usize, events: &mut dyn Listener) {
+        let is_anyone_out = self.players[..players].iter().any(|player| player.lives == 0);
         if (is_anyone_out && self.has_too_few_teams()) || self.end_timer.is_due(self.tick) {
             self.end(events);
         }

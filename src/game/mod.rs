@@ -49,6 +49,7 @@ pub(crate) use shots::{ShotTag, Shots};
 pub use timer::{Timer, Timers};
 pub use units::{Angle, Body, Position, Vector};
 
+use arrayvec::ArrayVec;
 use random::Random;
 use saucer::SaucerTimers;
 
@@ -111,35 +112,44 @@ impl Game {
 
     /// Plays one tick by the rule book alone. [`Game::step`] gives the same game, faster.
     pub fn plain_tick(&mut self, inputs: impl AsRef<[Input]>, events: &mut dyn Listener) {
-        self.tick_with(inputs.as_ref(), events, &|_| Some(u64::MAX));
+        self.tick_with(self.for_each_player(inputs.as_ref()), events, &|_| Some(u64::MAX));
     }
 
-    /// One tick. `suspects` narrows the search for contacts: it gives a bit for each rock that may
-    /// be touched, or `None` if nothing at all is.
+    /// Exactly one input for each player. Those past the end of `inputs` press nothing.
+    pub(crate) fn for_each_player(&self, inputs: &[Input]) -> ArrayVec<Input, MAX_PLAYERS> {
+        (0..self.player_count()).map(|it| inputs.get(it).copied().unwrap_or_default()).collect()
+    }
+
+    /// One tick, with exactly one input for each player. `suspects` narrows the search for contacts:
+    /// it gives a bit for each rock that may be touched, or `None` if nothing at all is.
     pub(crate) fn tick_with(
         &mut self,
-        inputs: &[Input],
+        inputs: impl AsRef<[Input]>,
         events: &mut dyn Listener,
         suspects: &dyn Fn(&Self) -> Option<u64>,
     ) {
+        let (inputs, players) = (inputs.as_ref(), inputs.as_ref().len());
         self.tick += 1;
-        for player in self.in_turn() {
-            self.apply_input(player, inputs.get(player).copied().unwrap_or_default(), events);
+        for player in self.turns_of(players) {
+            self.apply_input(player, inputs[player], events);
         }
-        self.move_objects();
+        self.move_objects(players);
         self.expire_shots(events);
         if let Some(rocks) = suspects(self) {
             self.resolve(&self.find_contacts(rocks), events);
         }
-        self.end_if_decided(events);
+        self.end_if_decided(players, events);
         self.run_wave_timer(events);
         self.run_saucer_timers(events);
-        self.run_respawn_timers(events);
+        for player in self.turns_of(players) {
+            if self.players[player].respawn.is_due(self.tick) {
+                self.try_to_emerge(player, events);
+            }
+        }
     }
 
-    fn move_objects(&mut self) {
-        let count = self.player_count();
-        for ship in self.players[..count].iter_mut().flat_map(|player| &mut player.ship) {
+    fn move_objects(&mut self, players: usize) {
+        for ship in self.players[..players].iter_mut().flat_map(|player| &mut player.ship) {
             ship.advance();
         }
         if let Some(Saucer { body, .. }) = &mut self.saucer {

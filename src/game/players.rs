@@ -116,8 +116,13 @@ impl Game {
 
     /// The players in the order of their latest ships' ids. Their numbers decide nothing.
     pub(super) fn in_turn(&self) -> impl Iterator<Item = usize> + use<> {
-        let order = u64::from_le_bytes(self.turn_order);
-        (0..self.player_count()).map(move |place| (order >> (8 * place)) as usize % MAX_PLAYERS)
+        self.turns_of(self.player_count())
+    }
+
+    /// As [`Game::in_turn`], where the number of `players` is at hand.
+    pub(super) fn turns_of(&self, players: usize) -> impl Iterator<Item = usize> + use<> {
+        let order = if players == 1 { 0 } else { u64::from_le_bytes(self.turn_order) };
+        (0..players).map(move |place| (order >> (8 * place)) as usize % MAX_PLAYERS)
     }
 
     pub(super) fn move_to_last_turn(&mut self, player: usize) {

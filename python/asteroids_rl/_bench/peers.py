@@ -53,9 +53,9 @@ def _envpool() -> Work:
 
 
 def _simple_tag() -> Work:
-    from mpe2 import simple_tag_v3
+    from mpe2.simple_tag import simple_tag
 
-    return step_parallel(simple_tag_v3.parallel_env(), 25)
+    return step_parallel(simple_tag.parallel_env(), 25)
 
 
 def installed_peers() -> list[Case]:
