@@ -74,6 +74,10 @@ impl Reward {
     /// The weighted sum of a step's terms.
     #[inline(always)]
     pub fn of(mut self, terms: &Terms) -> f64 {
+        // The usual reward is only of points. Adding 0 gives a zero the sign that the whole sum would.
+        if self.weights_mut()[1..].iter().fold(0, |bits, weight| bits | weight.to_bits()) == 0 {
+            return self.points * terms.points as f64 + 0.0;
+        }
         let thrust = self.thrust * terms.thrust();
         let products = self.weights_mut().into_iter().zip(terms.counts());
         let mut products = products.map(|(weight, count)| *weight * count as f64);
