@@ -86,7 +86,7 @@ impl Game {
             self.remove_saucer();
             return events.hear(Event::SaucerLeft { body, size });
         }
-        let has_reached = |from: u32| self.players().iter().any(|it| it.score >= from.into());
+        let has_reached = |from: u32| self.players().iter().any(|it| it.score >= u64::from(from));
         let is_small = self.params.small_saucer_from.is_some_and(has_reached);
         let size = if is_small { SaucerSize::Small } else { SaucerSize::Large };
         let radius = self.params.saucer_radius[size as usize];
