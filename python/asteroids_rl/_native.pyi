@@ -38,6 +38,7 @@ __all__ = [
     "Replay",
     "ReplayError",
     "Rules",
+    "Stateless",
     "Tournament",
     "after_fork",
     "create_run_folder",
@@ -61,6 +62,7 @@ __all__ = [
     "verdict",
     "verdict_of_file",
     "write_file",
+    "xla_handler",
 ]
 
 ALE_ACTIONS: list[str]
