@@ -58,7 +58,7 @@ def test_examples_in_help_run(command, tmp_path):
 @pytest.mark.parametrize("command", [*subcommands(), "suite train", "suite eval", "suite score"])
 def test_help_describes_every_option(command):
     options = re.findall(
-        r"(?m)^ +((?:-\w, )?--\S+(?: <[\w=]+>)?|[<[][A-Z]\S+)(.*)", help_of(*command.split())
+        r"(?m)^ +((?:-\w, )?--\S+(?: <[\w=,]+>)?|[<[][A-Z]\S+)(.*)", help_of(*command.split())
     )
     assert options and [name for name, text in options if not re.match(r" +\w", text)] == []
 

@@ -94,7 +94,7 @@ def test_inputs_that_do_not_fit_the_players_are_refused_before_the_tick(inputs):
         ({"players": 9}, "players must be a whole number from 1 to 8"),
         ({"players": 3, "teams": 2}, "3 players do not make 2 equal teams"),
         ({"players": 8, "ship_shots": 6}, "add up to 50; the most is 48"),
-        ({"players": 3, "ship": [{}, {}]}, "places 2 ships, but players is 3"),
+        ({"players": 3, "ship": [{}, {}]}, "place that many ships, not 2"),
     ],
 )
 def test_rules_that_cannot_seat_their_players_are_refused(changes, message):

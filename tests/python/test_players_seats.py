@@ -100,8 +100,9 @@ def test_new_opponents_leave_chosen_teammates_in_their_seats():
 
 def test_opponent_is_held_to_the_envs_sight():
     rules = AMBUSH.replace(time_limit=1)
-    assert play_out(one_seat(rules)).inputs[:, 1].any()
-    assert not play_out(one_seat(rules, sight_radius=1)).inputs[:, 1].any()
+    sighted, blind = (play_out(one_seat(rules, sight_radius=it)).inputs[:, 1] for it in (2000, 1))
+    # With nothing in sight it cruises, and neither turns nor fires.
+    assert set(blind) <= {0, Input.THRUST} < set(sighted) | {0, Input.THRUST}
 
 
 @pytest.mark.parametrize("opponent", ["random", "autopilot", "planner", RECURRENT], ids=name_of)
