@@ -57,6 +57,7 @@ __all__ = [
     "simd_level",
     "step_for_sb3",
     "step_many",
+    "step_many_into",
     "step_one",
     "step_players",
     "verdict",
@@ -105,6 +106,9 @@ def step_for_sb3(
 def step_many(
     batch: Batch, actions: ArrayLike, /
 ) -> tuple[NDArray[Any], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], _Info]: ...
+def step_many_into(
+    batch: Batch, actions: ArrayLike, observations: Any, /
+) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], _Info]: ...
 def step_one(batch: Batch, action: Any, /) -> tuple[NDArray[Any], float, bool, bool, _Info]: ...
 def step_players(
     batch: Batch, names: tuple[str, ...], actions: dict[str, Any], /

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.lib.stride_tricks import as_strided
 
 from . import _native
-from ._native import EnvState, Game, Replay, step_many
+from ._native import EnvState, Game, Replay, step_many, step_many_into
 from ._shared import (
     PICTURE_SIZE,
     RENDER_MODES,
@@ -24,6 +24,8 @@ from ._shared import (
 if TYPE_CHECKING:
     from gymnasium import spaces
     from numpy.typing import ArrayLike, NDArray
+
+_Observations = TypeVar("_Observations")
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
@@ -142,6 +144,21 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
     ]:
         """Steps every env, with the GIL released. If it raises, no env has moved."""
         result = step_many(self._batch, actions)
+        if self._is_shown:
+            self.render()
+        return result
+
+    def step_into(
+        self, actions: ArrayLike, observations: _Observations
+    ) -> tuple[
+        _Observations, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]
+    ]:
+        """As ``step``, but writes the observations straight into ``observations``, and returns it.
+
+        That is a numpy array or a CPU tensor, such as one step of a rollout buffer. It must be
+        writable and C-contiguous, with the shape and dtype of ``observation_space``.
+        """
+        result = step_many_into(self._batch, actions, observations)
         if self._is_shown:
             self.render()
         return result

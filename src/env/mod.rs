@@ -13,6 +13,7 @@
 //! ```
 
 mod batch;
+mod columns;
 mod error;
 mod lazy_view;
 mod limits;
@@ -33,6 +34,7 @@ mod workers;
 mod writer;
 
 pub use batch::{Batch, Restart};
+pub use columns::Columns;
 pub use error::EnvError;
 pub(crate) use error::require;
 pub use lazy_view::LazyView;

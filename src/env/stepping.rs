@@ -1,7 +1,7 @@
 //! A batch's step, and what follows an episode's end.
 
 use super::error::require;
-use super::{Batch, EnvError, Observed, Report, Slot, Statistics};
+use super::{Batch, Columns, EnvError, Observed, Report, Slot, Statistics};
 use crate::game::{Input, MAX_PLAYERS};
 use crate::seeds;
 
@@ -45,10 +45,23 @@ impl Batch {
         actions: &[Input],
         observations: &mut [T],
     ) -> Result<&[Report], EnvError> {
+        self.step_with_columns(actions, observations, None)
+    }
+
+    /// As [`Batch::step`], and overwrites `columns` too.
+    pub fn step_with_columns<T: Observed>(
+        &mut self,
+        actions: &[Input],
+        observations: &mut [T],
+        mut columns: Option<Columns>,
+    ) -> Result<&[Report], EnvError> {
         let (count, seats, rows) = (self.slots.len(), self.seats, self.reports.len());
         let observations = self.as_observations(observations, rows)?;
         require(actions.len() == rows, || {
             format!("expected {rows} actions, not {}", actions.len())
+        })?;
+        require(columns.as_ref().is_none_or(|it| it.fit(count, seats)), || {
+            format!("the columns must be for {count} environments of {seats} seats")
         })?;
         self.require_started()?;
         if self.autoreset != Autoreset::NextStep && self.may_have_ended {
@@ -71,7 +84,8 @@ impl Batch {
         self.finished.clear();
         if threads == 1 {
             let finished = std::mem::take(&mut self.finished);
-            let mut whole = Piece { first: 0, slots, actions, observations, reports, finished };
+            let mut whole =
+                Piece { first: 0, slots, actions, observations, reports, columns, finished };
             stepping.run(&mut whole);
             self.finished = whole.finished;
         } else {
@@ -86,6 +100,7 @@ impl Batch {
                     actions,
                     observations,
                     reports,
+                    columns: columns.as_mut().map(|it| it.split_off(size, seats)),
                     finished: Vec::new(),
                 })
                 .collect();
@@ -111,12 +126,13 @@ impl Batch {
 }
 
 /// Some slots' share of a step.
-struct Piece<'a> {
+struct Piece<'a, 'columns> {
     first: usize,
     slots: &'a mut [Slot],
     actions: &'a [Input],
     observations: &'a mut [u8],
     reports: &'a mut [Report],
+    columns: Option<Columns<'columns>>,
     finished: Vec<Finished>,
 }
 
@@ -164,6 +180,11 @@ impl Stepping {
                 if slot.has_ended() {
                     let reports = &mut piece.reports[rows];
                     self.finish(piece.first + index, slot, reports, &mut piece.finished);
+                }
+            }
+            if let Some(columns) = &mut piece.columns {
+                for index in start..end {
+                    columns.put(index, &piece.reports[index * seats..][..seats]);
                 }
             }
             let out = &mut piece.observations[start * seats * bytes..];

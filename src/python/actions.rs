@@ -6,7 +6,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyString};
 
-use super::arrays::{Array, Arrays, Fresh, as_array, read};
+use super::arrays::{Array, Arrays, Fresh, as_array, read, shape_text};
 use super::convert::{self, from_package};
 use crate::env::ActionSet;
 use crate::env::actions::{
@@ -86,12 +86,9 @@ pub fn many(
         ActionSet::Continuous => &[CONTROLS],
     };
     if !array.shape().iter().eq(shape.iter().chain(own_axis)) {
-        let message = format!(
-            "actions must have shape {:?}, not {:?}",
-            [shape, own_axis].concat(),
-            array.shape()
-        );
-        return Err(PyValueError::new_err(message.replace('[', "(").replace(']', ")")));
+        let [wanted, given] = [&[shape, own_axis].concat(), array.shape()].map(shape_text);
+        let message = format!("actions must have shape {wanted}, not {given}");
+        return Err(PyValueError::new_err(message));
     }
     inputs.clear();
     // Learners give buttons as floats, and there is no doubt what 0.0 and 1.0 mean.
@@ -115,9 +112,10 @@ pub fn many(
 }
 
 fn ale<T: Copy + Into<i64>>(actions: &[T], inputs: &mut Vec<Input>) -> PyResult<()> {
-    let highest = actions.iter().map(|&action| action.into() as u64).max().unwrap_or(0);
-    from_ale(highest as i64).ok_or_else(|| out_of_range(highest as i64))?;
-    inputs.extend(actions.iter().map(|&action| from_ale(action.into()).unwrap_or_default()));
+    inputs.resize(actions.len(), Input::empty());
+    for (input, &action) in inputs.iter_mut().zip(actions) {
+        *input = from_ale(action.into()).ok_or_else(|| out_of_range(action.into()))?;
+    }
     Ok(())
 }
 

@@ -86,8 +86,7 @@ pub trait Arrays<'py> {
     /// An array for observations, which has `rows` as its first axes.
     #[inline]
     fn observations_in(&mut self, options: &Options, rows: &[usize]) -> PyResult<Output<'py>> {
-        let shape: arrayvec::ArrayVec<usize, 5> =
-            rows.iter().copied().chain(options.observation_shape()).collect();
+        let shape = observations_shape(options, rows);
         if options.observes_floats() {
             self.output::<f32>(&shape)
         } else {
@@ -116,6 +115,17 @@ pub trait Arrays<'py> {
         view.rgb(size, output.slice());
         Ok(output.finish())
     }
+}
+
+/// The shape of an array of observations, which has `rows` as its first axes.
+#[inline]
+pub fn observations_shape(options: &Options, rows: &[usize]) -> arrayvec::ArrayVec<usize, 5> {
+    rows.iter().copied().chain(options.observation_shape()).collect()
+}
+
+/// A shape, for a message.
+pub fn shape_text(shape: &[usize]) -> String {
+    format!("{shape:?}").replace('[', "(").replace(']', ")")
 }
 
 /// Makes each array anew.

@@ -41,6 +41,7 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         options: &Options,
         detail: Detail,
         reports: &[Report],
+        filled: Option<Filled<'py>>,
         is_included: impl Fn(usize) -> bool + Copy,
     ) -> PyResult<()> {
         let py = self.dict.py();
@@ -50,12 +51,23 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
                 .enumerate()
                 .map(move |(index, report)| is_included(index).then_some(report))
         };
-        let seeds = rows().map(|row| row.map(|it| it.seed));
-        self.put_column([intern!(py, "seed"), intern!(py, "_seed")], seeds)?;
-        let scores = rows().map(|row| row.map(|it| it.score as i64));
-        self.put_column([intern!(py, "score"), intern!(py, "_score")], scores)?;
-        let lives = rows().map(|row| row.map(|it| i64::from(it.lives)));
-        self.put_column([intern!(py, "lives"), intern!(py, "_lives")], lives)?;
+        let columns = match filled {
+            Some(columns) => columns,
+            None => [
+                self.column(rows().map(|row| row.map(|it| it.seed)))?,
+                self.column(rows().map(|row| row.map(|it| it.score as i64)))?,
+                self.column(rows().map(|row| row.map(|it| i64::from(it.lives))))?,
+            ],
+        };
+        let keys = [
+            [intern!(py, "seed"), intern!(py, "_seed")],
+            [intern!(py, "score"), intern!(py, "_score")],
+            [intern!(py, "lives"), intern!(py, "_lives")],
+        ];
+        for (keys, values) in keys.into_iter().zip(columns) {
+            let mask = self.arrays.collect(self.shape, (0..reports.len()).map(is_included))?;
+            self.put(keys, &values, mask)?;
+        }
         if options.cost.is_some() {
             let costs = rows().map(|row| row.map(|it| it.cost));
             self.put_column([intern!(py, "cost"), intern!(py, "_cost")], costs)?;
@@ -80,13 +92,20 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
     }
 
     #[inline]
+    fn column<T: Scalar + Default>(
+        &mut self,
+        cells: impl Iterator<Item = Option<T>>,
+    ) -> PyResult<Array<'py>> {
+        self.arrays.collect(self.shape, cells.map(Option::unwrap_or_default))
+    }
+
+    #[inline]
     fn put_column<T: Scalar + Default>(
         &mut self,
         keys: Keys<'_, 'py>,
         cells: impl Iterator<Item = Option<T>> + Clone,
     ) -> PyResult<()> {
-        let values =
-            self.arrays.collect(self.shape, cells.clone().map(Option::unwrap_or_default))?;
+        let values = self.column(cells.clone())?;
         let mask = self.arrays.collect(self.shape, cells.map(|cell| cell.is_some()))?;
         self.put(keys, &values, mask)
     }
@@ -160,13 +179,18 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         }
         let mut last = Columns::new(self.arrays, self.shape);
         let rows = rows_of(finished);
-        last.put_reports(options, detail, &reports, |index| reports[index].executed.is_some())?;
+        last.put_reports(options, detail, &reports, None, |index| {
+            reports[index].executed.is_some()
+        })?;
         last.put_statistics(options, detail, &rows)?;
         let last = last.dict;
         self.put_at([intern!(py, "final_obs"), intern!(py, "_final_obs")], &observations, &rows)?;
         self.put_at([intern!(py, "final_info"), intern!(py, "_final_info")], &last, &rows)
     }
 }
+
+/// The seeds, scores and lives, where the step itself has written them.
+type Filled<'py> = [Array<'py>; 3];
 
 /// An env's index, and its statistics.
 type Row = (usize, Statistics);
@@ -192,11 +216,12 @@ pub fn many<'py>(
     batch: &Batch,
     shape: &[usize],
     detail: Detail,
+    filled: Option<Filled<'py>>,
     is_included: impl Fn(usize) -> bool + Copy,
 ) -> PyResult<Info<'py>> {
     let (options, finished) = (batch.options(), batch.finished());
     let mut columns = Columns::new(arrays, shape);
-    columns.put_reports(options, detail, batch.reports(), is_included)?;
+    columns.put_reports(options, detail, batch.reports(), filled, is_included)?;
     let is_same_step = batch.autoreset() == Autoreset::SameStep;
     if detail == Detail::Full {
         let included = (0..batch.reports().len()).filter(|&index| is_included(index));

@@ -11,6 +11,7 @@ mod classes;
 mod command;
 mod constants;
 mod convert;
+mod destination;
 mod errors;
 mod evaluation;
 mod export;
@@ -74,6 +75,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(tasks::load_task, module)?)?;
     module.add_function(wrap_pyfunction!(termination::after_fork, module)?)?;
     module.add_function(wrap_pyfunction!(vector::step_many, module)?)?;
+    module.add_function(wrap_pyfunction!(vector::step_many_into, module)?)?;
     module.add_function(wrap_pyfunction!(window::has_display, module)?)?;
     module.add_function(wrap_pyfunction!(xla::xla_handler, module)?)?;
     module.add("ReplayError", module.py().get_type::<errors::ReplayError>())?;

@@ -71,7 +71,9 @@ pub fn reset<'py>(
     py.detach(|| batch.reset(restart, out).map(drop))?;
     let seats = batch.seats();
     let info = match is_vector {
-        true => info_columns::many(arrays, batch, axes, *detail, |row| is_chosen(row / seats))?,
+        true => {
+            info_columns::many(arrays, batch, axes, *detail, None, |row| is_chosen(row / seats))?
+        }
         false => infos::first(py, batch.options(), *detail, &batch.reports()[0])?,
     };
     Ok((observations.deliver(output), info))

@@ -6,7 +6,7 @@ use super::arrays::{Array, Arrays};
 use super::batch::{Inner, PyBatch};
 use super::info_columns::last_observation;
 use super::infos::{self, Detail, Info, LastInfo};
-use super::vector::step_all;
+use super::vector::prepare;
 
 /// Observations, rewards, ends and infos; and the infos of the episodes that the step began.
 #[pyfunction]
@@ -17,7 +17,10 @@ pub fn step_for_sb3<'py>(
     let py = actions.py();
     let Inner { batch, axes, detail, inputs, pool, last_infos, .. } = &mut *batch.lock(py)?;
     let arrays = &mut pool.for_call(py);
-    let observations = step_all(batch, axes, inputs, actions, arrays)?.finish();
+    prepare(batch, axes, inputs, actions)?;
+    let mut observations = arrays.observations_in(batch.options(), axes)?;
+    let out = observations.slice::<u8>();
+    py.detach(|| batch.step(inputs, out).map(drop))?;
     let (options, reports, detail) = (batch.options(), batch.reports(), *detail);
     let (shape, mut finished) = ([reports.len()], batch.finished().iter().peekable());
     let (mut infos, mut begun) = (Vec::with_capacity(reports.len()), Vec::new());
@@ -38,7 +41,7 @@ pub fn step_for_sb3<'py>(
     }
     let rewards = arrays.collect(&shape, reports.iter().map(|it| it.reward as f32))?;
     let dones = arrays.collect(&shape, reports.iter().map(|it| it.terminated | it.truncated))?;
-    Ok((observations, rewards, dones, infos, begun))
+    Ok((observations.finish(), rewards, dones, infos, begun))
 }
 
 /// Each row's info, after a reset of them all.

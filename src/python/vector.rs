@@ -6,44 +6,100 @@ use super::arrays::{Array, Arrays, Output};
 use super::batch::{Inner, PyBatch, wait_for_writer};
 use super::infos::Info;
 use super::pool::Recycled;
-use super::{actions, info_columns};
-use crate::env::Batch;
+use super::{actions, destination, info_columns};
+use crate::env::{Batch, Columns};
 use crate::game::Input;
 
-/// Steps with the GIL released, and gives the observations.
+/// Does all that comes before a step and may run Python code.
 #[inline]
-pub fn step_all<'py>(
+pub fn prepare(
     batch: &mut Batch,
     axes: &[usize],
     inputs: &mut Vec<Input>,
-    actions: &Bound<'py, PyAny>,
-    arrays: &mut Recycled<'_, 'py>,
-) -> PyResult<Output<'py>> {
+    actions: &Bound<'_, PyAny>,
+) -> PyResult<()> {
     actions::many(batch.options().action_set, actions, axes, inputs)?;
-    wait_for_writer(actions.py(), batch, false)?;
-    let mut observations = arrays.observations_in(batch.options(), axes)?;
-    let out = observations.slice::<u8>();
-    actions.py().detach(|| batch.step(inputs, out).map(drop))?;
-    Ok(observations)
+    wait_for_writer(actions.py(), batch, false)
 }
+
+/// The arrays behind [`Columns`].
+struct ColumnArrays<'py>([Output<'py>; 6]);
+
+impl<'py> ColumnArrays<'py> {
+    #[inline]
+    fn new(arrays: &mut Recycled<'_, 'py>, axes: &[usize]) -> PyResult<Self> {
+        Ok(Self([
+            arrays.output::<f64>(axes)?,
+            arrays.output::<bool>(&axes[..axes.len().min(1)])?,
+            arrays.output::<bool>(&axes[..axes.len().min(1)])?,
+            arrays.output::<u64>(axes)?,
+            arrays.output::<i64>(axes)?,
+            arrays.output::<i64>(axes)?,
+        ]))
+    }
+
+    #[inline]
+    fn columns(&mut self) -> Columns<'_> {
+        let [rewards, terminations, truncations, seeds, scores, lives] = &mut self.0;
+        Columns {
+            rewards: rewards.slice(),
+            terminations: terminations.slice(),
+            truncations: truncations.slice(),
+            seeds: seeds.slice(),
+            scores: scores.slice(),
+            lives: lives.slice(),
+        }
+    }
+}
+
+/// Observations, rewards, terminations, truncations and info.
+type Stepped<'py> = (Bound<'py, PyAny>, Array<'py>, Array<'py>, Array<'py>, Info<'py>);
 
 #[pyfunction]
 #[pyo3(signature = (batch, actions, /))]
-pub fn step_many<'py>(
+pub fn step_many<'py>(batch: &PyBatch, actions: &Bound<'py, PyAny>) -> PyResult<Stepped<'py>> {
+    step(batch, actions, None)
+}
+
+#[pyfunction]
+#[pyo3(signature = (batch, actions, observations, /))]
+pub fn step_many_into<'py>(
     batch: &PyBatch,
     actions: &Bound<'py, PyAny>,
-) -> PyResult<(Array<'py>, Array<'py>, Array<'py>, Array<'py>, Info<'py>)> {
-    let Inner { batch, axes, detail, inputs, pool, observations, .. } =
-        &mut *batch.lock(actions.py())?;
-    let arrays = &mut pool.for_call(actions.py());
-    let output = step_all(batch, axes, inputs, actions, arrays)?;
-    let (reports, shape) = (batch.reports(), [batch.num_envs()]);
-    let firsts = reports.chunks_exact(batch.seats()).map(|seats| &seats[0]);
-    Ok((
-        observations.deliver(output),
-        arrays.collect(axes, reports.iter().map(|it| it.reward))?,
-        arrays.collect(&shape, firsts.clone().map(|it| it.terminated))?,
-        arrays.collect(&shape, firsts.map(|it| it.truncated))?,
-        info_columns::many(arrays, batch, axes, *detail, |_| true)?,
-    ))
+    observations: &Bound<'py, PyAny>,
+) -> PyResult<Stepped<'py>> {
+    step(batch, actions, Some(observations))
+}
+
+/// Steps with the GIL released. The observations go into `given`, or else into an array of ours.
+fn step<'py>(
+    batch: &PyBatch,
+    actions: &Bound<'py, PyAny>,
+    given: Option<&Bound<'py, PyAny>>,
+) -> PyResult<Stepped<'py>> {
+    let py = actions.py();
+    let Inner { batch, axes, detail, inputs, pool, observations, .. } = &mut *batch.lock(py)?;
+    prepare(batch, axes, inputs, actions)?;
+    let arrays = &mut pool.for_call(py);
+    let mut filled = ColumnArrays::new(arrays, axes)?;
+    let columns = filled.columns();
+    let step = |batch: &mut Batch, out: &mut [u8]| {
+        py.detach(|| batch.step_with_columns(inputs, out, Some(columns)).map(drop))
+    };
+    let observations = match given {
+        Some(given) => {
+            let mut view = destination::view_of(given)?;
+            let out = destination::memory_of(&mut view, batch.options(), axes)?;
+            step(batch, out)?;
+            given.clone()
+        }
+        None => {
+            let mut output = arrays.observations_in(batch.options(), axes)?;
+            step(batch, output.slice())?;
+            observations.deliver(output).into_any()
+        }
+    };
+    let [rewards, terminations, truncations, basics @ ..] = filled.0.map(Output::finish);
+    let info = info_columns::many(arrays, batch, axes, *detail, Some(basics), |_| true)?;
+    Ok((observations, rewards, terminations, truncations, info))
 }

@@ -28,6 +28,20 @@ def test_omegaconf_gives_the_options():
     assert gym.make(ID, **OmegaConf.create({"reward": {"points": 1}})).options["reward"]["points"]
 
 
+def test_step_into_writes_into_a_tensor():
+    ours, theirs = gym.make_vec(ID, 4), gym.make_vec(ID, 4)
+    ours.reset(seed=0)
+    theirs.reset(seed=0)
+    rollout, actions = torch.zeros(2, 4, 160).share_memory_(), torch.ones(4, dtype=torch.int64)
+    with pytest.raises(ValueError, match="contiguous"):
+        ours.step_into(actions, torch.zeros(160, 4).T)
+    with pytest.raises(TypeError, match="memory of this Tensor"):
+        ours.step_into(actions, torch.zeros(4, 160, requires_grad=True))
+    ours.step_into(actions, rollout[1])
+    assert rollout[1].equal(torch.from_numpy(theirs.step(actions)[0]))
+    assert not rollout[0].any()
+
+
 @pytest.mark.parametrize(("action_set", "noop"), [("ale", 0), ("buttons", np.zeros(5, np.int8))])
 def test_gymnasiums_play_flies_the_ship(action_set, noop, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")

@@ -98,7 +98,7 @@ def repeat(action: Callable[[], object], times: int, units: int = 1) -> Work:
     return work
 
 
-def _vector(count: int, threads: int = 1, **options: Any) -> Work:
+def _warm_vector(count: int, threads: int = 1, **options: Any) -> AsteroidsVectorEnv:
     envs = gym.make_vec(ID, count, num_threads=threads, **options)
     # Pictures and huge batches take too long to warm up, so they start from a small batch's states.
     plain: dict[str, Any] = {**options, "record_dir": None, "autoreset_mode": "SameStep"}
@@ -107,7 +107,41 @@ def _vector(count: int, threads: int = 1, **options: Any) -> Work:
     step_vector(small, 100, WARM_STEPS)
     assert isinstance(envs, AsteroidsVectorEnv)
     envs.restore_state(small.clone_state(np.arange(count) % small.num_envs))
-    return step_vector(envs, max(1, min(200, 16384 // count)))
+    return envs
+
+
+def _vector(count: int, **options: Any) -> Work:
+    return step_vector(_warm_vector(count, **options), max(1, min(200, 16384 // count)))
+
+
+def _into_rollout(count: int, is_copied: bool, **options: Any) -> Work:
+    """Keeps 32 steps' observations in one buffer, as a learner does."""
+    envs = _warm_vector(count, **options)
+    space = envs.observation_space
+    rows = list(np.zeros((32, *(space.shape or ())), space.dtype))
+    blocks = np.random.default_rng(0).integers(0, 14, (64, len(rows), count))
+    actions = itertools.cycle([list(block) for block in blocks])
+
+    def work() -> int:
+        for action, row in zip(next(actions), rows, strict=True):
+            if is_copied:
+                row[...] = envs.step(action)[0]
+            else:
+                envs.step_into(action, row)
+        return len(rows) * count
+
+    return work
+
+
+def _beside_a_copy(obs_type: str) -> list[Case]:
+    copied = f"{obs_type}, step and copy into a buffer, 256 envs"
+    prepare = partial(_into_rollout, 256, obs_type=obs_type)
+    return [
+        Case(copied, partial(prepare, is_copied=True), ALE_VECTOR),
+        Case(
+            f"{obs_type}, step_into a buffer, 256 envs", partial(prepare, is_copied=False), copied
+        ),
+    ]
 
 
 def _beside_fixed_rules(obs_type: str) -> list[Case]:
@@ -264,6 +298,7 @@ def our_cases(scratch: Path) -> list[Case]:
         vector("state, limited sight", sight_radius=300, sight_angle=120),
         vector("state, near misses", cost={"near_misses": 1}),
         *(case for obs_type in ("state", "pixels") for case in _beside_fixed_rules(obs_type)),
+        *(case for obs_type in ("state", "pixels") for case in _beside_a_copy(obs_type)),
         vector("state, same-step autoreset", autoreset_mode="SameStep"),
         vector("state, no autoreset", autoreset_mode="Disabled"),
         vector("state, recording", record_dir=scratch / "recorded"),
