@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::error::require;
 use super::limits::room_for_slots;
 use super::recording::Recording;
+use super::stepping::SLOTS_IN_CACHE;
 use super::workers::Workers;
 use super::{
     Autoreset, EnvError, Finished, Lineup, MAX_ENVS, MAX_THREADS, Observed, Options, Report, Slot,
@@ -186,14 +187,15 @@ impl Batch {
         let (bytes_each, bytes) = (self.observation_bytes, self.seats * self.observation_bytes);
         let counts_all_terms = self.counts_all_terms;
         let work = |first: usize, slots: &mut [Slot], observations: &mut [u8]| {
-            for (index, (slot, out)) in
-                slots.iter_mut().zip(observations.chunks_exact_mut(bytes)).enumerate()
-            {
-                visit(first + index, slot);
-                if counts_all_terms {
-                    slot.count_near_misses();
+            let outs = observations.chunks_mut(SLOTS_IN_CACHE * bytes);
+            for (group, (slots, out)) in slots.chunks_mut(SLOTS_IN_CACHE).zip(outs).enumerate() {
+                for (slot, index) in slots.iter_mut().zip(first + group * SLOTS_IN_CACHE..) {
+                    visit(index, slot);
+                    if counts_all_terms {
+                        slot.count_near_misses();
+                    }
                 }
-                Slot::observe_all(std::slice::from_mut(slot), out, bytes_each);
+                Slot::observe_all(slots, out, bytes_each);
             }
         };
         if threads == 1 {

@@ -6,7 +6,7 @@ use crate::game::{Input, MAX_PLAYERS};
 use crate::seeds;
 
 /// Slots that are stepped and then observed together, while they are in the fastest cache.
-const SLOTS_IN_CACHE: usize = 16;
+pub(super) const SLOTS_IN_CACHE: usize = 16;
 /// About as many slots as a core's own cache holds.
 const MOST_CACHED_SLOTS: usize = 512;
 /// How far ahead a large batch is prefetched.

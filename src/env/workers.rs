@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::stepping::SLOTS_IN_CACHE;
 use super::{Batch, ObsType, Options};
 
 /// A thread is woken only for at least this much work, since waking it costs a good part of that.
@@ -22,6 +23,10 @@ impl Batch {
         self.workers.split_work(&self.options, self.seats, count, steps)
     }
 }
+
+/// The pieces that are left of one thread's own. No two locks share a cache line.
+#[repr(align(128))]
+struct Share<'a, T>(Mutex<std::slice::IterMut<'a, T>>);
 
 /// The calling thread and up to `threads - 1` helpers, which sleep between calls.
 pub(crate) struct Workers {
@@ -59,7 +64,10 @@ impl Workers {
         let nanoseconds = (seats * observing) as u64 + steps as u64 * (playing + deciding);
         match self.threads_for(Duration::from_nanos(nanoseconds * count as u64)) {
             1 => (1, count),
-            threads => (threads, ((PIECE.as_nanos() as u64 / nanoseconds) as usize).max(1)),
+            threads => match (PIECE.as_nanos() as u64 / nanoseconds) as usize {
+                size @ ..SLOTS_IN_CACHE => (threads, size.max(1)),
+                size => (threads, size - size % SLOTS_IN_CACHE),
+            },
         }
     }
 
@@ -92,11 +100,11 @@ impl Workers {
         };
         let share_size = pieces.len().div_ceil(threads);
         let shares: Vec<_> =
-            pieces.chunks_mut(share_size).map(|it| Mutex::new(it.iter_mut())).collect();
+            pieces.chunks_mut(share_size).map(|it| Share(Mutex::new(it.iter_mut()))).collect();
         let busy = AtomicUsize::new(shares.len());
         let take = |share: usize, is_own: bool| {
             let mut pieces =
-                shares[share % shares.len()].lock().unwrap_or_else(PoisonError::into_inner);
+                shares[share % shares.len()].0.lock().unwrap_or_else(PoisonError::into_inner);
             if is_own { pieces.next() } else { pieces.next_back() }
         };
         let serve = |own: usize| {
@@ -108,9 +116,9 @@ impl Workers {
             busy.fetch_sub(1, Ordering::Relaxed);
         };
         pool.in_place_scope(|scope| {
-            for share in 1..shares.len() {
-                let serve = &serve;
-                scope.spawn(move |_| serve(share));
+            // Any helper may get any job, so it is the helper that chooses the share.
+            for _ in 1..shares.len() {
+                scope.spawn(|_| serve(1 + rayon::current_thread_index().unwrap_or(0)));
             }
             serve(0);
             let deadline = Instant::now() + LONGEST_WATCH;

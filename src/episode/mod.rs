@@ -94,10 +94,16 @@ struct Seat {
     last_input: Option<Input>,
 }
 
+impl Seat {
+    fn of(player: usize, rules: &Rules) -> Self {
+        Self { tally: Tally::of(player, rules.params()), last_input: None }
+    }
+}
+
 /// One episode. Cloning it is a plain copy, and the copy goes on identically.
 ///
 /// Where there are several players, methods that name none are about the first.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[repr(C)]
 pub struct Episode {
     settings: StepSettings,
@@ -110,16 +116,20 @@ pub struct Episode {
     game: Game,
 }
 
+// As with a game, a derived one would copy it by way of temporaries.
+impl Clone for Episode {
+    #[inline(never)]
+    fn clone(&self) -> Self {
+        Self { game: self.game.clone(), ..*self }
+    }
+}
+
 impl Episode {
     /// How much of it a lone player's step reads before the game.
     pub(crate) const BUSY_BYTES: usize = core::mem::offset_of!(Self, seats) + size_of::<Seat>();
 
     /// Starts the episode of `seed`. Any [`draws`] have been applied to `rules`.
     pub fn new(rules: &Rules, settings: StepSettings, seed: u64) -> Self {
-        let mut seats = [Seat { tally: Tally::default(), last_input: None }; MAX_PLAYERS];
-        for (player, seat) in seats[..rules.players()].iter_mut().enumerate() {
-            seat.tally = Tally::of(player, rules.params());
-        }
         Self {
             settings,
             seed,
@@ -127,9 +137,22 @@ impl Episode {
             lookahead: Lookahead::default(),
             terminated: false,
             truncated: false,
-            seats,
+            seats: core::array::from_fn(|player| Seat::of(player, rules)),
             game: Game::new(rules, settings.levels.game_seed(seed)),
         }
+    }
+
+    /// As [`Episode::new`] with the same settings, in place.
+    pub(crate) fn restart(&mut self, rules: &Rules, new_seed: u64) {
+        // Every field is named, so that a new one cannot be forgotten here.
+        let Self { settings, seed, sticky_stream, lookahead, terminated, truncated, seats, game } =
+            self;
+        (*seed, *sticky_stream) = (new_seed, Stream::new(new_seed, Purpose::StickyActions));
+        (*lookahead, *terminated, *truncated) = Default::default();
+        for (player, seat) in seats[..rules.players()].iter_mut().enumerate() {
+            *seat = Seat::of(player, rules);
+        }
+        game.restart(rules, settings.levels.game_seed(new_seed));
     }
 
     /// Hides the true future of the game and of sticky actions.

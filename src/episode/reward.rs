@@ -1,5 +1,6 @@
 //! Rewards and costs, made from a step's events.
 
+use bytemuck::{Pod, Zeroable};
 use serde::Serialize;
 
 use super::Terms;
@@ -7,7 +8,8 @@ use super::Terms;
 /// What each of a step's events is worth, as a reward or as a cost. A weight that is not given is 0.
 ///
 /// Later versions may add fields, so end a literal with `..Default::default()`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Serialize, Zeroable)]
+#[repr(C)]
 pub struct Reward {
     /// For each point scored.
     pub points: f64,
@@ -73,11 +75,17 @@ impl Reward {
 
     /// The weighted sum of a step's terms.
     #[inline(always)]
-    pub fn of(mut self, terms: &Terms) -> f64 {
+    pub fn of(&self, terms: &Terms) -> f64 {
         // The usual reward is only of points. Adding 0 gives a zero the sign that the whole sum would.
-        if self.weights_mut()[1..].iter().fold(0, |bits, weight| bits | weight.to_bits()) == 0 {
+        let weights: &[u64; Terms::COUNTED.len() + 1] = bytemuck::cast_ref(self);
+        if weights[1..].iter().fold(0, |bits, weight| bits | weight) == 0 {
             return self.points * terms.points as f64 + 0.0;
         }
+        self.whole_sum(terms)
+    }
+
+    #[inline(never)]
+    fn whole_sum(mut self, terms: &Terms) -> f64 {
         let thrust = self.thrust * terms.thrust();
         let products = self.weights_mut().into_iter().zip(terms.counts());
         let mut products = products.map(|(weight, count)| *weight * count as f64);

@@ -36,9 +36,14 @@ impl Sight {
     }
 
     /// As [`Sight::mask`], [for one player](Game::for_player).
-    #[inline(never)]
     pub fn mask_for(self, game: &Game, player: usize) -> Game {
         game.concealing(player, self.test_for(game, player))
+    }
+
+    /// As [`Sight::mask_for`], in place.
+    #[inline(never)]
+    pub(crate) fn apply(self, game: &mut Game, player: usize) {
+        game.conceal(player, self.test_for(game, player));
     }
 
     /// Gives `observer` the masked game, or with no limit the game itself.
@@ -55,11 +60,15 @@ impl Sight {
         player: usize,
         observer: impl FnOnce(&Game) -> T,
     ) -> T {
-        let copy;
+        let mut copy;
         observer(if sight.is_none() && player == 0 {
             game
         } else {
-            copy = sight.map_or_else(|| game.for_player(player), |it| it.mask_for(game, player));
+            copy = game.clone();
+            match sight {
+                Some(sight) => sight.apply(&mut copy, player),
+                None => copy.renumber(player),
+            }
             &copy
         })
     }

@@ -4,7 +4,7 @@ use super::{Body, Position, Vector};
 
 /// Up to `N` bodies in the order of their ids, each with a `Tag`, stored as a column for each field.
 // Aligned, so that sixteen positions or velocities are one cache line.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub(crate) struct Bodies<Tag, const N: usize> {
     pub positions: [Position; N],
@@ -75,10 +75,6 @@ impl<Tag: Copy, const N: usize> Bodies<Tag, N> {
             }
         }
         self.len = kept as u32;
-    }
-
-    pub fn forget_ids(&mut self) {
-        self.ids = [0; N];
     }
 
     /// Moves each body by its velocity. It goes by whole groups, since unused places do not matter.

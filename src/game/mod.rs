@@ -51,13 +51,14 @@ pub use units::{Angle, Body, Position, Vector};
 
 use arrayvec::ArrayVec;
 use random::Random;
+use rules::Scenario;
 use saucer::SaucerTimers;
 
 /// One game of Asteroids. Cloning it is a plain copy, and the copy goes on identically.
 ///
 /// Where there are several players, methods that name none are about the first.
 // In C order, so that all that a tick of one player reads is in few cache lines.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[repr(C)]
 pub struct Game {
     tick: u64,
@@ -78,14 +79,34 @@ pub struct Game {
     random: Random,
 }
 
+// A derived one would copy its 3 KB two or three times, by way of temporaries.
+impl Clone for Game {
+    #[inline(never)]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Game {
     /// How much of it a lone player's tick reads before the shots and the rocks.
     pub(crate) const BUSY_BYTES: usize = core::mem::offset_of!(Self, players) + size_of::<Player>();
 
     /// Opens a game, with the ships and the first wave in place.
     pub fn new(rules: &Rules, seed: u64) -> Self {
-        let params = *rules.params();
-        let mut game = Self {
+        let mut game = Self::empty(rules.params(), seed);
+        game.open(rules.scenario());
+        game
+    }
+
+    /// As [`Game::new`], in place.
+    pub(crate) fn restart(&mut self, rules: &Rules, seed: u64) {
+        *self = Self::empty(rules.params(), seed);
+        self.open(rules.scenario());
+    }
+
+    #[inline(always)]
+    fn empty(&params: &Params, seed: u64) -> Self {
+        Self {
             tick: 0,
             saucer: None,
             saucer_timers: SaucerTimers::default(),
@@ -102,12 +123,14 @@ impl Game {
             shots: Shots::default(),
             rocks: Rocks::default(),
             random: Random::new(seed),
-        };
-        game.place_first_ships(rules.scenario());
-        game.place_first_rocks(rules.scenario());
-        game.schedule_saucer();
-        game.schedule_end();
-        game
+        }
+    }
+
+    fn open(&mut self, scenario: &Scenario) {
+        self.place_first_ships(scenario);
+        self.place_first_rocks(scenario);
+        self.schedule_saucer();
+        self.schedule_end();
     }
 
     /// Plays one tick by the rule book alone. [`Game::step`] gives the same game, faster.

@@ -139,7 +139,7 @@ impl Game {
         game
     }
 
-    pub(super) fn renumber(&mut self, first: usize) {
+    pub(crate) fn renumber(&mut self, first: usize) {
         let count = self.player_count();
         let number = |old: usize| if old < first { old + count - first } else { old - first };
         self.players[..count].rotate_left(first);

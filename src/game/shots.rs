@@ -80,7 +80,7 @@ impl Game {
     /// This player's shots and the saucer's, as a game of one ship would have them.
     pub(crate) fn shots_without_others(&self, player: usize) -> Shots {
         let others = self.shots().enumerate().filter(|(_, shot)| shot.is_anothers(player));
-        let mut shots = self.shots.clone();
+        let mut shots = self.shots;
         shots.remove(others.fold(0, |bits, (index, _)| bits | 1 << index));
         shots
     }

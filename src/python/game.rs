@@ -36,7 +36,9 @@ impl PyGame {
         let inputs = input.map(|it| actions::tick(it, players)).transpose()?.unwrap_or_default();
         // Making Python objects can let another thread run, so the game is not borrowed meanwhile.
         let mut game = this.try_borrow_mut()?;
-        let events = game.session.step(inputs);
+        // `Events` has room for the busiest tick, and moving it would take longer than the tick.
+        let mut events = Vec::new();
+        game.session.step_into(&inputs, &mut events);
         if events.is_empty() {
             return Ok(PyTuple::empty(py));
         }

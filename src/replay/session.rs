@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{InputLog, Replay, ReplayError};
 use crate::fast::Lookahead;
-use crate::game::{Events, Game, Input, Rules};
+use crate::game::{Events, Game, Input, Listener, Rules};
 
 /// A game in progress that can give its [`Replay`] at any time. Clones share the inputs so far.
 #[derive(Clone, Debug)]
@@ -32,13 +32,18 @@ impl Session {
 
     /// Plays one tick, as [`Game::step`] does.
     pub fn step(&mut self, inputs: impl AsRef<[Input]>) -> Events {
-        let inputs = self.game.for_each_player(inputs.as_ref());
+        let mut events = Events::default();
+        self.step_into(inputs.as_ref(), &mut events);
+        events
+    }
+
+    /// Plays one tick, as [`Game::step_into`] does.
+    pub fn step_into(&mut self, inputs: &[Input], events: &mut dyn Listener) {
+        let inputs = self.game.for_each_player(inputs);
         for (player, &input) in inputs.iter().enumerate() {
             self.log.history.push(player, input, 1);
         }
-        let mut events = Events::default();
-        self.game.play_on(&mut self.lookahead, &inputs, &mut events);
-        events
+        self.game.play_on(&mut self.lookahead, &inputs, events);
     }
 
     /// Plays ticks, as [`Game::play`] does.

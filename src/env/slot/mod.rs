@@ -173,7 +173,7 @@ impl Slot {
         }
         self.log.restart(self.options.levels().game_seed(seed));
         let Self { options, observer, others, log: InputLog { rules, .. }, episode, .. } = self;
-        *episode = Episode::new(rules, episode.settings(), seed);
+        episode.restart(rules, seed);
         for (player, observer) in others.observers_after(observer).enumerate() {
             episode.observe_as(player, |game| observer.restart(options, rules, game));
         }
@@ -278,7 +278,8 @@ impl Slot {
     /// A player's cost of the last step.
     #[inline(always)]
     pub fn cost_of(&self, player: usize) -> f64 {
-        self.options.cost.as_ref().map_or(0.0, |cost| cost.of(&self.episode.tally_of(player).step))
+        let Some(cost) = &self.options.cost else { return 0.0 };
+        cost.of(&self.episode.tally_of(player).step)
     }
 
     /// How many players' observations it has: every one's, or with bots only the first's.

@@ -2,7 +2,7 @@
 
 use super::{OtherSeats, Slot};
 use crate::env::Observer;
-use crate::episode::state;
+use crate::episode::{Sight, state};
 use crate::simd;
 
 impl Slot {
@@ -30,12 +30,34 @@ impl Slot {
     pub(crate) fn observe_all(slots: &mut [Self], out: &mut [u8], bytes_each: usize) {
         let Some(first) = slots.first() else { return };
         let (seats, mut done) = (first.seats(), 0);
-        if matches!(first.observer, Observer::State) && first.episode.settings().sight.is_none() {
-            done = state::write_games(simd::level(), slots, Self::game, seats, out, bytes_each);
+        if matches!(first.observer, Observer::State) {
+            done = match first.episode.settings().sight {
+                None => {
+                    state::write_games(simd::level(), slots, Self::game, seats, out, bytes_each)
+                }
+                Some(sight) => Self::observe_states_in(sight, slots, out, bytes_each),
+            };
         }
         for row in done..slots.len() * seats {
             slots[row / seats].observe_as(row % seats, &mut out[row * bytes_each..][..bytes_each]);
         }
+    }
+
+    /// As [`state::write_games`], from masked copies of the games.
+    #[inline(never)]
+    fn observe_states_in(sight: Sight, slots: &[Self], out: &mut [u8], bytes_each: usize) -> usize {
+        let (seats, mut done) = (slots[0].seats(), 0);
+        while done + 4 <= slots.len() * seats {
+            let copy = |place: usize| slots[(done + place) / seats].game().clone();
+            let mut games = [copy(0), copy(1), copy(2), copy(3)];
+            games.iter_mut().zip(done..).for_each(|(game, row)| sight.apply(game, row % seats));
+            let out = &mut out[done * bytes_each..];
+            match state::write_games(simd::level(), &games, |game| game, 1, out, bytes_each) {
+                4 => done += 4,
+                _ => break,
+            }
+        }
+        done
     }
 
     /// Overwrites `out` with every player's `"state"`, in order, with no limit of sight.
