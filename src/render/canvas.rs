@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::color::mix;
-use super::raster::{Profile, Raster};
+use fearless_simd::dispatch;
+
+use super::color::{mix, mix_four};
+use super::raster::{Covered, Profile, Raster};
 use super::{Color, PX, Point, Rect};
 use crate::game::Angle;
 
@@ -96,18 +98,22 @@ impl<'a> Canvas<'a> {
 
     /// Fills a rectangle. What was there shows through a colour that is not opaque.
     pub fn fill_rect(&mut self, rect: Rect, color: Color) {
-        let rect = rect.intersection(self.clip);
+        let (rect, ink) = (rect.intersection(self.clip), self.surface.ink(color));
+        if rect.width as usize == self.surface.width {
+            // Whole rows are one run.
+            return self.surface.fill(0..rect.width * rect.height, rect.y, &ink);
+        }
         for y in rect.y..rect.bottom() {
-            self.surface.fill(rect.x..rect.right(), y, color);
+            self.surface.fill(rect.x..rect.right(), y, &ink);
         }
     }
 
     /// Draws separate lines as one shape: where they meet, the ink is no denser.
     pub fn lines(&mut self, lines: impl IntoIterator<Item = [Point; 2]>, pen: Pen) {
         let profile = if pen.soft { Profile::Glow } else { Profile::Crisp }(pen.width / 2);
-        self.raster.stroke(lines.into_iter(), profile, self.clip, |x, y, coverages| {
-            self.surface.blend(x, y, coverages, pen.color);
-        });
+        let stride = self.surface.width as i32;
+        let paint = &mut |covered: Covered| self.surface.blend(covered, pen.color);
+        self.raster.stroke(lines.into_iter(), profile, self.clip, stride, paint);
     }
 
     /// Draws a line.
@@ -122,8 +128,9 @@ impl<'a> Canvas<'a> {
 
     /// Fills a polygon. Its edge is not anti-aliased until [`Canvas::polygon`] draws over it.
     pub fn fill_polygon(&mut self, corners: &[Point], color: Color) {
+        let ink = self.surface.ink(color);
         self.raster
-            .fill(edges(corners), self.clip, |columns, y| self.surface.fill(columns, y, color));
+            .fill(edges(corners), self.clip, |columns, y| self.surface.fill(columns, y, &ink));
     }
 
     /// Draws a circle's outline.
@@ -151,57 +158,83 @@ struct Surface<'a> {
     format: Format,
 }
 
-/// Runs `$body` with the pixels and a colour as arrays of the format's own length.
-macro_rules! with_format {
-    ($surface:expr, $color:expr, |$pixels:ident, $ink:ident| $body:expr) => {{
-        let Color { red, green, blue, .. } = $color;
-        match $surface.format {
-            Format::Rgba => with_format!(@ $surface, [red, green, blue, 255], $pixels, $ink, $body),
-            Format::Bgra => with_format!(@ $surface, [blue, green, red, 255], $pixels, $ink, $body),
-            Format::Rgb => with_format!(@ $surface, [red, green, blue], $pixels, $ink, $body),
-            Format::Grey => with_format!(@ $surface, [green], $pixels, $ink, $body),
-        }
-    }};
-    (@ $surface:expr, $bytes:expr, $pixels:ident, $ink:ident, $body:expr) => {{
-        let ($pixels, $ink) = ($surface.pixels.as_chunks_mut().0, $bytes);
-        $body
-    }};
+/// A colour as the bytes of some pixels, so that a run of any format is filled a vector at a time.
+struct Ink {
+    bytes: [u8; 48],
+    alpha: u8,
 }
 
 impl Surface<'_> {
-    fn fill(&mut self, columns: Range<i32>, y: i32, color: Color) {
-        let start = y as usize * self.width + columns.start as usize;
-        let run = start..start + columns.len();
-        with_format!(self, color, |pixels, ink| fill_run(&mut pixels[run], ink, color.alpha));
+    /// A colour's bytes, of which a pixel takes the first few.
+    fn pixel(&self, Color { red, green, blue, .. }: Color) -> [u8; 4] {
+        match self.format {
+            Format::Rgba | Format::Rgb => [red, green, blue, 255],
+            Format::Bgra => [blue, green, red, 255],
+            Format::Grey => [green; 4],
+        }
     }
 
-    fn blend(&mut self, x: usize, y: usize, coverages: &[u8], color: Color) {
-        let start = y * self.width + x;
-        with_format!(self, color, |pixels, ink| {
-            for (pixel, &coverage) in pixels[start..].iter_mut().zip(coverages) {
-                blend_pixel(pixel, ink, mix(0, color.alpha, coverage));
+    fn ink(&self, color: Color) -> Ink {
+        let [first, second, third, fourth] = self.pixel(color);
+        let bytes = match self.format {
+            Format::Rgb => bytemuck::cast([[first, second, third]; 16]),
+            _ => bytemuck::cast([[first, second, third, fourth]; 12]),
+        };
+        Ink { bytes, alpha: color.alpha }
+    }
+
+    fn fill(&mut self, columns: Range<i32>, y: i32, ink: &Ink) {
+        let (start, bytes) =
+            (y as usize * self.width + columns.start as usize, self.format.bytes());
+        let run = &mut self.pixels[start * bytes..][..columns.len() * bytes];
+        // Twelve bytes are whole pixels in every format.
+        match (ink.alpha, run.len()) {
+            (255, ..12) => run.copy_from_slice(&ink.bytes[..run.len()]),
+            (255, ..48) => fill_blocks::<12>(run, &ink.bytes),
+            (255, ..1024) => fill_blocks::<48>(run, &ink.bytes),
+            (255, _) => dispatch!(crate::simd::level(), _ => {
+                fill_blocks::<192>(run, [ink.bytes; 4].as_flattened());
+            }),
+            _ => {
+                let (blocks, rest) = run.as_chunks_mut::<48>();
+                blocks.iter_mut().for_each(|block| blend_run(block, ink));
+                blend_run(rest, ink);
             }
-        });
+        }
+    }
+
+    fn blend(&mut self, covered: Covered, color: Color) {
+        let ink = self.pixel(color);
+        match self.format.bytes() {
+            1 => blend_pixels::<1>(self.pixels, covered, ink, color.alpha),
+            3 => blend_pixels::<3>(self.pixels, covered, ink, color.alpha),
+            _ => blend_pixels::<4>(self.pixels, covered, ink, color.alpha),
+        }
     }
 }
 
-fn fill_run<const BYTES: usize>(pixels: &mut [[u8; BYTES]], ink: [u8; BYTES], alpha: u8) {
-    // Sixteen pixels of any format are whole vectors.
-    let (blocks, rest) = pixels.as_chunks_mut::<16>();
-    let inks = [ink; 16];
-    if alpha == 255 {
-        blocks.fill(inks);
-        return rest.fill(ink);
+/// Fills at least `BLOCK` bytes. The last block overlaps the one before.
+#[inline(always)]
+fn fill_blocks<const BLOCK: usize>(run: &mut [u8], ink: &[u8]) {
+    let ink: [u8; BLOCK] = *ink.first_chunk().expect("there is a block of ink");
+    for block in run.as_chunks_mut().0 {
+        *block = ink;
     }
-    for block in blocks {
-        for (byte, &ink) in block.as_flattened_mut().iter_mut().zip(inks.as_flattened()) {
-            *byte = mix(*byte, ink, alpha);
-        }
-    }
-    rest.iter_mut().for_each(|pixel| blend_pixel(pixel, ink, alpha));
+    *run.last_chunk_mut().expect("there is a whole block") = ink;
 }
 
 #[inline(always)]
-fn blend_pixel<const BYTES: usize>(pixel: &mut [u8; BYTES], ink: [u8; BYTES], alpha: u8) {
-    *pixel = std::array::from_fn(|channel| mix(pixel[channel], ink[channel], alpha));
+fn blend_run(run: &mut [u8], ink: &Ink) {
+    for (byte, &level) in run.iter_mut().zip(&ink.bytes) {
+        *byte = mix(*byte, level, ink.alpha);
+    }
+}
+
+fn blend_pixels<const BYTES: usize>(pixels: &mut [u8], covered: Covered, ink: [u8; 4], alpha: u8) {
+    let pixels = pixels.as_chunks_mut::<BYTES>().0;
+    covered.for_each(|index, coverage| {
+        let (pixel, mut below) = (&mut pixels[index], [0; 4]);
+        below[..BYTES].copy_from_slice(pixel);
+        pixel.copy_from_slice(&mix_four(below, ink, mix(0, alpha, coverage))[..BYTES]);
+    });
 }

@@ -43,6 +43,19 @@ pub(super) const fn mix(from: u8, to: u8, share: u8) -> u8 {
     ((sum + (sum >> 8)) >> 8) as u8
 }
 
+/// As [`mix`], for four levels at once, each in a quarter of a word.
+#[inline(always)]
+pub(super) fn mix_four(from: [u8; 4], to: [u8; 4], share: u8) -> [u8; 4] {
+    const ONES: u64 = 0x0001_0001_0001_0001;
+    let spread = |levels| {
+        let levels = u64::from(u32::from_le_bytes(levels));
+        (levels | levels << 24) & (255 * ONES)
+    };
+    let sums = spread(from) * u64::from(255 - share) + spread(to) * u64::from(share) + 128 * ONES;
+    let levels = ((sums + ((sums >> 8) & (255 * ONES))) >> 8) & (255 * ONES);
+    ((levels | levels >> 24) as u32).to_le_bytes()
+}
+
 /// The game's colours: cool for the player, warm for what shoots back.
 pub mod palette {
     use super::Color;

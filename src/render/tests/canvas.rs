@@ -1,5 +1,7 @@
 use proptest::prelude::*;
 
+use crate::render::color::{mix, mix_four};
+use crate::render::raster::{Band, Profile, Segment};
 use crate::render::{Align, Canvas, Color, Format, PX, Pen, Point, Rect, TextStyle, shapes};
 
 const SIZE: usize = 64;
@@ -67,6 +69,21 @@ fn each_format_has_its_own_byte_order_and_blends_alike() {
 }
 
 #[test]
+fn a_run_of_any_length_is_filled_exactly() {
+    for (format, ink) in
+        [(Format::Rgba, &[1, 2, 3, 255][..]), (Format::Rgb, &[1, 2, 3]), (Format::Grey, &[2])]
+    {
+        for length in (0..70).chain([341, 342, 1100]) {
+            let mut pixels = vec![0; 1102 * ink.len()];
+            let run = Rect::new(1, 0, length as i32, 1);
+            Canvas::new(&mut pixels, 1102, 1, format).fill_rect(run, Color::rgb(1, 2, 3));
+            let blank = |count: usize| vec![0; count * ink.len()];
+            assert!(pixels == [blank(1), ink.repeat(length), blank(1101 - length)].concat());
+        }
+    }
+}
+
+#[test]
 fn every_printable_character_and_arrow_has_a_glyph_of_its_own() {
     let picture = |character: char| {
         drawn(|canvas| canvas.text(&character.to_string(), 4, 4, TextStyle::new(13, WHITE)))
@@ -112,6 +129,37 @@ fn glyph_just_beyond_the_clip_leaves_the_same_ink_inside_it() {
 
 proptest! {
     #![proptest_config(crate::testing::config(256))]
+
+    #[test]
+    fn four_levels_mix_as_each_would(from: [u8; 4], to: [u8; 4], share: u8) {
+        prop_assert_eq!(mix_four(from, to, share), [0, 1, 2, 3].map(|it| mix(from[it], to[it], share)));
+    }
+
+    #[test]
+    fn lanes_find_the_depths_of_the_plain_code_at_every_simd_level(
+        start in [-20 * PX..200 * PX, -20 * PX..200 * PX],
+        offset in [-130 * PX..130 * PX, -130 * PX..130 * PX],
+        width in 1..17 * PX,
+        shrink in [0..16, 0..16, 0..6],
+        soft: bool,
+    ) {
+        let from = Point { x: start[0], y: start[1] };
+        let to = from + Point { x: offset[0] >> shrink[0], y: offset[1] >> shrink[1] };
+        let profile = if soft { Profile::Glow } else { Profile::Crisp }(1 + (width >> shrink[2]));
+        let band = Band { area: Rect::new(3, 5, 170, 160), stride: 180, profile };
+        let (segment, mut plain) = (Segment::new([from, to]), Vec::new());
+        let in_order = |mut marks: Vec<i32>| {
+            marks.retain(|&mark| mark as u8 > 0);
+            marks.sort();
+            marks
+        };
+        segment.mark(band, &mut plain);
+        for (name, level) in crate::simd::available() {
+            let mut marks = Vec::new();
+            fearless_simd::dispatch!(level, simd => segment.mark_in_lanes(simd, band, &mut marks));
+            prop_assert!(in_order(marks) == in_order(plain.clone()), "{name}");
+        }
+    }
 
     #[test]
     fn clipping_changes_nothing_inside_the_clip_and_draws_nothing_outside(
