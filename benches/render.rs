@@ -75,6 +75,11 @@ fn pictures(rules: &Rules) {
         });
         println!("{format:?} {size}×{size}, {} rocks: {frame:?}", view.game().rocks().len());
     }
+    for size in [32, 64, 128, 256] {
+        let mut out = vec![0; 3 * size as usize * size as usize];
+        let frame = median(200, || time(|| view.rgb(size, black_box(&mut out))));
+        println!("View::rgb at {size}, with any sprites in the cache: {frame:?}");
+    }
     let ticks = 10_000;
     let steps = median(50, || {
         let mut view = view.clone();

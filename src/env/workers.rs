@@ -56,6 +56,7 @@ impl Workers {
             ObsType::State => 30,
             ObsType::FullState => 100,
             ObsType::Objects | ObsType::Pixels => options.observation_bytes() / 32,
+            ObsType::Rgb if options.screen_side() <= 128 => 1000 + options.observation_bytes() / 32,
             ObsType::Rgb => 10_000 + options.observation_bytes() / 8,
         };
         let players = options.players as u64;

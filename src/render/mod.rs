@@ -1,6 +1,6 @@
 //! The one rasteriser, behind the window, exports and picture observations.
 //!
-//! It is integer-only, so a picture has the same bytes on every machine.
+//! Its arithmetic is exact, so a picture has the same bytes on every machine.
 //!
 //! ```
 //! use asteroids_rl::render::View;
@@ -30,6 +30,8 @@ mod sprites;
 mod stack;
 #[cfg(test)]
 mod tests;
+mod thumbnail;
+mod tiles;
 mod view;
 
 // The window's drawing kit.

@@ -32,7 +32,7 @@ pub(super) struct Object {
     pub id: u32,
     pub position: Position,
     pub radius: u16,
-    /// The ship's heading, and 0 for the rest.
+    /// The ship's heading, and 0 for the rest until a rock is [tumbled](Object::tumbled).
     pub heading: Angle,
     /// Whose ship or shot it is, and 0 for the rest.
     pub player: u8,
@@ -54,6 +54,18 @@ impl Object {
     #[inline(always)]
     pub fn rock(size: RockSize, body: Body) -> Self {
         Self::new(Kind::Rock, size as u8, body)
+    }
+
+    /// As it is turned at `tick`. Rocks tumble, the smaller the faster. That is for the eye only.
+    #[inline(always)]
+    pub fn tumbled(self, tick: u64) -> Self {
+        if self.kind != Kind::Rock {
+            return self;
+        }
+        let turned = (tick as u16).wrapping_mul(64 * (u16::from(self.size) + 1));
+        let start = (self.id as u16).wrapping_mul(40_503);
+        let turned = if start & 0x100 == 0 { turned } else { turned.wrapping_neg() };
+        Self { heading: Angle(start.wrapping_add(turned)), ..self }
     }
 
     /// A shot has none: it is a disc.

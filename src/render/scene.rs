@@ -3,9 +3,10 @@
 use super::canvas::edges;
 use super::objects::{Object, for_each_object};
 use super::shapes::{self, Pose};
+use super::splat::Burst;
 use super::{Align, Canvas, Color, PX, Pen, TextStyle, View, Viewport, palette};
 use crate::game::units::UNITS_PER_PX;
-use crate::game::{Angle, Kind, Owner, Params};
+use crate::game::{Kind, Owner, Params};
 
 /// How long a ship takes to drop in.
 const DROP_TICKS: i32 = 24;
@@ -27,12 +28,23 @@ pub(super) struct Look<'a> {
     pub is_ghost: bool,
 }
 
+/// An object, with the effects that it has at one tick.
+#[derive(Clone, Copy)]
+pub(super) struct Figure {
+    pub object: Object,
+    /// From 255 as a ship arrives, slowing down to 0 once it has dropped in.
+    pub height: u8,
+    pub is_thrusting: bool,
+    pub is_hidden: bool,
+}
+
 impl Look<'_> {
     /// The width of an outline.
     pub fn line_width(self) -> i32 {
         self.viewport.length(UNITS_PER_PX * 15 / 8).max(PX)
     }
 
+    #[inline(always)]
     pub fn color(self, object: &Object) -> Color {
         match object.kind {
             Kind::Ship | Kind::Shot(Owner::Ship) if self.is_ghost => palette::GHOST.faded(200),
@@ -45,25 +57,11 @@ impl Look<'_> {
         }
     }
 
-    /// Rocks tumble, the smaller the faster. That is for the eye only.
-    pub fn angle(self, object: &Object) -> Angle {
-        if object.kind != Kind::Rock {
-            return object.heading;
-        }
-        let turned = (self.tick as u16).wrapping_mul(64 * (u16::from(object.size) + 1));
-        let start = (object.id as u16).wrapping_mul(40_503);
-        Angle(if start & 0x100 == 0 {
-            start.wrapping_add(turned)
-        } else {
-            start.wrapping_sub(turned)
-        })
-    }
-
     /// An object at `radius`, on each side of the edges that it crosses.
     fn poses(self, object: &Object, radius: i32) -> impl Iterator<Item = Pose> {
         // Far enough for the ship's flame and glow.
         let reach = radius * 5 / 2 + self.line_width() * 6;
-        let angle = self.angle(object);
+        let angle = object.heading;
         self.viewport.copies(object.position, reach).map(move |centre| Pose {
             centre,
             radius,
@@ -84,6 +82,31 @@ impl Look<'_> {
         };
         if !self.is_ghost {
             canvas.fill_polygon(&pose.corners(object.outline()), tint);
+        }
+    }
+
+    /// Fills a rock that is in sight.
+    pub fn tint_rock(self, canvas: &mut Canvas, Figure { object, is_hidden, .. }: &Figure) {
+        if object.kind == Kind::Rock && !is_hidden {
+            for pose in self.poses(object, object.shown_radius(self.viewport)) {
+                self.tint(canvas, object, pose);
+            }
+        }
+    }
+
+    /// Draws all of a figure but a rock's tint.
+    pub fn draw_figure(self, canvas: &mut Canvas, figure: &Figure) {
+        let (object, height) = (&figure.object, i32::from(figure.height));
+        let radius = object.shown_radius(self.viewport);
+        let opacity = if figure.is_hidden { HIDDEN } else { 255 - height * 2 / 3 };
+        for pose in self.poses(object, radius + radius * height / 64) {
+            if figure.is_thrusting {
+                self.draw_flame(canvas, object, pose);
+            }
+            if object.is_shielded {
+                self.draw_shield(canvas, object, pose);
+            }
+            self.draw(canvas, object, pose, opacity as u8);
         }
     }
 
@@ -149,7 +172,7 @@ impl Look<'_> {
 impl View {
     /// Draws the objects and their effects over whatever the canvas holds.
     pub fn draw_scene(&self, canvas: &mut Canvas, viewport: Viewport) {
-        self.draw_sight(canvas, viewport);
+        self.edges_of_sight().for_each(|edge| edge.draw(canvas, viewport));
         self.draw_as(canvas, viewport, false);
     }
 
@@ -172,49 +195,55 @@ impl View {
     }
 
     fn draw_as(&self, canvas: &mut Canvas, viewport: Viewport, is_ghost: bool) {
-        let game = self.game();
-        let look = Look { params: game.params(), viewport, tick: game.tick(), is_ghost };
-        let has_numbers = game.is_multiplayer() && !is_ghost && viewport.size >= NUMBERS_FROM_SIZE;
-        let is_seen = self.sight.map(|sight| self.test_for(sight, self.viewers));
-        let is_hidden = |object: &Object| is_seen.as_ref().is_some_and(|it| !it(object.position));
-        canvas.with_clip(look.viewport.rect(), |canvas| {
+        let look = self.look(viewport, is_ghost);
+        let has_numbers =
+            self.game.is_multiplayer() && !is_ghost && viewport.size >= NUMBERS_FROM_SIZE;
+        canvas.with_clip(viewport.rect(), |canvas| {
             // All tints come first, so that no rock hides another.
-            let rocks = self.game().rocks().map(|rock| Object::rock(rock.size, rock.body));
-            for rock in rocks.filter(|rock| !is_hidden(rock)) {
-                for pose in look.poses(&rock, rock.shown_radius(look.viewport)) {
-                    look.tint(canvas, &rock, pose);
-                }
-            }
-            for splat in self.splats.iter().filter(|splat| splat.shows_at(look.tick)) {
-                splat.draw(canvas, look);
-            }
-            for_each_object(self.game(), |object| {
-                let is_ship = object.kind == Kind::Ship;
-                let effects = self.ship_effects[usize::from(object.player)];
-                let height = if is_ship { drop_height(effects.arrived_at, look.tick) } else { 0 };
-                let radius = object.shown_radius(look.viewport);
-                let radius = radius + radius * height / 64;
-                for pose in look.poses(&object, radius) {
-                    if is_ship && effects.is_thrusting {
-                        look.draw_flame(canvas, &object, pose);
-                    }
-                    if object.is_shielded {
-                        look.draw_shield(canvas, &object, pose);
-                    }
-                    let opacity = if is_hidden(&object) { HIDDEN } else { 255 - height * 2 / 3 };
-                    look.draw(canvas, &object, pose, opacity as u8);
-                }
-                if is_ship && has_numbers {
-                    look.draw_number(canvas, &object);
+            self.for_each_figure(|figure| look.tint_rock(canvas, &figure));
+            self.bursts().for_each(|burst| burst.draw(canvas, look));
+            self.for_each_figure(|figure| {
+                look.draw_figure(canvas, &figure);
+                if figure.object.kind == Kind::Ship && has_numbers {
+                    look.draw_number(canvas, &figure.object);
                 }
             });
         });
     }
+
+    pub(super) fn look(&self, viewport: Viewport, is_ghost: bool) -> Look<'_> {
+        Look { params: self.game.params(), viewport, tick: self.game.tick(), is_ghost }
+    }
+
+    /// The splats that show now.
+    pub(super) fn bursts(&self) -> impl Iterator<Item = Burst> {
+        self.splats.iter().filter_map(|splat| splat.at(self.game.tick()))
+    }
+
+    /// Visits every object, from the back of the picture to the front.
+    #[inline(always)]
+    pub(super) fn for_each_figure(&self, mut visit: impl FnMut(Figure)) {
+        let tick = self.game.tick();
+        let is_seen = self.sight.map(|sight| self.test_for(sight, self.viewers));
+        for_each_object(
+            &self.game,
+            #[inline(always)]
+            |object| {
+                let is_ship = object.kind == Kind::Ship;
+                let effects = &self.ship_effects[usize::from(object.player)];
+                visit(Figure {
+                    object: object.tumbled(tick),
+                    height: if is_ship { drop_height(effects.arrived_at, tick) } else { 0 },
+                    is_thrusting: is_ship && effects.is_thrusting,
+                    is_hidden: is_seen.as_ref().is_some_and(|it| !it(object.position)),
+                });
+            },
+        );
+    }
 }
 
-/// From 255 as a ship arrives, slowing down to 0 once it has dropped in.
-fn drop_height(arrived_at: Option<u64>, now: u64) -> i32 {
+fn drop_height(arrived_at: Option<u64>, now: u64) -> u8 {
     let age = arrived_at.map_or(u64::MAX, |tick| now - tick);
     let left = DROP_TICKS - age.min(DROP_TICKS as u64) as i32;
-    255 * left * left / (DROP_TICKS * DROP_TICKS)
+    (255 * left * left / (DROP_TICKS * DROP_TICKS)) as u8
 }

@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 
 use super::objects::Object;
 use super::splat::Splat;
-use super::{Canvas, PX, Pen, Point, View, Viewport, palette};
+use super::{Canvas, Color, PX, Pen, Point, View, Viewport, palette};
 use crate::episode::Sight;
 use crate::game::{Angle, Kind, MAX_PLAYERS, Players, Position};
 
@@ -78,19 +78,32 @@ impl View {
         (0..self.game.players().len()).filter(sees).collect()
     }
 
-    /// Draws the edge of each viewer's sight, if there is one.
-    pub(super) fn draw_sight(&self, canvas: &mut Canvas, viewport: Viewport) {
-        if let Some(sight) = self.sight {
-            for player in self.eyes(self.viewers).iter() {
-                self.draw_edge(canvas, viewport, sight, player);
-            }
-        }
+    /// The edge of each viewer's sight, if there is one.
+    pub(super) fn edges_of_sight(&self) -> impl Iterator<Item = Edge> {
+        self.sight.into_iter().flat_map(move |sight| {
+            self.eyes(self.viewers).iter().map(move |player| {
+                let (position, heading) = (self.game.players()[player].ship)
+                    .map_or((Position::CENTRE, Angle::UP), |ship| (ship.position(), ship.heading));
+                let color = palette::of_player(self.game.params(), player);
+                Edge { sight, position, heading, color }
+            })
+        })
     }
+}
 
-    fn draw_edge(&self, canvas: &mut Canvas, viewport: Viewport, sight: Sight, player: usize) {
-        let (position, heading) = (self.game.players()[player].ship)
-            .map_or((Position::CENTRE, Angle::UP), |ship| (ship.position(), ship.heading));
-        let pen = Pen::new(palette::of_player(self.game.params(), player).faded(56), PX);
+/// The outline of what one player sees.
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub sight: Sight,
+    pub position: Position,
+    pub heading: Angle,
+    pub color: Color,
+}
+
+impl Edge {
+    pub fn draw(self, canvas: &mut Canvas, viewport: Viewport) {
+        let Self { sight, position, heading, color } = self;
+        let pen = Pen::new(color.faded(56), PX);
         let (radius, half_field) = (viewport.length(sight.radius.into()), viewport.size * PX / 2);
         let half_angle = i32::from(sight.half_angle.0);
         let arc = (0..=STEPS).map(|step| {

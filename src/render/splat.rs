@@ -24,18 +24,46 @@ pub(super) struct Splat {
     pub witnesses: Players,
 }
 
+/// A splat at one moment.
+#[derive(Clone, Copy)]
+pub(super) struct Burst {
+    /// Where it has drifted to, and turned as it was when it died.
+    pub victim: Object,
+    pub age: i32,
+}
+
+fn life_ticks(victim: &Object) -> i32 {
+    match victim.kind {
+        Kind::Ship => LONGEST_TICKS as i32,
+        Kind::Saucer => 60,
+        Kind::Rock => 36,
+        Kind::Shot(_) => 18,
+    }
+}
+
 impl Splat {
-    fn life_ticks(&self) -> u64 {
-        match self.victim.kind {
-            Kind::Ship => LONGEST_TICKS,
-            Kind::Saucer => 60,
-            Kind::Rock => 36,
-            Kind::Shot(_) => 18,
-        }
+    pub fn shows_at(&self, tick: u64) -> bool {
+        tick - self.tick < life_ticks(&self.victim) as u64
     }
 
-    pub fn shows_at(&self, tick: u64) -> bool {
-        tick - self.tick < self.life_ticks()
+    /// How it looks at `tick`, if it still shows.
+    pub fn at(&self, tick: u64) -> Option<Burst> {
+        self.shows_at(tick).then(|| {
+            let (victim, age) = (self.victim.tumbled(self.tick), (tick - self.tick) as i32);
+            let (life, (_, flown)) = (life_ticks(&victim), Burst { victim, age }.progress());
+            let drift = |speed: i16| (i32::from(speed) * life / 4 * flown / WHOLE) as i16;
+            let drift = Vector { x: drift(self.velocity.x), y: drift(self.velocity.y) };
+            Burst { victim: Object { position: victim.position + drift, ..victim }, age }
+        })
+    }
+}
+
+impl Burst {
+    /// How much of its life is left, and how much of their way its fragments have flown. They burst
+    /// out and slow down, and so does the drift that they take from the victim.
+    fn progress(&self) -> (i32, i32) {
+        let left = WHOLE - WHOLE * self.age / life_ticks(&self.victim);
+        (left, WHOLE - left * left / WHOLE * left / WHOLE)
     }
 
     /// Scattered numbers below [`WHOLE`] for one fragment, the same whenever they are asked for.
@@ -49,14 +77,7 @@ impl Splat {
     }
 
     pub fn draw(&self, canvas: &mut Canvas, look: Look) {
-        let Self { victim, velocity, tick, .. } = *self;
-        let life = self.life_ticks() as i32;
-        let left = WHOLE - WHOLE * (look.tick - tick) as i32 / life;
-        // Fragments burst out and slow down, and so does the drift that they take from the victim.
-        let flown = WHOLE - left * left / WHOLE * left / WHOLE;
-        let drift = |speed: i16| (i32::from(speed) * life / 4 * flown / WHOLE) as i16;
-        let position = victim.position + Vector { x: drift(velocity.x), y: drift(velocity.y) };
-
+        let (victim, (left, flown)) = (self.victim, self.progress());
         let radius = victim.shown_radius(look.viewport);
         let (sparks, throw_px) = match victim.kind {
             Kind::Ship => (24, 84),
@@ -68,7 +89,7 @@ impl Splat {
         let (color, width) = (look.color(&victim), look.line_width());
         let pen = Pen::new(color.faded((left * 255 / WHOLE) as u8), width);
 
-        let angle = Look { tick, ..look }.angle(&victim);
+        let angle = victim.heading;
         let corners = Pose { centre: Point::default(), radius, angle }.corners(victim.outline());
         // A rock's pieces dwindle fast, so that they are not taken for its fragments.
         let kept = if victim.kind == Kind::Rock { left * left / WHOLE * 2 / 3 } else { WHOLE };
@@ -90,7 +111,7 @@ impl Splat {
             [start + path.scaled(tail, WHOLE), start + path.scaled(flown, WHOLE)]
         });
 
-        for centre in look.viewport.copies(position, 3 * radius + 2 * throw + 2 * width) {
+        for centre in look.viewport.copies(victim.position, 3 * radius + 2 * throw + 2 * width) {
             let placed = |line: [Point; 2]| line.map(|end| centre + end);
             canvas.lines(pieces.clone().map(placed), pen);
             canvas.lines(streaks.clone().map(placed), Pen { width: width * 3 / 4, ..pen });

@@ -6,13 +6,9 @@ use std::sync::Arc;
 
 use super::objects::{Object, Side};
 use super::shapes::{self, Pose};
+use super::tiles::{Extent, Placed, STRIP_WIDTH, strip_bytes};
 use super::{Canvas, Color, Format, PX, Pen, Point, SIZES, Viewport};
 use crate::game::{Angle, Body, Kind, Owner, Params, RockSize, SaucerSize};
-
-/// Sprites are stored as strips this wide: one vector register on every processor.
-pub(super) const STRIP_WIDTH: usize = 16;
-/// Blank rows above and below each strip, so that a reader may overshoot.
-pub(super) const BLANK_ROWS: usize = 4;
 
 const OWNERS: [Owner; 2] = [Owner::Ship, Owner::Saucer];
 const SIDES: [Side; 3] = [Side::Own, Side::Teammate, Side::Opponent];
@@ -34,7 +30,7 @@ const HEADINGS: usize = 64;
 /// A kind whose sprites would need more bytes than this is drawn afresh each time.
 const SHEET_LIMIT: usize = 1 << 20;
 /// A thread forgets the sheets that it has drawn when they take more bytes than this.
-const KEPT_LIMIT: usize = 64 << 20;
+pub(super) const KEPT_LIMIT: usize = 64 << 20;
 
 /// The inside of a rock is dimmer than its rim, so that overlapping rocks stay distinct.
 const ROCK_INSIDE: u8 = 56;
@@ -89,22 +85,6 @@ struct Sheet {
     /// From a sprite's corner to its centre, in phases.
     reach: usize,
     sprite_bytes: usize,
-}
-
-/// A sprite at its place in a frame.
-pub(super) struct Placed {
-    /// Which of [`Sprites::pixels`] has it, and where its first strip starts there.
-    pub sheet: u8,
-    pub start: usize,
-    pub side: usize,
-    /// Its top left corner, within the frame.
-    pub x: usize,
-    pub y: usize,
-}
-
-/// Bytes from the start of one strip to the start of the next.
-pub(super) const fn strip_bytes(rows: usize) -> usize {
-    (rows + BLANK_ROWS) * STRIP_WIDTH
 }
 
 /// The object that a sheet shows.
@@ -228,7 +208,14 @@ impl Sprites {
         let phase = |place: usize| place & ((1 << bits) - 1);
         let index = (((variant << bits) | phase(y)) << bits) | phase(x);
         let start = strip_bytes(0) + index * sprite_bytes;
-        Some(Placed { sheet: sheet as u8, start, side, x: x >> bits, y: y >> bits })
+        let extent = Extent { width: side, rows: side };
+        Some(Placed { sheet: sheet as u8, start, extent, x: x >> bits, y: y >> bits })
+    }
+
+    /// The pixels of the sheet that a [`Placed`] names.
+    #[inline(always)]
+    pub(super) fn sheet(&self, sheet: u8) -> &[u8] {
+        &self.pixels[usize::from(sheet) % SHEET_SLOTS]
     }
 
     /// Draws an object that has no sprite straight onto a frame.

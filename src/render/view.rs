@@ -2,7 +2,7 @@
 
 use super::objects::Object;
 use super::splat::{self, Splat};
-use super::{Canvas, Format, Viewport, palette};
+use super::{Canvas, Format, Viewport, palette, thumbnail};
 use crate::episode::Sight;
 use crate::game::{Angle, Event, Events, Game, Input, Kind, MAX_PLAYERS, Players};
 
@@ -65,18 +65,22 @@ impl View {
 
     /// Plays one tick, as [`Game::step`] does.
     pub fn step(&mut self, inputs: impl AsRef<[Input]>) -> Events {
+        let mut events = Events::default();
+        self.step_into(inputs.as_ref(), &mut events);
+        events
+    }
+
+    /// As [`View::step`], with no copy of the events, which are large.
+    fn step_into(&mut self, inputs: &[Input], events: &mut Events) {
         let players = self.game.players().iter().zip(&mut self.ship_effects);
         for (index, (player, effects)) in players.enumerate() {
-            let wants_thrust =
-                inputs.as_ref().get(index).is_some_and(|it| it.contains(Input::THRUST));
+            let wants_thrust = inputs.get(index).is_some_and(|it| it.contains(Input::THRUST));
             effects.is_thrusting = wants_thrust && player.ship.is_some() && !self.game.is_over();
             effects.heading = player.ship.map_or(Angle::UP, |ship| ship.heading);
         }
-        let events = self.game.step(inputs);
-        for event in &events {
-            self.note(event);
-        }
-        events
+        events.clear();
+        self.game.step_into(inputs, events);
+        events.iter().for_each(|event| self.note(event));
     }
 
     /// Plays a tick for each input, and makes only the effects that still show after the last.
@@ -84,9 +88,12 @@ impl View {
         let players = self.game.players().len();
         let (unseen, recent) =
             inputs.split_at(inputs.len().saturating_sub(Self::MEMORY_TICKS as usize * players));
-        self.game.play(unseen.iter().copied(), &mut ());
+        if !unseen.is_empty() {
+            self.game.play(unseen.iter().copied(), &mut ());
+        }
+        let mut events = Events::default();
         for inputs in recent.chunks(players) {
-            self.step(inputs);
+            self.step_into(inputs, &mut events);
         }
     }
 
@@ -126,9 +133,14 @@ impl View {
 
     /// Overwrites `out` with the whole picture, as `size` rows of `size` RGB pixels.
     ///
+    /// Up to 128 px it is made of sprites, so places, angles and the ages of effects are rounded.
+    ///
     /// # Panics
     /// If `out` is not `size` × `size` × 3 bytes long.
     pub fn rgb(&self, size: u32, out: &mut [u8]) {
+        if thumbnail::SIZES.contains(&size) {
+            return thumbnail::draw(self, size, out);
+        }
         let viewport = Viewport { x: 0, y: 0, size: size as i32 };
         self.draw(&mut Canvas::new(out, size, size, Format::Rgb), viewport);
     }

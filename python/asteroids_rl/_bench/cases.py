@@ -102,7 +102,8 @@ def _warm_vector(count: int, threads: int = 1, **options: Any) -> AsteroidsVecto
     envs = gym.make_vec(ID, count, num_threads=threads, **options)
     # Pictures and huge batches take too long to warm up, so they start from a small batch's states.
     plain: dict[str, Any] = {**options, "record_dir": None, "autoreset_mode": "SameStep"}
-    small = AsteroidsVectorEnv(min(count, 4 if options.get("obs_type") == "rgb" else 256), **plain)
+    is_slow = options.get("obs_type") == "rgb" and "screen_size" not in options
+    small = AsteroidsVectorEnv(min(count, 4 if is_slow else 256), **plain)
     small.reset(seed=0)
     step_vector(small, 100, WARM_STEPS)
     assert isinstance(envs, AsteroidsVectorEnv)
@@ -288,6 +289,7 @@ def our_cases(scratch: Path) -> list[Case]:
         vector("objects", obs_type="objects"),
         vector("full state", obs_type="full_state"),
         vector("rgb", 16, obs_type="rgb"),
+        vector("rgb, 64 px", 64, obs_type="rgb", screen_size=64),
         single("pixels", obs_type="pixels"),
         Case("state, late waves, 256 envs", cache(_late_waves), ALE_VECTOR),
         vector("state, arcade", rules="arcade"),

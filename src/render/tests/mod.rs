@@ -2,6 +2,7 @@ mod canvas;
 mod pixels;
 mod scene;
 mod several;
+mod thumbnails;
 
 use std::sync::Arc;
 

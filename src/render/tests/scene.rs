@@ -324,6 +324,6 @@ fn pictures_have_the_same_bytes_on_every_machine() {
     let digests = [rgb(&view, 84), rgb(&view, 512), grey(84), grey(2048)];
     assert_eq!(
         digests.map(|bytes| format!("{:016x}", XxHash64::oneshot(0, &bytes))),
-        ["bc94314a36d8948e", "14c755f8fd84dd82", "17fcee0f63e074d4", "93d42754edd026a5"]
+        ["7a64c82c44d113e5", "14c755f8fd84dd82", "17fcee0f63e074d4", "93d42754edd026a5"]
     );
 }
