@@ -5,6 +5,7 @@ use std::io::Write;
 
 use gif::{Encoder, Frame, Repeat};
 
+use super::lzw::Lzw;
 use super::{ExportError, Film, Progress};
 use crate::game::Params;
 use crate::render::{Color, palette};
@@ -47,6 +48,28 @@ impl Palette {
         Self { colors, nearest: vec![None; 1 << (3 * BITS)] }
     }
 
+    /// A picture as runs of one index, with their lengths.
+    fn runs_of(&mut self, mut picture: &[u8]) -> impl Iterator<Item = (u8, usize)> {
+        let mut next = move || {
+            let index = self.index_of(*picture.first_chunk()?);
+            let length = 1 + common_prefix(picture, &picture[3..]) / 3;
+            picture = &picture[3 * length..];
+            Some((index, length))
+        };
+        let mut coming = next();
+        std::iter::from_fn(move || {
+            let (index, mut length) = coming?;
+            loop {
+                coming = next();
+                match coming {
+                    Some((same, more)) if same == index => length += more,
+                    _ => return Some((index, length)),
+                }
+            }
+        })
+    }
+
+    #[inline(always)]
     fn index_of(&mut self, pixel: [u8; 3]) -> u8 {
         let coarse = pixel.map(|level| level >> (8 - BITS));
         let key = coarse.iter().fold(0, |key, &level| (key << BITS) | usize::from(level));
@@ -61,6 +84,29 @@ impl Palette {
     }
 }
 
+/// How many bytes are the same at the start of both.
+#[inline(always)]
+fn common_prefix(one: &[u8], other: &[u8]) -> usize {
+    let mut same = 0;
+    while let Some((word, other_word)) = one[same..].first_chunk().zip(other[same..].first_chunk())
+    {
+        let difference = u64::from_le_bytes(*word) ^ u64::from_le_bytes(*other_word);
+        if difference != 0 {
+            return same + difference.trailing_zeros() as usize / 8;
+        }
+        same += 8;
+        if same == 8 {
+            let blocks =
+                one[same..].as_chunks::<64>().0.iter().zip(other[same..].as_chunks::<64>().0);
+            let is_same = |(a, b): &(&[u8; 64], &[u8; 64])| {
+                a.iter().zip(*b).fold(0, |bits, (a, b)| bits | (a ^ b)) == 0
+            };
+            same += 64 * blocks.take_while(is_same).count();
+        }
+    }
+    same + one[same..].iter().zip(&other[same..]).take_while(|(a, b)| a == b).count()
+}
+
 pub(super) fn write(
     film: &Film,
     out: &mut dyn Write,
@@ -72,14 +118,12 @@ pub(super) fn write(
 
     // Delays are in 10 ms. Rounding each frame's start, not its length, keeps the error under 5 ms.
     let start_of = |frame: u64| (200 * frame + u64::from(film.fps)) / (2 * u64::from(film.fps));
-    let (mut indices, mut frame) = (Vec::new(), 0);
+    let (mut lzw, mut frame) = (Lzw::new(palette.colors.len()), 0);
     film.pictures(progress, |picture| {
-        indices.clear();
-        indices.extend(picture.as_chunks().0.iter().map(|&pixel| palette.index_of(pixel)));
         frame += 1;
         let delay = (start_of(frame) - start_of(frame - 1)) as u16;
-        let buffer = Cow::Borrowed(&indices[..]);
-        Ok(encoder.write_frame(&Frame {
+        let buffer = Cow::Borrowed(lzw.compress(palette.runs_of(picture)));
+        Ok(encoder.write_lzw_pre_encoded_frame(&Frame {
             delay,
             width: side,
             height: side,

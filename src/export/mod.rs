@@ -15,6 +15,7 @@
 mod error;
 mod film;
 mod gif;
+mod lzw;
 mod mp4;
 mod npz;
 mod png;

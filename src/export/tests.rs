@@ -121,6 +121,41 @@ fn a_gif_is_close_to_the_exact_pictures() {
 }
 
 #[test]
+fn runs_are_compressed_to_what_the_gif_crate_reads_back_and_no_less_tightly() {
+    let mut random = crate::seeds::Stream::new(1, crate::seeds::Purpose::Agent);
+    for colors in [2, 31, 101, 256] {
+        let mut lzw = lzw::Lzw::new(colors);
+        // Every count of codes up to the first changes of width, and tables that fill many times.
+        for (count, longest) in
+            (1..300).map(|it| (it, 1)).chain([(60_000, 1), (9000, 9), (900, 2000)])
+        {
+            let mut run = || (random.below(colors) as u8, 1 + random.below(longest));
+            let runs = Vec::from_iter((0..count).map(|_| run()).chain([((colors - 1) as u8, 1)]));
+            let mut pixels =
+                Vec::from_iter(runs.iter().flat_map(|&(color, length)| vec![color; length]));
+            let padding = (pixels.len() > 60_000).then(|| (0, 256 - pixels.len() % 256));
+            pixels.resize(pixels.len() + padding.map_or(0, |it| it.1), 0);
+            let height = if padding.is_some() { 256 } else { 1 };
+            let width = (pixels.len() / usize::from(height)) as u16;
+
+            let mut theirs = ::gif::Frame::from_indexed_pixels(width, height, &pixels[..], None);
+            theirs.make_lzw_pre_encoded();
+            let ours = lzw.compress(runs.into_iter().chain(padding));
+            assert!(ours.len() <= theirs.buffer.len() + 2, "{colors} colours, {count} runs");
+            let mut encoder =
+                ::gif::Encoder::new(Vec::new(), width, height, &vec![0; 3 * colors]).unwrap();
+            encoder
+                .write_lzw_pre_encoded_frame(&::gif::Frame { buffer: ours.into(), ..theirs })
+                .unwrap();
+            let (file, mut options) = (encoder.into_inner().unwrap(), ::gif::DecodeOptions::new());
+            options.check_lzw_end_code(true);
+            let mut decoder = options.read_info(&file[..]).unwrap();
+            assert!(decoder.read_next_frame().unwrap().unwrap().buffer == pixels);
+        }
+    }
+}
+
+#[test]
 fn a_gif_never_drifts_from_the_clock_and_has_no_delay_that_browsers_stretch() {
     let replay = autopilot(300);
     for fps in 1..=50 {
