@@ -30,6 +30,7 @@ mod slot;
 mod snapshot;
 mod stepping;
 mod transitions;
+mod uncached;
 mod workers;
 mod writer;
 

@@ -40,7 +40,7 @@ impl Observer {
             ObsType::Objects => Self::Objects,
             ObsType::Rgb => Self::Rgb(options.screen_side()),
             ObsType::Pixels => {
-                let sprites = Sprites::new(game.params(), options.screen_side()).into();
+                let sprites = Sprites::shared(game.params(), options.screen_side());
                 Self::Pixels(Box::new(FrameStack::new(sprites, options.stack_depth(), game)))
             }
         };

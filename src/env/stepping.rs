@@ -1,7 +1,7 @@
 //! A batch's step, and what follows an episode's end.
 
 use super::error::require;
-use super::{Batch, Columns, EnvError, Observed, Report, Slot, Statistics};
+use super::{Batch, Columns, EnvError, Observed, Report, Slot, Statistics, uncached};
 use crate::game::{Input, MAX_PLAYERS};
 use crate::seeds;
 
@@ -79,6 +79,7 @@ impl Batch {
             autoreset,
             is_recording: self.recording.is_some(),
             prefetches: count > MOST_CACHED_SLOTS,
+            bypasses_cache: uncached::pays(observation_bytes, observations.len()),
         };
         let (slots, reports) = (&mut self.slots[..], &mut self.reports[..]);
         self.finished.clear();
@@ -145,6 +146,7 @@ struct Stepping {
     is_recording: bool,
     /// Whether the batch is too large for a core's own cache.
     prefetches: bool,
+    bypasses_cache: bool,
 }
 
 impl Stepping {
@@ -188,7 +190,10 @@ impl Stepping {
                 }
             }
             let out = &mut piece.observations[start * seats * bytes..];
-            Slot::observe_all(&mut piece.slots[start..end], out, bytes);
+            match self.bypasses_cache {
+                true => Slot::observe_all_uncached(&mut piece.slots[start..end], out, bytes),
+                false => Slot::observe_all(&mut piece.slots[start..end], out, bytes),
+            }
         }
     }
 

@@ -184,6 +184,18 @@ impl Sprites {
         sprites
     }
 
+    /// As [`Sprites::new`], but the same as this thread's last if those suit. The environments of a
+    /// batch then read one table, which stays in the cache.
+    pub(crate) fn shared(params: &Params, size: u32) -> Arc<Self> {
+        thread_local! {
+            static LAST: RefCell<Option<Arc<Sprites>>> = const { RefCell::new(None) };
+        }
+        LAST.with_borrow_mut(|last| {
+            last.take_if(|it| it.size != size || !it.suit(params));
+            last.get_or_insert_with(|| Self::new(params, size).into()).clone()
+        })
+    }
+
     /// The side of the pictures, in pixels.
     pub fn size(&self) -> u32 {
         self.size

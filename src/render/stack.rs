@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::objects::{Object, Side, for_each_object};
 use super::tiles::{Extent, Tiles};
 use super::{Canvas, Format, Sprites};
-use crate::game::Game;
+use crate::game::{Game, MAX_PLAYERS};
 
 #[derive(Clone, Debug, Default)]
 struct Frame {
@@ -45,7 +45,7 @@ impl FrameStack {
     /// Makes every frame show `game`. If its radii are new, so are the sprites.
     pub fn restart(&mut self, game: &Game) {
         if !self.sprites.suit(game.params()) {
-            self.sprites = Sprites::new(game.params(), self.sprites.size()).into();
+            self.sprites = Sprites::shared(game.params(), self.sprites.size());
         }
         for _ in 0..self.frames.len() {
             self.push(game);
@@ -54,6 +54,8 @@ impl FrameStack {
 
     /// Adds a frame that shows `game`, and drops the oldest.
     pub fn push(&mut self, game: &Game) {
+        // They are about to be drawn, and a large batch has pushed them out of the cache.
+        self.frames.iter().for_each(|frame| frame.tiles.prefetch());
         let (frame, sprites) = (&mut self.frames[self.oldest], &*self.sprites);
         let size = sprites.size() as usize;
         frame.tiles.clear();
@@ -81,8 +83,10 @@ impl FrameStack {
         assert_eq!(out.len(), self.frames.len() * area, "bytes in a stack of frames");
         // Where each game has its own radii, its sprites are seldom in the cache. They can be
         // fetched while the frames are cleared.
-        for frame in &self.frames {
-            frame.tiles.prefetch(|sheet| self.sprites.sheet(sheet));
+        if Arc::strong_count(&self.sprites) <= MAX_PLAYERS + 1 {
+            for frame in &self.frames {
+                frame.tiles.prefetch_sprites(|sheet| self.sprites.sheet(sheet));
+            }
         }
         out.fill(0);
         let (newer, older) = self.frames.split_at(self.oldest);

@@ -38,7 +38,7 @@ pub(super) fn draw(view: &View, size: u32, out: &mut [u8]) {
     let viewport = Viewport { x: 0, y: 0, size: size as i32 };
     ATLAS.with_borrow_mut(|atlas| {
         atlas.lay_out(view, Look { tick: STEADY_FLAME, ..view.look(viewport, false) });
-        atlas.tiles.prefetch(|_| &atlas.sheet);
+        atlas.tiles.prefetch_sprites(|_| &atlas.sheet);
         Canvas::new(out, size, size, Format::Rgb).clear(palette::SPACE);
         atlas.tiles.draw(|_| &atlas.sheet, 3 * size as u16, out);
     });

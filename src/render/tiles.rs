@@ -102,9 +102,15 @@ impl Tiles {
         }
     }
 
+    /// Asks for the list, as far as it usually goes, to be brought into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        self.0.first().into_iter().for_each(simd::prefetch::<{ 24 * size_of::<Tile>() }, _>);
+    }
+
     /// Asks for the sprites to be brought into the cache.
     #[inline(always)]
-    pub fn prefetch<'a>(&self, sheets: impl Fn(u8) -> &'a [u8]) {
+    pub fn prefetch_sprites<'a>(&self, sheets: impl Fn(u8) -> &'a [u8]) {
         for tile in &self.0 {
             let source = &sheets(tile.sheet)[tile.source as usize..][..TILE_BYTES];
             simd::prefetch::<1, _>(&source[0]);

@@ -292,3 +292,15 @@ print(observations.sum(), flush=True)
     child, parent = result.stdout.split()
     assert child == parent
     assert len(list(tmp_path.iterdir())) == 3 * 8
+
+
+@pytest.mark.parametrize(
+    "options", [{"obs_type": "pixels"}, {"obs_type": "rgb", "screen_size": 97}]
+)
+def test_batch_too_large_for_the_cache_has_the_pictures_of_a_small_one(options):
+    small, large = (gym.make_vec(ID, count, **options) for count in (7, 700))
+    small.reset(seed=0)
+    large.restore_state(small.clone_state(np.arange(700) % 7))
+    for actions in np.random.default_rng(0).integers(0, 14, (5, 7)):
+        expected = np.tile(small.step(actions)[0], (100, 1, 1, 1))
+        assert (large.step(np.tile(actions, 100))[0] == expected).all()

@@ -1,7 +1,7 @@
 //! A slot's observations: of one seat, of many slots at once, and of the whole game.
 
 use super::{OtherSeats, Slot};
-use crate::env::Observer;
+use crate::env::{Observer, uncached};
 use crate::episode::{Sight, state};
 use crate::simd;
 
@@ -41,6 +41,19 @@ impl Slot {
         for row in done..slots.len() * seats {
             slots[row / seats].observe_as(row % seats, &mut out[row * bytes_each..][..bytes_each]);
         }
+    }
+
+    /// As [`Slot::observe_all`], past the caches.
+    #[inline(never)]
+    pub(crate) fn observe_all_uncached(slots: &mut [Self], out: &mut [u8], bytes_each: usize) {
+        let seats = slots.first().map_or(0, Self::seats);
+        uncached::write_rows(
+            &mut out[..slots.len() * seats * bytes_each],
+            bytes_each,
+            |row, out| {
+                slots[row / seats].observe_as(row % seats, out);
+            },
+        );
     }
 
     /// As [`state::write_games`], from masked copies of the games.
