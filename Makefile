@@ -11,7 +11,7 @@ CHECKED := opt-level=1 codegen-units=16 debug-assertions=true overflow-checks=tr
 # The tests that lean on JAX's own machinery.
 ON_THE_OLDEST_JAX := Classic or Duel or one_native_call or other_devices or malformed or gradient
 
-.PHONY: train test lint oldest integrations bench wheel
+.PHONY: train test lint oldest integrations bench wheel player
 
 ## Trains an agent for five minutes. ARGS go to `asteroids train`.
 train: .venv/with-train
@@ -69,6 +69,10 @@ bench: .venv/with-bench
 	$(BIN)/asteroids bench $(ARGS)
 
 wheel: .venv/installed
+
+## Builds the browser's player again. CI fails until this has followed a change to the engine or the scenes.
+player:
+	.ci/player
 
 $(BIN)/uv: | $(BIN)/maturin
 	$(BIN)/pip install --quiet uv

@@ -36,7 +36,12 @@ mod play;
 mod python;
 pub mod render;
 pub mod replay;
+#[cfg(feature = "cli")]
+mod report;
 pub mod rule_files;
+#[cfg(feature = "scenes")]
+#[doc(hidden)]
+pub mod scenes;
 pub mod seeds;
 pub mod simd;
 pub mod sound;
@@ -50,6 +55,9 @@ pub mod text;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod tournament;
+#[cfg(any(feature = "export", feature = "browser"))]
+#[doc(hidden)]
+pub mod web;
 #[cfg(feature = "window")]
 pub mod window;
 

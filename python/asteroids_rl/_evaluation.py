@@ -3,6 +3,7 @@
 import os
 import warnings
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -49,6 +50,22 @@ class Evaluation:
         if paired["caveat"]:
             warnings.warn(paired["caveat"], stacklevel=2)
         return Difference(differences[by]["mean"], _pair(differences[by]["ci95"]))
+
+    def export(
+        self, path: str | os.PathLike[str], *, policy: str | os.PathLike[str] | None = None
+    ) -> None:
+        """Writes an .html report, in which every episode can be watched.
+
+        With ``policy``, the file of the one that played, the page holds that and shows its action
+        probabilities.
+        """
+        _native.report_page(self._title(), self.replays, path, policy, None)
+
+    def _repr_html_(self) -> str | None:
+        return _native.report_page(self._title(), self.replays, None, None, None)
+
+    def _title(self) -> str:
+        return f"{self.report['agent']} on {Path(self.report['env'] or '').name or 'its own task'}"
 
 
 def _pair(ends: list[float] | None) -> tuple[float, float] | None:

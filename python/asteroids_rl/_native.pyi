@@ -48,6 +48,7 @@ __all__ = [
     "load_task",
     "paired_difference",
     "prepare_suite",
+    "report_page",
     "reset",
     "reset_infos",
     "rollouts",
@@ -85,6 +86,9 @@ def load_task(
 ) -> tuple[str, Rules, dict[str, Any]]: ...
 def paired_difference(first: list[Replay], second: list[Replay]) -> dict[str, Any]: ...
 def prepare_suite(folder: _Path, salt: str | None) -> None: ...
+def report_page(
+    title: str, replays: list[Replay], path: _Path | None, policy: _Path | None, curve: bytes | None
+) -> str | None: ...
 def score_suite(folders: Sequence[_Path], salt: str | None) -> dict[str, Any]: ...
 def reset(
     batch: Batch,

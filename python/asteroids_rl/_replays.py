@@ -1,6 +1,5 @@
 """The Python side of ``Replay``."""
 
-import base64
 import json
 from dataclasses import dataclass
 from typing import Any
@@ -38,11 +37,3 @@ def metadata_json(metadata: dict[str, Any]) -> str:
         raise TypeError(f"a replay's metadata must be JSON, which {type(value).__name__} is not")
 
     return json.dumps(metadata, allow_nan=False, default=plain)
-
-
-def html(gif: bytes, caption: str) -> str:
-    from html import escape  # Half of this package's import time, were it at the top.
-
-    source, caption = base64.b64encode(gif).decode(), escape(caption)
-    image = f'<img src="data:image/gif;base64,{source}" alt="{caption}">'
-    return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"

@@ -17,6 +17,10 @@ pub use external::{External, ExternalError};
 pub use following::Follower;
 pub use planner::Planner;
 pub use playing::{AnyAgent, PlayError, Playing};
+#[cfg(feature = "export")]
+pub(crate) use policy::BUILT_IN;
+#[cfg(feature = "scenes")]
+pub(crate) use policy::PolicyAgent;
 pub use policy::{MAX_POLICY_BYTES, Policy, PolicyError, Scratch};
 pub use pools::Pools;
 pub use random::RandomAgent;
@@ -92,13 +96,13 @@ impl AgentKind {
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self, AgentError> {
         let mut path = name_or_path.as_ref().to_owned();
         let name = name_or_path.as_ref().to_string_lossy();
-        let built_in = policy::BUILT_IN.iter().find(|(known, _)| *known == name);
+        let built_in = policy::BUILT_IN.iter().find(|(known, ..)| *known == name);
         let policy = match (&*name, built_in) {
             ("random", _) => return Ok(Self::Random),
             ("spin", _) => return Ok(Self::Spin),
             ("autopilot", _) => return Ok(Self::Autopilot),
             ("planner", _) => return Ok(Self::Planner),
-            (_, Some(&(_, bytes))) => Policy::from_bytes(bytes.into()),
+            (_, Some(&(.., bytes))) => Policy::from_bytes(bytes.into()),
             (name, _) if !name.contains(['.', '/', '\\']) && !path.exists() => {
                 return Err(AgentError::Unknown(text::unknown("agent", name, Self::NAMES)));
             }
@@ -112,6 +116,25 @@ impl AgentKind {
         policy
             .map(|it| Self::Policy(it.into()))
             .map_err(|source| AgentError::Policy { path, source })
+    }
+
+    /// As [`AgentKind::load`], for a policy alone.
+    #[doc(hidden)]
+    pub fn load_policy(name_or_path: &Path) -> Result<Arc<Policy>, AgentError> {
+        match Self::load(name_or_path)? {
+            Self::Policy(policy) => Ok(policy),
+            script => {
+                Err(AgentError::Unknown(format!("{} is a script, not a policy", script.name())))
+            }
+        }
+    }
+
+    /// The built-in agent of this name, or the one of `policies`. It opens no file, so the name
+    /// may come from a replay.
+    #[doc(hidden)]
+    pub fn named(name: &str, policies: &[Arc<Policy>]) -> Option<Self> {
+        let given = policies.iter().find(|policy| policy.name() == name).cloned().map(Self::Policy);
+        given.or_else(|| Self::NAMES.contains(&name).then(|| Self::load(name).ok())?)
     }
 
     /// The rules that a policy was trained under; for the other agents, classic.

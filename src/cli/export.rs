@@ -1,18 +1,21 @@
 //! `asteroids export`.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use indicatif::HumanBytes;
 
-use super::options::{load_replay, report_if_failing};
-use super::output::{progress, say};
+use super::options::{find_replays, load_replay, report_if_failing};
+use super::output::{note, progress, say};
 use super::{Failure, Status, interrupt};
-use crate::export::{self, ExportError, Settings};
+use crate::agents::AgentKind;
+use crate::export::{self, ExportError, Format, Progress, Settings};
+use crate::{files, web};
 
 const AFTER_HELP: &str = "\
 Formats, by the output's ending:
+  .html  a page that plays it in any browser, with no network; of a folder, a report
   .gif   a small looping animation
   .apng  a looping animation with every pixel exact
   .png   the picture at one tick
@@ -21,6 +24,8 @@ Formats, by the output's ending:
   .npz   NumPy arrays: observations, actions, rewards, terminations, truncations
 
 Examples:
+  asteroids export run.replay -o run.html
+  asteroids export episodes/ -o report.html
   asteroids export run.replay -o run.mp4
   asteroids export run.replay -o whole.gif --fit 20
   asteroids export run.replay -o death.gif --from 1200 --to 1320 --speed 0.25
@@ -29,13 +34,14 @@ Examples:
 
 There are 60 ticks in a second.";
 
-/// Turn a replay into a GIF, PNG, MP4, WAV or NumPy arrays
+/// Turn a replay into a web page, GIF, PNG, MP4, WAV or NumPy arrays, or a folder into a report
 #[derive(Args)]
 #[command(after_help = AFTER_HELP, allow_negative_numbers = true)]
 pub struct Export {
-    /// A replay file
+    /// A replay file, or for .html a folder of them
+    #[arg(value_name = "PATH")]
     file: PathBuf,
-    /// The file to write: .gif, .apng, .png, .mp4, .wav or .npz
+    /// The file to write: .html, .gif, .apng, .png, .mp4, .wav or .npz
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// The first tick [default: 0]
@@ -44,7 +50,7 @@ pub struct Export {
     /// The last tick [default: the replay's last]
     #[arg(long, value_name = "TICK")]
     to: Option<u64>,
-    /// The tick that a .png shows [default: the replay's last]
+    /// The tick that a .png shows [default: the replay's last], or that a page opens at
     #[arg(long, value_name = "TICK")]
     tick: Option<u64>,
     /// The side of the pictures, from 16 to 4096 [default: 512 for .gif and .apng, 1024 for .png
@@ -66,31 +72,93 @@ pub struct Export {
     /// With several players, the one whose observations, actions and rewards an .npz has [default: 0]
     #[arg(long, value_name = "N")]
     player: Option<usize>,
+    /// A second replay, which a page shows faintly at the same tick
+    #[arg(long, value_name = "FILE")]
+    ghost: Option<PathBuf>,
+    /// The saved policy that played. The page then holds it, and shows its action probabilities
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
 }
 
 impl Export {
     pub fn run(self) -> Result<Status, Failure> {
-        let Self { file, output, from, to, tick, size, fps, speed, fit, obs_type, player } = self;
-        let settings = Settings { from, to, tick, size, fps, speed, fit, obs_type, player };
-        let replay = load_replay(&file)?;
-        interrupt::catch();
-        let bar = progress(100, "%");
-        let saved = export::save(&replay, &output, &settings, &mut |done, total| {
-            bar.set_position(100 * done / total);
-            !interrupt::requested()
-        });
-        drop(bar);
-        if let Err(error) = saved {
-            // The signal may reach ffmpeg too, which may be the first to stop.
-            interrupt::check()?;
-            return Err(match error {
-                ExportError::Io(_) => Failure::at(&output, error),
-                _ => Failure::new(error),
-            });
+        let Self {
+            file,
+            output,
+            from,
+            to,
+            tick,
+            size,
+            fps,
+            speed,
+            fit,
+            obs_type,
+            player,
+            ghost,
+            policy,
+        } = self;
+        let settings =
+            Settings { from, to, tick, size, fps, speed, fit, obs_type, player, ghost, policy };
+        if file.is_dir() {
+            return write_report(&file, &output, &settings);
         }
-
-        let bytes = fs::metadata(&output).map_err(|error| Failure::at(&output, error))?.len();
-        say(format_args!("{}: {}", output.display(), HumanBytes(bytes)))?;
-        Ok(report_if_failing(&file, &replay))
+        let replay = load_replay(&file)?;
+        write(&output, |progress| export::save(&replay, &output, &settings, progress))?;
+        let mut status = report_if_failing(&file, &replay);
+        if let Some(ghost) = &settings.ghost {
+            status = status.max(report_if_failing(ghost, &load_replay(ghost)?));
+        }
+        Ok(status)
     }
+}
+
+/// Runs `save` with a progress bar, and says how large `output` has become.
+pub fn write<T>(
+    output: &Path,
+    save: impl FnOnce(Progress) -> Result<T, ExportError>,
+) -> Result<T, Failure> {
+    interrupt::catch();
+    let bar = progress(100, "%");
+    let saved = save(&mut |done, total| {
+        bar.set_position(100 * done / total);
+        !interrupt::requested()
+    });
+    drop(bar);
+    // The signal may reach ffmpeg too, which may be the first to stop.
+    let saved = saved.or_else(|error| {
+        interrupt::check().and(Err(match error {
+            ExportError::Io(_) => Failure::at(output, error),
+            _ => Failure::new(error),
+        }))
+    })?;
+    let bytes = fs::metadata(output).map_err(|error| Failure::at(output, error))?.len();
+    say(format_args!("{}: {}", output.display(), HumanBytes(bytes))).map(|()| saved)
+}
+
+fn write_report(folder: &Path, output: &Path, settings: &Settings) -> Result<Status, Failure> {
+    if Format::of(output).map_err(Failure::new)? != Format::Html {
+        return Err(Failure::at(folder, "a folder can be exported only as .html"));
+    } else if settings.tick.is_some() || settings.ghost.is_some() {
+        return Err(Failure::at(folder, "--tick and --ghost are for one replay, not a folder"));
+    }
+    settings.check(Format::Html).map_err(Failure::new)?;
+    let policy = settings.policy.as_deref().map(AgentKind::load_policy);
+    let (policy, paths) =
+        (policy.transpose().map_err(Failure::new)?, find_replays(&[folder.into()])?);
+    let written = write(output, |progress| {
+        files::check_writable(output, files::Kind::Page)?;
+        let written = web::report::of_folder(folder, &paths, policy, progress)?;
+        Ok(written.page.save(output).map(|()| written)?)
+    })?;
+    if written.left_out > 0 {
+        let (count, all) = (written.left_out, paths.len());
+        note(format_args!(
+            "asteroids: the page is full: {count} of the {all} games are only in its summary"
+        ));
+    }
+    let statuses = written.faults.iter().map(|fault| {
+        note(format_args!("asteroids: {}: {}", paths[fault.index].display(), fault.cause));
+        if fault.is_readable { Status::Failed } else { Status::Unusable }
+    });
+    Ok(statuses.max().unwrap_or(Status::Good))
 }

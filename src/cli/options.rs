@@ -60,7 +60,6 @@ impl TaskOption {
     }
 
     /// What a person plays.
-    #[cfg(feature = "window")]
     pub fn load(&self) -> Result<Task, Failure> {
         self.with_rules(
             self.env()?.unwrap_or_else(|| Task::every_tick(Rules::classic().into(), MAX_TICKS)),

@@ -11,17 +11,14 @@ use serde_json::json;
 use super::options::find_replays;
 use super::output::{note, progress, say, say_json};
 use super::{Failure, Status, summary};
-use crate::env::Options;
 use crate::episode::Deaths;
-use crate::evaluation::{Comparison, EVALUATION_KEY, EpisodeResult, Totals};
+use crate::evaluation::{Comparison, Totals};
 use crate::replay::Replay;
-use crate::suite;
+use crate::report::{Counts, Row, interval};
 use crate::text::printable;
 
 /// Replays that are read at a time, which bounds memory.
 const CHUNK: usize = 512;
-/// Further sources and rules are counted together.
-const MOST_NAMES: usize = 8;
 
 /// Sum up any replays: scores, accuracy and causes of death
 #[derive(Args)]
@@ -50,39 +47,12 @@ pub struct Stats {
     csv: bool,
 }
 
-struct Row {
-    source: String,
-    rules: String,
-    /// The episodes in the evaluation that it is part of.
-    one_of: Option<u64>,
-    result: EpisodeResult,
-}
-
-impl Row {
-    fn read(path: &Path, player: usize) -> Result<Self, (Status, String)> {
-        let replay = Replay::load(path).map_err(|error| (Status::Unusable, error.to_string()))?;
-        if player >= replay.players() {
-            return Err((Status::Unusable, format!("it has no player {player}")));
-        }
-        // Returns take further passes, so they are left out where they would only be the score.
-        let tells_more = |it: Options| {
-            it.cost.is_some() || it.reward != Options::default().reward || it.players > 1
-        };
-        let in_env = Options::of(&replay)
-            .is_ok_and(tells_more)
-            .then(|| EpisodeResult::in_env(&replay, player).ok());
-        let result = in_env.flatten().map_or_else(|| EpisodeResult::of_player(&replay, player), Ok);
-        Ok(Self {
-            result: result.map_err(|error| (Status::Failed, error.to_string()))?,
-            source: match replay.agent_of(player) {
-                None if player > 0 => "unknown".into(),
-                agent => agent.unwrap_or(replay.source()).into(),
-            },
-            rules: suite::id_of_rules(&replay)
-                .map_or_else(|| replay.rules().description(), Into::into),
-            one_of: replay.metadata.get(EVALUATION_KEY).and_then(|it| it["episodes"].as_u64()),
-        })
+fn read_row(path: &Path, player: usize) -> Result<Row, (Status, String)> {
+    let replay = Replay::load(path).map_err(|error| (Status::Unusable, error.to_string()))?;
+    if player >= replay.players() {
+        return Err((Status::Unusable, format!("it has no player {player}")));
     }
+    Row::of(&replay, player).map_err(|error| (Status::Failed, error.to_string()))
 }
 
 /// Visits the replays that verify, in order, and names the others.
@@ -100,7 +70,7 @@ fn read_rows(
     let mut evaluations = BTreeMap::<&Path, (u64, u64)>::new();
     let bar = progress(paths.len() as u64, "replays");
     for chunk in paths.chunks(CHUNK) {
-        let rows: Vec<_> = chunk.par_iter().map(|path| Row::read(path, player)).collect();
+        let rows: Vec<_> = chunk.par_iter().map(|path| read_row(path, player)).collect();
         for (path, row) in chunk.iter().zip(rows) {
             match row {
                 Ok(row) => {
@@ -128,26 +98,6 @@ fn read_rows(
         }
     }
     Ok(status)
-}
-
-/// How many episodes have each name.
-#[derive(Default)]
-struct Counts(BTreeMap<String, usize>);
-
-impl Counts {
-    fn add(&mut self, name: String) {
-        let has_room = self.0.len() < MOST_NAMES || self.0.contains_key(&name);
-        *self.0.entry(if has_room { name } else { "others".into() }).or_default() += 1;
-    }
-
-    fn line(&self) -> String {
-        let count = |count| if self.0.len() > 1 { format!(" ({count})") } else { String::new() };
-        self.0
-            .iter()
-            .map(|(name, it)| format!("{name}{}", count(it)))
-            .collect::<Vec<_>>()
-            .join("; ")
-    }
 }
 
 /// A spreadsheet would take a cell that starts with one of these for a formula.
@@ -201,16 +151,8 @@ impl Stats {
                 "against     {}: better on {better} seeds, worse on {worse}",
                 other.display()
             ))?;
-            say(format_args!(
-                "  score     {:+.0}{}",
-                score.mean,
-                summary::interval(score.ci95, 0)
-            ))?;
-            say(format_args!(
-                "  survival  {:+.1} s{}",
-                life.mean,
-                summary::interval(life.ci95, 1)
-            ))?;
+            say(format_args!("  score     {:+.0}{}", score.mean, interval(score.ci95, 0)))?;
+            say(format_args!("  survival  {:+.1} s{}", life.mean, interval(life.ci95, 1)))?;
         }
         Ok(status)
     }

@@ -14,6 +14,7 @@ use super::train::Learning;
 use super::{Failure, Python, Status, interrupt};
 use crate::evaluation::{Evaluation, MAX_EPISODES};
 use crate::replay::find_replays;
+use crate::report::{suite_caveats, suite_table};
 use crate::suite::{self, EPISODES, Run, Score, SuiteError, TASKS};
 
 /// Train on the benchmark suite, play it, and score the replays
@@ -182,41 +183,10 @@ impl Scoring {
 }
 
 fn print(score: &Score) -> Result<(), Failure> {
-    let interval = |[low, high]: [f64; 2]| format!("{low:.3} to {high:.3}");
-    say(format_args!(
-        "{:<11} {:>6}  {:<16} {:>11}  observing",
-        "task", "score", "95% interval", "mean return"
-    ))?;
-    for (task, about) in score.tasks.iter().zip(TASKS) {
-        let decimals = if about.planner < 100.0 { 3 } else { 0 };
-        let seen = Vec::from_iter(task.obs_types.iter().cloned()).join(", ");
-        let cost = task.mean_cost.zip(about.task().options().cost_limit);
-        let cost = cost
-            .map_or(String::new(), |(cost, limit)| format!("; mean cost {cost:.1}, limit {limit}"));
-        let (id, normalised, interval, mean) =
-            (task.id, task.normalised, interval(task.ci95), task.mean);
-        say(format_args!(
-            "{id:<11} {normalised:>6.3}  {interval:<16} {mean:>11.decimals$}  {seen}{cost}"
-        ))?;
+    for row in suite_table(score) {
+        let line =
+            format!("{:<11} {:>6}  {:<16} {:>11}  {}", row[0], row[1], row[2], row[3], row[4]);
+        say(line.trim_end())?;
     }
-    let (runs, episodes) = (score.runs.len(), score.episodes);
-    say(format_args!(
-        "{:<11} {:>6.3}  {:<16} the interquartile mean of {runs} run{}; the plain mean is {:.3}",
-        "suite",
-        score.score,
-        interval(score.ci95),
-        if runs == 1 { "" } else { "s" },
-        score.mean
-    ))?;
-    if score.seeds == "unchecked" {
-        say(
-            "Its seeds are salted. Without --salt, nothing shows that its maker did not choose them.",
-        )?;
-    }
-    if !score.standard {
-        say(format_args!(
-            "This is no standard result: it has {episodes} episodes a task, not {EPISODES}."
-        ))?;
-    }
-    Ok(())
+    suite_caveats(score).into_iter().try_for_each(say)
 }

@@ -106,7 +106,7 @@ impl Tournament {
             report["folder"] = folder.to_string_lossy().into();
             say_json(&report)?;
         } else {
-            tables::print(&report, &folder)?;
+            tables::print(&serde_json::from_value(json!(report)).map_err(Failure::new)?, &folder)?;
         }
         Ok(Status::Good)
     }

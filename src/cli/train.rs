@@ -12,7 +12,8 @@ use super::{Failure, Python, Status};
 /// Train an agent with PPO; Ctrl-C or SIGTERM saves what it has
 #[derive(Args, Serialize)]
 #[command(after_help = "\
-The folder ends up with policy.npz, best.replay, best.gif, curve.png, log.csv and checkpoint.npz.
+The folder ends up with policy.npz, report.html, best.replay, best.gif, curve.png, log.csv and
+checkpoint.npz.
 It needs the Python package with its \"train\" extra.
 
 Examples:

@@ -27,7 +27,7 @@ mod packed_bodies;
 mod reward;
 mod sight;
 pub(crate) mod state;
-mod status;
+pub(crate) mod status;
 mod stepping;
 mod tally;
 

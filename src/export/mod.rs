@@ -1,4 +1,4 @@
-//! Turns a replay into a picture, a film, sound or arrays, streamed in constant memory.
+//! Turns a replay into a page, a picture, a film, sound or arrays. Frames and steps are streamed.
 //!
 //! ```
 //! use asteroids_rl::export::{self, Format, Settings};
@@ -32,6 +32,7 @@ pub use settings::{Format, MAX_ARRAY_BYTES, MAX_SECONDS, Settings};
 
 use crate::files;
 use crate::replay::Replay;
+use crate::web::Page;
 use film::Film;
 
 /// Told often how much is done, and of how much. Returning `false` cancels the export.
@@ -57,6 +58,7 @@ pub fn write(
         Format::Wav => wav::write(&film()?, out, progress),
         Format::Mp4 => mp4::write(&film()?, out, progress),
         Format::Npz => npz::write(replay, settings, out, progress),
+        Format::Html => Ok(out.write_all(Page::of_replay(replay, settings)?.html().as_bytes())?),
     }
 }
 
@@ -73,7 +75,7 @@ pub fn save(
     files::write_atomically(path, |file| write(replay, format, settings, file, progress))
 }
 
-/// A GIF of the whole replay for a notebook, sped up to fit 30 s and [`MAX_PREVIEW_BYTES`].
+/// A GIF of the whole replay, sped up to fit 30 s and [`MAX_PREVIEW_BYTES`].
 pub fn preview(replay: &Replay, progress: Progress) -> Result<Vec<u8>, ExportError> {
     let mut seconds = (replay.ticks() as f64 / 60.0).clamp(1.0, 30.0);
     loop {
@@ -88,6 +90,6 @@ pub fn preview(replay: &Replay, progress: Progress) -> Result<Vec<u8>, ExportErr
     }
 }
 
-fn report(progress: Progress, done: u64, total: u64) -> Result<(), ExportError> {
+pub(crate) fn report(progress: Progress, done: u64, total: u64) -> Result<(), ExportError> {
     if progress(done, total) { Ok(()) } else { Err(ExportError::Cancelled) }
 }

@@ -4,7 +4,6 @@ use std::io::Write;
 
 use png::{ColorType, DeflateCompression, Encoder, Filter};
 
-use super::error::require;
 use super::{ExportError, Film, Progress, Settings};
 use crate::render::View;
 use crate::replay::Replay;
@@ -23,9 +22,7 @@ pub(super) fn write_still(
     settings: &Settings,
     out: &mut dyn Write,
 ) -> Result<(), ExportError> {
-    let last = replay.ticks();
-    let (tick, size) = (settings.tick.unwrap_or(last), settings.size.unwrap_or(1024));
-    require(tick <= last, || format!("tick {tick} is after the replay's last, {last}"))?;
+    let (tick, size) = (settings.shown_tick(replay)?, settings.size.unwrap_or(1024));
     let mut view = View::opening(replay);
     view.play(replay.inputs_in(0..tick));
     let mut picture = vec![0; 3 * size.pow(2) as usize];

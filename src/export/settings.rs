@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::ExportError;
 use super::error::require;
@@ -30,15 +30,18 @@ pub enum Format {
     Mp4,
     /// NumPy arrays of the episode's transitions.
     Npz,
+    /// A page that plays it in a browser, with no network or server.
+    Html,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: [Self; 6] = [Self::Gif, Self::Png, Self::Apng, Self::Wav, Self::Mp4, Self::Npz];
+    pub const ALL: [Self; 7] =
+        [Self::Gif, Self::Png, Self::Apng, Self::Wav, Self::Mp4, Self::Npz, Self::Html];
 
     /// Its file names' ending, without the dot.
     pub fn extension(self) -> &'static str {
-        ["gif", "png", "apng", "wav", "mp4", "npz"][self as usize]
+        ["gif", "png", "apng", "wav", "mp4", "npz", "html"][self as usize]
     }
 
     /// The format that a file's ending names, in either case.
@@ -64,6 +67,7 @@ impl Format {
             Self::Wav => Kind::Wav,
             Self::Mp4 => Kind::Mp4,
             Self::Npz => Kind::Transitions,
+            Self::Html => Kind::Page,
         }
     }
 
@@ -82,7 +86,7 @@ pub struct Settings {
     /// The last tick: the replay's last unless given, or if that comes first.
     #[serde(rename = "to_tick")]
     pub to: Option<u64>,
-    /// The tick of a PNG: the replay's last unless given.
+    /// The tick of a PNG: the replay's last unless given. A page opens paused at it.
     pub tick: Option<u64>,
     /// The side of the pictures in pixels: 1024 for PNG and MP4 and 512 for animations unless given.
     pub size: Option<u32>,
@@ -96,6 +100,10 @@ pub struct Settings {
     pub obs_type: Option<String>,
     /// Whose observations, actions and rewards an `.npz` file has: the first player's unless given.
     pub player: Option<usize>,
+    /// A second replay, which a page shows faintly.
+    pub ghost: Option<PathBuf>,
+    /// The saved policy that played. A page then holds it, and shows its action probabilities.
+    pub policy: Option<PathBuf>,
 }
 
 fn require_in<T: PartialOrd + Display>(
@@ -111,18 +119,20 @@ fn require_in<T: PartialOrd + Display>(
 }
 
 impl Settings {
-    pub(super) fn check(&self, format: Format) -> Result<(), ExportError> {
-        use Format::{Apng, Gif, Mp4, Npz, Png, Wav};
-        let uses: [(_, _, &[_]); 9] = [
+    pub(crate) fn check(&self, format: Format) -> Result<(), ExportError> {
+        use Format::{Apng, Gif, Html, Mp4, Npz, Png, Wav};
+        let uses: [(_, _, &[_]); 11] = [
             ("from", self.from.is_some(), &[Gif, Apng, Wav, Mp4, Npz]),
             ("to", self.to.is_some(), &[Gif, Apng, Wav, Mp4, Npz]),
-            ("tick", self.tick.is_some(), &[Png]),
+            ("tick", self.tick.is_some(), &[Png, Html]),
             ("size", self.size.is_some(), &[Gif, Png, Apng, Mp4, Npz]),
             ("fps", self.fps.is_some(), &[Gif, Apng, Mp4]),
             ("speed", self.speed.is_some(), &[Gif, Apng, Wav, Mp4]),
             ("fit", self.fit.is_some(), &[Gif, Apng, Wav, Mp4]),
             ("obs_type", self.obs_type.is_some(), &[Npz]),
             ("player", self.player.is_some(), &[Npz]),
+            ("ghost", self.ghost.is_some(), &[Html]),
+            ("policy", self.policy.is_some(), &[Html]),
         ];
         for (name, is_given, formats) in uses {
             require(!is_given || formats.contains(&format), || {
@@ -138,6 +148,13 @@ impl Settings {
         require_in("fps", self.fps, 1..=if format == Gif { 50 } else { 60 })?;
         require_in("speed", self.speed, 0.01..=100_000.0)?;
         require_in("fit", self.fit, 0.1..=MAX_SECONDS as f64)
+    }
+
+    /// The tick of a picture.
+    pub(crate) fn shown_tick(&self, replay: &Replay) -> Result<u64, ExportError> {
+        let (tick, last) = (self.tick.unwrap_or(replay.ticks()), replay.ticks());
+        require(tick <= last, || format!("tick {tick} is after the replay's last, {last}"))?;
+        Ok(tick)
     }
 
     /// The first and last tick.

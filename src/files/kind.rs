@@ -4,6 +4,9 @@ use std::io::{self, Read, Seek};
 
 use zip::ZipArchive;
 
+/// How our pages start, so that nobody's own page is replaced by one.
+pub const PAGE_MARK: &str = "<!--asteroids-rl-->";
+
 /// What a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -19,6 +22,7 @@ pub enum Kind {
     Png,
     Wav,
     Mp4,
+    Page,
     Other,
 }
 
@@ -27,14 +31,15 @@ impl Kind {
     pub fn of(mut file: impl Read + Seek) -> io::Result<Self> {
         let mut start = Vec::new();
         file.rewind()?;
-        file.by_ref().take(12).read_to_end(&mut start)?;
+        file.by_ref().take(PAGE_MARK.len() as u64).read_to_end(&mut start)?;
         Ok(match start[..] {
             [0x89, b'A', b'S', b'T', b'R', b'L', ..] => Self::Replay,
             [0x89, b'P', b'N', b'G', ..] => Self::Png,
             [b'G', b'I', b'F', b'8', ..] => Self::Gif,
-            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E'] => Self::Wav,
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..] => Self::Wav,
             [_, _, _, _, b'f', b't', b'y', b'p', ..] => Self::Mp4,
             [b'P', b'K', ..] => ZipArchive::new(file).map_or(Self::Other, Self::of_archive),
+            _ if start == PAGE_MARK.as_bytes() => Self::Page,
             _ => Self::Other,
         })
     }
@@ -61,6 +66,7 @@ impl Kind {
             Self::Png => "a PNG",
             Self::Wav => "a WAV",
             Self::Mp4 => "an MP4",
+            Self::Page => "an asteroids-rl page",
             Self::Other => "another kind of file",
         }
     }

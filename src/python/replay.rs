@@ -221,7 +221,7 @@ impl PyReplay {
         ))
     }
 
-    /// Writes a .gif, .png, .apng, .wav, .mp4 or .npz file, by the ending of `path`.
+    /// Writes a .html, .gif, .png, .apng, .wav, .mp4 or .npz file, by the ending of `path`.
     #[pyo3(signature = (path, **settings))]
     fn export(
         &self,
@@ -235,12 +235,10 @@ impl PyReplay {
 
     /// Plays it in a notebook.
     fn _repr_html_(&self, py: Python<'_>) -> PyResult<String> {
-        let gif = super::export::run(py, "the preview".as_ref(), |progress| {
-            export::preview(&self.inner, progress)
-        })?;
-        convert::from_package(py, "_replays", "html")?
-            .call1((PyBytes::new(py, &gif), self.__repr__()))?
-            .extract()
+        let replay = self.current(py)?;
+        super::export::run(py, "the page".as_ref(), |_| {
+            Ok(crate::web::Page::of_replay(&replay, &Default::default())?.in_notebook())
+        })
     }
 
     fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {

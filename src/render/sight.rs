@@ -81,13 +81,28 @@ impl View {
     /// The edge of each viewer's sight, if there is one.
     pub(super) fn edges_of_sight(&self) -> impl Iterator<Item = Edge> {
         self.sight.into_iter().flat_map(move |sight| {
-            self.eyes(self.viewers).iter().map(move |player| {
-                let (position, heading) = (self.game.players()[player].ship)
-                    .map_or((Position::CENTRE, Angle::UP), |ship| (ship.position(), ship.heading));
-                let color = palette::of_player(self.game.params(), player);
-                Edge { sight, position, heading, color }
-            })
+            self.eyes(self.viewers).iter().map(move |player| self.edge_of(sight, player))
         })
+    }
+
+    fn edge_of(&self, sight: Sight, player: usize) -> Edge {
+        let (position, heading) = (self.game.players()[player].ship)
+            .map_or((Position::CENTRE, Angle::UP), |ship| (ship.position(), ship.heading));
+        Edge { sight, position, heading, color: palette::of_player(self.game.params(), player) }
+    }
+
+    /// Draws the edge of one player's sight, if there is one, in any colour.
+    #[doc(hidden)]
+    pub fn draw_sight_of(
+        &self,
+        player: usize,
+        color: Color,
+        canvas: &mut Canvas,
+        viewport: Viewport,
+    ) {
+        if let Some(sight) = self.sight {
+            self.edge_of(sight, player).draw_with(Pen::new(color, PX), canvas, viewport);
+        }
     }
 }
 
@@ -102,8 +117,11 @@ pub(super) struct Edge {
 
 impl Edge {
     pub fn draw(self, canvas: &mut Canvas, viewport: Viewport) {
-        let Self { sight, position, heading, color } = self;
-        let pen = Pen::new(color.faded(56), PX);
+        self.draw_with(Pen::new(self.color.faded(56), PX), canvas, viewport);
+    }
+
+    fn draw_with(self, pen: Pen, canvas: &mut Canvas, viewport: Viewport) {
+        let Self { sight, position, heading, .. } = self;
         let (radius, half_field) = (viewport.length(sight.radius.into()), viewport.size * PX / 2);
         let half_angle = i32::from(sight.half_angle.0);
         let arc = (0..=STEPS).map(|step| {

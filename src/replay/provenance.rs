@@ -6,6 +6,8 @@ use super::Replay;
 pub(crate) const AGENT_KEY: &str = "agent";
 /// The key under which the metadata names who played in each seat: an agent, or null.
 pub(crate) const AGENTS_KEY: &str = "agents";
+/// The key under which the metadata says which game of a tournament it is.
+pub(crate) const TOURNAMENT_KEY: &str = "tournament";
 /// The key under which the window says "play" or "takeover".
 pub(crate) const SOURCE_KEY: &str = "source";
 /// The key of the tick at which a person took over.
@@ -29,6 +31,12 @@ impl Replay {
     pub fn agent_of(&self, player: usize) -> Option<&str> {
         let listed = || self.metadata.get(AGENTS_KEY)?.get(player)?.as_str();
         listed().or_else(|| self.agent().filter(|_| player == 0))
+    }
+
+    /// The SHA-256 of the file of the agent in a seat, where that is recorded.
+    pub(crate) fn agent_sha256_of(&self, player: usize) -> Option<&str> {
+        let listed = self.metadata.get(TOURNAMENT_KEY).map(|it| &it["agents_sha256"][player]);
+        listed.or_else(|| self.metadata.get("agent_sha256").filter(|_| player == 0))?.as_str()
     }
 
     /// An agent's name; "play" or "takeover" for a game from the window; or "unknown".

@@ -46,6 +46,12 @@ pub(crate) fn id_with_rules(rules: &Rules) -> Option<&'static str> {
     TASKS.iter().position(has_them).map(|index| IDS[index].0)
 }
 
+/// An id's task in a few words: the start of its file's first comment.
+#[doc(hidden)]
+pub fn summary_of(id: &str) -> Option<&'static str> {
+    IDS.iter().find(|(it, _)| *it == id)?.1.strip_prefix("# ")?.split([':', '.']).next()
+}
+
 /// The table of a task file whose options an agent may choose otherwise.
 const DEFAULTS: &str = "defaults";
 

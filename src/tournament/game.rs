@@ -14,10 +14,7 @@ use crate::agents::PlayError;
 use crate::env::{ActionSet, ObsType, Options, Slot};
 use crate::game::Input;
 use crate::replay::Replay;
-use crate::replay::provenance::AGENTS_KEY;
-
-/// The key under which a replay's metadata says which game of a tournament it is.
-const TOURNAMENT_KEY: &str = "tournament";
+use crate::replay::provenance::{AGENTS_KEY, TOURNAMENT_KEY};
 
 /// A player's failure, which ended the game.
 #[derive(Clone, Serialize, Deserialize)]

@@ -19,8 +19,9 @@ use serde::{Deserialize, Serialize};
 pub use entrant::{Entrant, Entry};
 pub use game::Outcome;
 pub use hosts::{Hosts, Timeouts};
-pub use report::{REPORT_FILE, Report};
+pub use report::{Played, REPORT_FILE, Ranked, Report};
 use schedule::Schedule;
+pub use standings::Record;
 
 use crate::env::{EnvError, Options};
 use crate::evaluation::{MAX_EPISODES, Seeds};

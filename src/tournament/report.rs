@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::game::Forfeit;
 use super::standings::Record;
@@ -30,7 +30,7 @@ pub struct Report {
     pub games: Vec<Played>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Ranked {
     pub agent: String,
     pub agent_sha256: Option<String>,
@@ -41,7 +41,7 @@ pub struct Ranked {
     pub forfeits: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Played {
     pub replay: PathBuf,
     /// As text, since JSON's readers round large numbers.
@@ -56,7 +56,7 @@ pub struct Played {
 impl Played {
     /// The forfeit of the agent with this name, if it gave the game up.
     pub fn forfeit_of(&self, agent: &str) -> Option<&Forfeit> {
-        self.forfeits.iter().find(|it| self.agents[it.player] == agent)
+        self.forfeits.iter().find(|it| self.agents.get(it.player).is_some_and(|name| name == agent))
     }
 }
 

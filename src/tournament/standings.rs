@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::ratings::{Meeting, rate};
 use super::schedule::Fixture;
@@ -10,7 +10,7 @@ use super::{Outcome, Tournament};
 use crate::evaluation::summary::mean_and_interval;
 
 /// An agent's results against one other, or against all.
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Record {
     pub wins: u64,
     pub draws: u64,

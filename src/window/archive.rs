@@ -1,20 +1,19 @@
 //! Where games are recorded. The high scores are nothing but the best of these replays.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Error;
-use super::play::Occupant;
-use crate::env::Slot;
 use crate::files::create_new;
-use crate::replay::provenance::{AGENTS_KEY, SOURCE_KEY, TAKEOVER_KEY};
-use crate::replay::{Metadata, find_replays};
-use crate::{Game, Input, Recorder, Replay, Rules, Session};
+use crate::replay::find_replays;
+use crate::replay::provenance::SOURCE_KEY;
+use crate::scenes::store::{HighScore, Store};
+use crate::{Replay, Rules};
 
 /// The rows of the high-score table.
-pub const HIGH_SCORES: usize = 10;
+const HIGH_SCORES: usize = 10;
 
 /// Where games played in the window go.
 pub struct Archive {
@@ -23,16 +22,6 @@ pub struct Archive {
     announce: Box<dyn Fn(&Path)>,
     /// This run's recordings outside the folder.
     elsewhere: Vec<PathBuf>,
-}
-
-/// A row of the high-score table.
-#[derive(Clone, Debug)]
-pub(super) struct Entry {
-    pub path: PathBuf,
-    pub score: u64,
-    pub wave: u32,
-    pub ticks: u64,
-    pub started: String,
 }
 
 impl Archive {
@@ -50,11 +39,11 @@ impl Archive {
 
     /// Finds out before a game, rather than after it, that it cannot be recorded.
     pub(super) fn check_writable(&self) -> Result<(), Error> {
-        let (path, _) = self.create("check")?;
+        let (path, _) = self.create_file("check")?;
         fs::remove_file(&path).map_err(|error| Error::at(path, error))
     }
 
-    fn create(&self, stem: &str) -> Result<(PathBuf, File), Error> {
+    fn create_file(&self, stem: &str) -> Result<(PathBuf, File), Error> {
         let Some(path) = &self.file else {
             let folder = self.folder.as_ref().ok_or(Error::NoHome)?;
             return create_new(folder, stem, "replay").map_err(|error| Error::at(folder, error));
@@ -69,37 +58,26 @@ impl Archive {
         };
         created.map_err(|error| Error::at(path, error))
     }
+}
 
-    /// Starts a recording of `session`, which has been taken over unless it is `fresh`.
-    pub(super) fn record(
-        &mut self,
-        session: &Session,
-        fresh: bool,
-        episode: Option<&Slot>,
-        occupants: &[Occupant],
-    ) -> Result<Recording, Error> {
-        let started = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        let (path, file) = self.create(&started.replace(':', ""))?;
-        let mut metadata = Metadata::new();
-        metadata.insert(SOURCE_KEY.into(), if fresh { "play" } else { "takeover" }.into());
-        metadata.insert("started".into(), started.into());
-        if !fresh {
-            metadata.insert(TAKEOVER_KEY.into(), session.game().tick().into());
-        }
-        metadata.extend(episode.into_iter().flat_map(Slot::metadata));
-        if occupants.len() > 1 {
-            metadata.insert(AGENTS_KEY.into(), occupants.iter().map(Occupant::name).collect());
-        }
-        // A gamepad may be picked up at any time.
-        let recorder = Recorder::analogue(file, session, metadata.clone())
-            .map_err(|error| Error::at(&path, error))?;
-        (self.announce)(&path);
-        self.elsewhere.extend(self.file.is_some().then(|| path.clone()));
-        Ok(Recording { path, recorder, metadata })
+impl Store for Archive {
+    fn now(&self) -> String {
+        humantime::format_rfc3339_seconds(SystemTime::now()).to_string()
     }
 
-    /// The best games that were played from their start under `rules`, and that verify.
-    pub(super) fn high_scores(&self, rules: &Rules) -> Vec<Entry> {
+    fn create(&mut self, started: &str) -> Result<(PathBuf, Box<dyn Write>), Error> {
+        let (path, file) = self.create_file(&started.replace(':', ""))?;
+        (self.announce)(&path);
+        self.elsewhere.extend(self.file.is_some().then(|| path.clone()));
+        Ok((path, Box::new(file)))
+    }
+
+    fn save(&mut self, path: &Path, replay: &Replay) -> Result<(), Error> {
+        replay.save(path).map_err(|error| Error::at(path, error))
+    }
+
+    /// Only games that verify count.
+    fn high_scores(&self, rules: &Rules) -> Option<Vec<HighScore>> {
         let folder = self.folder.iter().flat_map(|folder| find_replays(folder)).flatten();
         let mut paths: Vec<_> =
             folder.chain(self.elsewhere.iter().cloned()).flat_map(fs::canonicalize).collect();
@@ -116,7 +94,7 @@ impl Archive {
         claims.sort();
         let verified = claims.into_iter().filter_map(|(_, started, path)| {
             let game = Replay::load(&path).ok()?.verify().ok()?;
-            Some(Entry {
+            Some(HighScore {
                 path,
                 score: game.score(),
                 wave: game.wave(),
@@ -124,36 +102,6 @@ impl Archive {
                 started,
             })
         });
-        verified.take(HIGH_SCORES).collect()
-    }
-}
-
-/// A file that a game is being written to.
-pub(super) struct Recording {
-    pub path: PathBuf,
-    recorder: Recorder<File>,
-    metadata: Metadata,
-}
-
-impl Recording {
-    pub fn add(&mut self, inputs: &[Input], game: &Game) -> Result<(), Error> {
-        self.recorder.record(inputs, game).map_err(|error| Error::at(&self.path, error))
-    }
-
-    /// Replaces the file by `episode`'s own, which knows its sticky actions and its time limit.
-    pub fn finish_as(self, episode: &Slot) -> Result<(), Error> {
-        drop(self.recorder);
-        let saved = crate::env::recording::recorded(episode).and_then(|mut replay| {
-            replay.metadata.extend(self.metadata);
-            replay.save(&self.path)
-        });
-        saved.map_err(|error| Error::at(self.path, error))
-    }
-
-    /// Completes the file, and writes it again in the earliest version that can hold it.
-    pub fn finish(self, game: &Game) -> Result<(), Error> {
-        let finished = self.recorder.finish(game).map(drop);
-        let saved = finished.and_then(|()| Replay::load(&self.path)?.save(&self.path));
-        saved.map_err(|error| Error::at(self.path, error))
+        Some(verified.take(HIGH_SCORES).collect())
     }
 }

@@ -4,12 +4,12 @@ use std::thread::{self, ThreadId};
 use std::time::Instant;
 
 use super::Error;
-use super::clock::Clock;
-use super::keys::{Action, Key};
-use super::page::BACKDROP;
 use super::platform::Screen;
 use crate::game::units::TICKS_PER_SECOND;
 use crate::render::{Canvas, Rect, View, Viewport};
+use crate::scenes::clock::Clock;
+use crate::scenes::keys::{Action, Key};
+use crate::scenes::layout::BACKDROP;
 
 /// A window that shows games at their real speed. Dropping it closes it.
 ///
@@ -17,7 +17,7 @@ use crate::render::{Canvas, Rect, View, Viewport};
 pub struct Viewer {
     screen: Option<Screen>,
     thread: ThreadId,
-    clock: Clock,
+    clock: Clock<Instant>,
     shown_ticks: Vec<u64>,
 }
 

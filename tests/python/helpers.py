@@ -85,7 +85,7 @@ NOT_RUN = (
     # Fuzzing takes minutes.
     *("cargo install --locked cargo-fuzz", "mkdir -p fuzz/", "cargo fuzz "),
 )
-OPENS_A_WINDOW = re.compile(r"asteroids (play|watch)\b")
+OPENS_A_WINDOW = re.compile(r"asteroids (play|watch)\b(?!.* --page )")
 NEEDS_LEARNERS = re.compile(
     r"--ray |\b(ray|minari|stable_baselines3|torch|torchrl)\b|examples/(sb3|rllib|torch)"
 )

@@ -1,7 +1,5 @@
 """Game, Rules and Replay."""
 
-import base64
-import re
 import signal
 import time
 
@@ -60,12 +58,6 @@ def test_bad_replay_raises_the_usual_exception(tmp_path):
     assert (part.complete, part.end_reason) == (False, None)
     with pytest.raises(ReplayError, match="incomplete"):
         part.verify()
-
-
-def test_replay_plays_inline_in_a_notebook():
-    page = Agent("random").record(1, max_ticks=60)._repr_html_()
-    assert base64.b64decode(re.search(r'base64,([^"]+)', page)[1]).startswith(b"GIF89a")
-    assert "<Replay" not in page
 
 
 def test_rules_come_from_names_files_and_keywords_alike(tmp_path):

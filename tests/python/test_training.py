@@ -15,7 +15,15 @@ from helpers import ID, ROOT, asteroids, python
 
 from asteroids_rl import FIRST_EVALUATION_SEED, Agent, Policy, Replay, Rules
 
-RESULTS = {"policy.npz", "checkpoint.npz", "log.csv", "curve.png", "best.replay", "best.gif"}
+RESULTS = {
+    "policy.npz",
+    "checkpoint.npz",
+    "log.csv",
+    "curve.png",
+    "best.replay",
+    "best.gif",
+    "report.html",
+}
 RESULTS |= {"settings.json"}
 
 

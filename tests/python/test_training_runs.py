@@ -30,7 +30,15 @@ from asteroids_rl.train import (
 )
 from asteroids_rl.train.log import COLUMNS, Log
 
-RESULTS = {"policy.npz", "checkpoint.npz", "log.csv", "curve.png", "best.replay", "best.gif"}
+RESULTS = {
+    "policy.npz",
+    "checkpoint.npz",
+    "log.csv",
+    "curve.png",
+    "best.replay",
+    "best.gif",
+    "report.html",
+}
 RESULTS |= {"settings.json"}
 UPDATE = 16_384
 # Of `asteroids train --steps 40000000`, by version 0.1.0 with optax 0.2.9.
@@ -107,7 +115,7 @@ def test_worse_policy_replaces_neither_the_best_nor_its_replay(tmp_path, script,
     script.append(wrecked)
     after = contents(train(steps=1, resume=tmp_path))
     changed = {name for name in before if before[name] != after[name]}
-    assert changed == {"checkpoint.npz", "log.csv", "curve.png"}
+    assert changed == {"checkpoint.npz", "log.csv", "curve.png", "report.html"}
     output = capsys.readouterr().out
     assert "Kept" in output and output.splitlines()[-5:] == first_report
 

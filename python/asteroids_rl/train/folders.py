@@ -16,6 +16,7 @@ POLICY = "policy.npz"
 BEST_REPLAY = "best.replay"
 BEST_GIF = "best.gif"
 CURVE = "curve.png"
+REPORT = "report.html"
 
 
 def named(option: str, path: str | os.PathLike[str]) -> Path:
@@ -40,7 +41,7 @@ def require_unused(folder: Path) -> None:
         raise FileExistsError(
             f"{printable(folder)} already holds a run: name another folder, or use --resume"
         )
-    ours = (POLICY, BEST_REPLAY, BEST_GIF, CURVE, log.NAME, checkpoint.SETTINGS)
+    ours = (POLICY, BEST_REPLAY, BEST_GIF, CURVE, REPORT, log.NAME, checkpoint.SETTINGS)
     for pattern in (*ours, "events.out.tfevents.*"):
         for path in folder.glob(pattern):
             raise FileExistsError(

@@ -1,11 +1,11 @@
-"""The end of a run: its policy's evaluation, best game and learning curve."""
+"""The end of a run: its policy's evaluation, best game, learning curve and page."""
 
 from pathlib import Path
 
-from .. import Evaluation
+from .. import Evaluation, _native
 from . import curves
 from .checkpoint import Run
-from .folders import BEST_GIF, BEST_REPLAY, CURVE, POLICY
+from .folders import BEST_GIF, BEST_REPLAY, CURVE, POLICY, REPORT
 from .selection import Merit, play
 from .terminal import argument
 
@@ -22,12 +22,15 @@ def write(folder: Path, run: Run) -> tuple[list[str], float]:
     del best.metadata["evaluation"]
     best.save(folder / BEST_REPLAY)
     curves.plot(folder / CURVE, [folder], run.env, random.mean)
+    title = f"{Path(run.env).name} after {run.steps:,} steps"
+    curve = (folder / CURVE).read_bytes()
+    _native.report_page(title, trained.replays, folder / REPORT, None, curve)
     best.export(folder / BEST_GIF, to_tick=GIF_TICKS)
     lines = [
         f"{run.steps:,} steps in {run.seconds:.0f} s. On {FINAL_GAMES} seeds new to it:",
         f"  policy  {_summary(trained)}, best {best.score:,}",
         f"  random  {_summary(random)}",
-        f"{folder} holds policy.npz, best.replay, best.gif, curve.png and log.csv. Next:",
+        f"{folder} holds policy.npz, report.html, best.replay, best.gif and log.csv. Next:",
         f"  asteroids watch {argument(folder / BEST_REPLAY)}",
         f"  asteroids eval --agent {argument(folder / POLICY)}",
     ]

@@ -17,6 +17,7 @@ use super::Agent;
 use crate::env::{Observer, Options};
 use crate::episode::Sight;
 use crate::game::{Game, Input, Rules};
+use crate::replay::Replay;
 use crate::seeds::{Purpose, Stream};
 use network::Network;
 pub use network::Scratch;
@@ -24,10 +25,21 @@ pub use network::Scratch;
 /// The largest policy file, and the most that its arrays may unpack to.
 pub const MAX_POLICY_BYTES: u64 = 128 << 20;
 
-/// The policies that ship with the crate, by name.
-pub(super) static BUILT_IN: [(&str, &[u8]); 2] = [
-    ("pretrained", include_bytes!("../pretrained.npz")),
-    ("duellist", include_bytes!("../duellist.npz")),
+/// A built-in policy's file. The browser's player has none, and a page holds those that it needs.
+macro_rules! built_in {
+    ($path:literal) => {
+        if cfg!(all(feature = "browser", target_family = "wasm")) {
+            &[]
+        } else {
+            include_bytes!($path)
+        }
+    };
+}
+
+/// The policies that ship with the crate: each one's name, the start of its digest, and its file.
+pub(crate) static BUILT_IN: [(&str, &str, &[u8]); 2] = [
+    ("pretrained", "8efb34340019b98d", built_in!("../pretrained.npz")),
+    ("duellist", "c53f4eb42715cbad", built_in!("../duellist.npz")),
 ];
 
 /// Why a policy could not be read.
@@ -81,8 +93,21 @@ impl Policy {
 
     /// A built-in policy's name, or "policy-" and the start of its digest.
     pub fn name(&self) -> String {
-        let built_in = BUILT_IN.iter().find(|(_, bytes)| *bytes == self.bytes);
-        built_in.map_or_else(|| format!("policy-{:.12}", self.sha256), |(name, _)| (*name).into())
+        let built_in = BUILT_IN.iter().find(|(_, digest, _)| self.sha256.starts_with(digest));
+        built_in.map_or_else(|| format!("policy-{:.12}", self.sha256), |(name, ..)| (*name).into())
+    }
+
+    /// Whether it played a seat of `replay`, or some seat has no agent's name.
+    #[doc(hidden)]
+    pub fn may_have_played(&self, replay: &Replay) -> bool {
+        (0..replay.players()).any(|seat| {
+            replay.agent_of(seat).is_none_or(|name| self.is(name, replay.agent_sha256_of(seat)))
+        })
+    }
+
+    /// Whether it is the agent that a replay records by this name and digest.
+    pub(crate) fn is(&self, name: &str, sha256: Option<&str>) -> bool {
+        sha256.map_or_else(|| name == self.name(), |it| it == self.sha256)
     }
 
     /// The options that it was made for. It needs only their [`interface`](Options::interface).
@@ -130,7 +155,7 @@ impl Policy {
 
 /// A policy playing one game.
 #[derive(Clone, Debug)]
-pub(super) struct PolicyAgent {
+pub(crate) struct PolicyAgent {
     policy: Arc<Policy>,
     /// The episode's sight and rules, which may differ from the policy's own.
     sight: Option<Sight>,
@@ -155,20 +180,15 @@ impl PolicyAgent {
             held: None,
         }
     }
-}
 
-impl Agent for PolicyAgent {
-    fn act(&mut self, game: &Game) -> Input {
+    /// Observes the next step's game, and gives the network's outputs to `choose`.
+    pub fn run<T>(&mut self, game: &Game, choose: impl FnOnce(&mut [f32]) -> T) -> T {
         thread_local! {
             /// For pictures these are large, and one agent may follow thousands of games.
             static BUFFERS: RefCell<(Vec<u8>, Scratch)> = RefCell::default();
         }
         let options = &self.policy.options;
-        let step = game.tick() / u64::from(options.frameskip);
-        if let Some((_, input)) = self.held.filter(|&(held, _)| held == step) {
-            return input;
-        }
-        let input = BUFFERS.with_borrow_mut(|(observation, scratch)| {
+        BUFFERS.with_borrow_mut(|(observation, scratch)| {
             observation.resize(options.observation_bytes(), 0);
             Sight::through(self.sight, game, |game| {
                 let start = || Observer::new(options, &self.rules, game);
@@ -176,8 +196,20 @@ impl Agent for PolicyAgent {
                 observer.frames().into_iter().for_each(|frames| frames.push(game));
                 observer.write_without_effects(game, observation);
             });
-            self.policy.act(observation, &mut self.memory, &mut self.random.after(step), scratch)
-        });
+            choose(self.policy.logits(observation, &mut self.memory, scratch))
+        })
+    }
+}
+
+impl Agent for PolicyAgent {
+    fn act(&mut self, game: &Game) -> Input {
+        let step = game.tick() / u64::from(self.policy.options.frameskip);
+        if let Some((_, input)) = self.held.filter(|&(held, _)| held == step) {
+            return input;
+        }
+        let set = self.policy.options.action_set;
+        let mut random = (!self.policy.is_greedy).then(|| self.random.after(step));
+        let input = self.run(game, |outputs| sampling::action(set, outputs, random.as_mut()));
         self.held = Some((step, input));
         input
     }

@@ -2,7 +2,7 @@
 
 use crate::Input;
 use crate::env::actions;
-use crate::window::keys::{Action, Key};
+use crate::scenes::keys::{Action, Key};
 use devices::Devices;
 
 /// A stick at rest strays this far, of its full travel.

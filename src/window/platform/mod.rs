@@ -18,8 +18,8 @@ pub use gamepad::Gamepads;
 pub use speakers::Speakers;
 
 use super::Error;
-use super::keys::{Action, Key};
 use crate::render::Canvas;
+use crate::scenes::keys::{Action, Key};
 use desktop::Desktop;
 use painter::Painter;
 

@@ -7,20 +7,21 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::app::App;
-use super::keys::Action::{self, Close, Grab, LetGo, LoseFocus, Point, Press, Release};
-use super::keys::Key::{self, Down, End, Enter, Escape, Left, Letter, Right, Space, Up};
-use super::play::Title;
-use super::scene::Scene;
 use super::{Archive, Games, Seating, Watch};
 use crate::agents::AgentKind;
 use crate::render::{Canvas, Color, Format, palette};
 use crate::replay::EndReason;
+use crate::scenes::app::App;
+use crate::scenes::keys::Action::{self, Close, Grab, LetGo, LoseFocus, Point, Press, Release};
+use crate::scenes::keys::Key::{self, Down, End, Enter, Escape, Left, Letter, Right, Space, Up};
+use crate::scenes::play::Title;
+use crate::scenes::scene::Scene;
+use crate::scenes::store::Store;
 use crate::tasks::Task;
 use crate::{Input, Replay, Rules};
 
 /// A window in which a field pixel is a pixel, with room for the timeline.
-const WINDOW: [u32; 2] = [1024, super::watch::HEIGHT as u32];
+const WINDOW: [u32; 2] = [1024, crate::scenes::watch::HEIGHT as u32];
 const TIMELINE_Y: i32 = 1065;
 
 struct User {
@@ -57,7 +58,11 @@ impl User {
         let (folder, recorded) = (TempDir::new().unwrap(), Rc::new(RefCell::new(Vec::new())));
         let (file, paths) = (file.map(|name| folder.path().join(name)), recorded.clone());
         let archive = Archive::new(file, move |path| paths.borrow_mut().push(path.into()));
-        Self { app: App::new(Box::new(scene), archive.in_folder(folder.path())), folder, recorded }
+        Self {
+            app: App::new(Box::new(scene), Box::new(archive.in_folder(folder.path()))),
+            folder,
+            recorded,
+        }
     }
 
     fn playing(rules: Rules) -> Self {
@@ -112,7 +117,7 @@ impl User {
             .iter()
             .map(|path| Replay::load(path).unwrap())
             .collect::<Vec<_>>();
-        replays.iter().for_each(|replay| drop(replay.verify().unwrap()));
+        replays.iter().for_each(|replay| assert!(replay.verify().is_ok()));
         replays
     }
 
@@ -123,7 +128,7 @@ impl User {
 
     fn high_scores(&self, rules: &Rules) -> Vec<u64> {
         let archive = Archive::new(None, |_| {}).in_folder(self.folder.path());
-        archive.high_scores(rules).iter().map(|entry| entry.score).collect()
+        archive.high_scores(rules).unwrap().iter().map(|entry| entry.score).collect()
     }
 }
 

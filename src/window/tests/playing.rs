@@ -13,7 +13,7 @@ fn program_opens_in_attract_mode_until_a_key_starts_a_game() {
 
 #[test]
 fn attract_mode_has_rocks_and_a_saucer_and_no_ship() {
-    let mut view = crate::window::play::attraction(1);
+    let mut view = crate::scenes::play::attraction(1);
     assert!(view.game().is_over() && view.game().rocks().len() > 0);
     let saucer_ticks = (0..900).filter(|_| {
         view.step(Input::empty());
@@ -137,8 +137,8 @@ fn every_scene_covers_a_window_of_any_shape() {
 #[test]
 fn takeover_that_reaches_the_longest_replay_ends_there_with_a_whole_file() {
     use crate::replay::MAX_TICKS;
-    use crate::window::play::{Flight, Occupant, Opening, Start};
-    use crate::window::scene::{Next, Shared};
+    use crate::scenes::play::{Flight, Occupant, Opening, Start};
+    use crate::scenes::scene::{Next, Shared};
 
     /// Takes over at the first key, without the minutes that `Watch` would take to get there.
     struct Opener(Start);
@@ -200,4 +200,52 @@ fn game_in_an_env_keeps_its_sticky_actions_and_ends_at_its_time_limit() {
     assert!(
         steps.map(|step| step.action).eq([Input::LEFT, Input::RIGHT].into_iter().cycle().take(20))
     );
+}
+
+#[test]
+fn task_can_be_chosen_on_the_title_screen() {
+    let mut user = User::new(Title::new(games(Rules::classic())), None);
+    user.tap(&[Letter('t'), Down, Down, Down, Enter, Space]).wait(4).act(&[Close]);
+    assert_eq!(*user.replays()[0].rules(), Task::load("Dodge-v0").unwrap().rules);
+}
+
+/// The pixels of a square window that are in `place`.
+fn part(user: &mut User, [left, top, right, bottom]: [usize; 4]) -> Vec<[u8; 3]> {
+    user.look_at([1024; 2])
+        .chunks(1024)
+        .take(bottom)
+        .skip(top)
+        .flat_map(|it| it[left..right].to_vec())
+        .collect()
+}
+
+fn is_empty_space(pixels: &[[u8; 3]]) -> bool {
+    pixels.iter().all(|it| *it == [palette::SPACE.red, palette::SPACE.green, palette::SPACE.blue])
+}
+
+#[test]
+fn pause_card_keeps_clear_of_the_ship_wherever_it_is() {
+    for y in (40..1024).step_by(90) {
+        let scenario = format!("saucer = false\n[ship]\nx = 512\ny = {y}\n[[rocks]]\nx = 0\ny = 0");
+        let mut user = User::playing(Rules::from_toml(&scenario).unwrap());
+        let beside_ship = [540, y - 20, 560, y + 20];
+        assert!(is_empty_space(&part(user.wait(2).tap(&[Letter('p')]), beside_ship)), "at {y}");
+    }
+}
+
+#[test]
+fn waits_for_hyperspace_and_for_the_next_ship_are_shown_while_they_last() {
+    let rules = |luck| {
+        let toml = format!("saucer = false\nhyperspace_luck = {luck}\n[[rocks]]\nx = 900\ny = 100");
+        Rules::from_toml(&toml).unwrap()
+    };
+    let (gauge, ring) = ([28, 988, 180, 998], [590, 480, 620, 540]);
+    let mut user = User::playing(rules(63));
+    assert!(is_empty_space(&part(user.wait(1), gauge)));
+    assert!(!is_empty_space(&part(user.tap(&[Down]).wait(2), gauge)));
+    assert!(is_empty_space(&part(user.wait(600), gauge)));
+
+    let mut user = User::playing(rules(0));
+    assert!(!is_empty_space(&part(user.tap(&[Down]).wait(150), ring)));
+    assert!(is_empty_space(&part(user.wait(150), ring)));
 }

@@ -130,3 +130,35 @@ fn empty_replay_can_be_watched() {
     user.tap(&[Space, Right, End, Letter('n')]).wait(2).look();
     assert_eq!(user.act(&[Point([600, TIMELINE_Y]), Grab]).watched().ticks(), 0);
 }
+
+#[test]
+fn folder_lists_its_replays_and_a_damaged_one_closes_nothing() {
+    let folder = TempDir::new().unwrap();
+    for seed in 0..20 {
+        spin(one_ship(), seed, 50).save(folder.path().join(format!("{seed:02}.replay"))).unwrap();
+    }
+    std::fs::write(folder.path().join("01.replay"), "junk").unwrap();
+    let paths = crate::replay::find_replays(folder.path()).unwrap();
+    let mut user = User::new(Title::new(games(one_ship())), None);
+    let list = crate::scenes::watch::list(folder.path(), paths, |_, watch| watch);
+    user.app.go(crate::scenes::scene::Next::Restart(list)).unwrap();
+    assert!(!user.sees(palette::FLAME) && user.tap(&[Down, Enter]).sees(palette::FLAME));
+    assert_eq!(user.tap(&[Key::PageDown, Enter]).watched().seed(), 17);
+    user.tap(&[Escape]).look_at([1024; 2]);
+    assert_eq!(user.act(&[Point([500, 270]), Grab]).watched().seed(), 16);
+}
+
+#[test]
+fn overlay_shows_for_every_type_of_observation() {
+    for obs_type in crate::env::ObsType::ALL {
+        let changes = [("obs_type".into(), serde_json::json!(obs_type))].into_iter().collect();
+        let task = Task::load("Teams-v0").unwrap().changed(&changes).unwrap();
+        let agent = crate::agents::AnyAgent::from(AgentKind::Spin);
+        let task = agent.task(Some(task), &Default::default()).unwrap();
+        let mut user = User::watching(&agent.record(&task, 1, |game| game.tick() < 90).unwrap());
+        let plain = user.wait(60).look();
+        let first = user.tap(&[Letter('o')]).look();
+        assert!(first != plain && user.tap(&[Key::Tab]).look()[..1 << 19] != first[..1 << 19]);
+        assert!(user.tap(&[Key::Tab, Key::Tab, Key::Tab, Letter('o')]).look() == plain);
+    }
+}

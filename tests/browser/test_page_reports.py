@@ -1,0 +1,145 @@
+import json
+import re
+
+import pytest
+from helpers import asteroids
+from pages import HOSTILE, expect, expect_tick, export, tick_of
+
+from asteroids_rl import Agent, evaluate
+
+
+def column(page, name):
+    index = page.locator("#games th").all_text_contents().index(name)
+    return page.locator(f"#games td:nth-child({index + 1})").all_text_contents()
+
+
+@pytest.fixture
+def result(tmp_path):
+    return evaluate("random", "Classic-v0", episodes=25, output=tmp_path / "games")
+
+
+def test_report_sums_up_sorts_pages_and_opens_games(visit, result, tmp_path):
+    page = visit(export(tmp_path / "games"), viewport={"width": 360, "height": 740})
+    low, high = result.ci95
+    expect(page.locator("dl").first).to_contain_text(
+        f"{result.mean:.0f} (95% interval {low:.0f} to {high:.0f})"
+    )
+    assert sum(map(int, page.locator(".histogram span").all_text_contents())) == 25
+    page.locator("#library").wait_for()
+    page.locator("#games").get_by_role("button", name="Score").press("Enter")
+    scores = column(page, "Score")
+    page.locator("#later-rows").click()
+    assert list(map(int, scores + column(page, "Score"))) == sorted(result.scores, reverse=True)
+    page.locator("#games tbody button").last.click()
+    expect(page.locator("#verdict")).to_contain_text(f"gives {min(result.scores)} points")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_cause_steps_through_its_deaths_each_from_two_seconds_before(visit, result, tmp_path):
+    deaths = [
+        (index, event["tick"])
+        for index, replay in enumerate(result.replays)
+        for event in replay.events()
+        if event["type"] == "ship_lost" and event["by"] == "rock"
+    ]
+    assert len(deaths) == result.deaths["rock"] > 2
+    # With time held still, each stays where it starts.
+    page = visit(export(tmp_path / "games"), script="requestAnimationFrame = () => {}")
+    page.locator("#library").wait_for()
+    page.locator("[data-cause=rock]").dispatch_event("click")
+    for number, button in [
+        (0, "#later-death"),
+        (1, "#earlier-death"),
+        (0, "#earlier-death"),
+        (-1, None),
+    ]:
+        index, tick = deaths[number]
+        expect(page.locator("#death")).to_contain_text(f"of {len(deaths)}, at tick {tick}")
+        expect(page.locator("#verdict")).to_contain_text(f"episode-{index:06}.replay")
+        expect_tick(page, max(tick - 120, 0))
+        if button:
+            page.locator(button).press("Enter")
+
+    page = visit(tmp_path / "games.html")
+    page.locator("#library").wait_for()
+    page.locator("[data-cause=rock]").click()
+    expect(page.locator("#play")).to_have_text("Play")
+    assert 0 < tick_of(page) - deaths[0][1] < 60
+
+
+def test_link_names_a_game_and_bad_files_are_listed_as_text(visit, result, tmp_path):
+    folder = tmp_path / "games"
+    (folder / "episode-000001.replay").write_bytes(result.replays[1].to_bytes()[:-30])
+    (folder / '<b onclick="x">&amp;.replay').write_bytes(b"junk")
+    result.replays[2].metadata["agent"] = HOSTILE
+    result.replays[2].save(folder / "episode-000002.replay")
+    page = visit(export(folder, status=2), "#game=episode-000003.replay&tick=50")
+    expect(page.locator("#verdict")).to_contain_text("Verified in this browser: episode-000003")
+    expect_tick(page, 50)
+    expect(page.locator("#faults li")).to_contain_text(
+        ['<b onclick="x">&amp;.replay: not an', "000001.replay: incomplete"]
+    )
+    expect(page.locator("dl").first).to_contain_text("only 24 of its evaluation's 25")
+    assert (
+        column(page, "Played by")[2] == HOSTILE and column(page, "Ending")[1] == "does not verify"
+    )
+    assert page.locator("img, b").count() == 0
+
+
+def test_full_page_keeps_games_of_each_folder_and_names_the_rest(visit, tmp_path):
+    replay = Agent("spin").record(1, max_ticks=10)
+    replay.metadata["padding"] = "x" * 64_000
+    for name in "ab":
+        (tmp_path / "games" / name).mkdir(parents=True)
+        for index in range(260):
+            (tmp_path / "games" / name / f"{index:03}.replay").write_bytes(replay.to_bytes())
+    kept = 32_000_000 // len(replay.to_bytes())
+    page = visit(export(tmp_path / "games"))
+    expect(page.locator("#rows-shown")).to_have_text(f"1 to 20 of {kept}")
+    expect(page.locator("dd").first).to_have_text("520")
+    ranges = [
+        f"a/{(kept + 1) // 2}.replay to a/259.replay",
+        f"b/{kept // 2}.replay to b/259.replay",
+    ]
+    expect(page.locator("#left-out li")).to_have_text(ranges)
+
+
+def test_suite_result_shows_its_scores_or_why_it_has_none(visit, tmp_path):
+    asteroids("suite", "eval", "--agent", "spin", "--episodes", 2, "-o", tmp_path / "result")
+    score = json.loads(asteroids("suite", "score", tmp_path / "result", "--json").stdout)
+    page = visit(export(tmp_path / "result"))
+    expect(page.locator("#suite tbody tr").last).to_contain_text(f"suite{score['score']:.3f}")
+    page.locator("#library").wait_for()
+    page.get_by_label("Folder").select_option("Fog-v0")
+    assert column(page, "Game") == ["Fog-v0/episode-000000", "Fog-v0/episode-000001"]
+    (tmp_path / "result/Ice-v0/episode-000001.replay").unlink()
+    page = visit(export(tmp_path / "result"))
+    expect(page.locator("#suite")).to_contain_text("episode 1 is missing")
+    assert str(tmp_path) not in (tmp_path / "result.html").read_text(encoding="utf-8")
+
+
+def test_tournament_shows_its_ranking(visit, tmp_path):
+    words = ["tournament", "spin", "autopilot", "--games", 4, "--json", "-o", tmp_path / "cup"]
+    ranking = json.loads(asteroids(*words).stdout)["ranking"]
+    page = visit(export(tmp_path / "cup"))
+    names = page.get_by_role("group", name="Ranking").locator("td:nth-child(2)")
+    expect(names).to_have_text([it["agent"] for it in ranking])
+    expect(page.locator("#seat option")).to_have_text(["0: spin", "1: autopilot"])
+
+
+def test_notebook_shows_several_players_and_without_frames_their_pictures(visit, result, tmp_path):
+    cells = result._repr_html_() + result.replays[3]._repr_html_()
+    (tmp_path / "live.html").write_text(f"<meta charset=utf-8>{cells}", encoding="utf-8")
+    page = visit(tmp_path / "live.html")
+    report, replay = page.frame_locator("iframe >> nth=0"), page.frame_locator("iframe >> nth=1")
+    expect(report.locator("#rows-shown")).to_have_text("1 to 20 of 25")
+    expect(replay.locator("#verdict")).to_contain_text(f"gives {result.scores[3]} points")
+    replay.get_by_label("One tick forward").click()
+    expect(replay.locator("#play")).to_have_text("Play")
+    expect(report.locator("#play")).to_have_text(re.compile("Pause|Again"))
+
+    (tmp_path / "static.html").write_text(
+        re.sub(r"(?s)<iframe.*?</iframe>", "", cells), encoding="utf-8"
+    )
+    pictures = visit(tmp_path / "static.html").locator("img")
+    assert pictures.evaluate_all("all => all.map(it => it.naturalWidth)") == [384, 384]

@@ -1,0 +1,161 @@
+import re
+
+import pytest
+from helpers import ROOT, asteroids
+from pages import HOSTILE, download, drop, expect, expect_tick, export, pixels_of, settle, tick_of
+
+from asteroids_rl import Agent, Policy, Replay, Rules, evaluate
+
+OVERLAY, HIT_CIRCLE, GHOST = [232, 240, 96], [100, 190, 115], [178, 142, 255]
+COUNT_LOUD_BUFFERS = """
+    const start = AudioBufferSourceNode.prototype.start;
+    AudioBufferSourceNode.prototype.start = function (...when) {
+        if (this.buffer.getChannelData(0).some(it => it)) document.body.dataset.heard = "yes";
+        start.apply(this, when);
+    };"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    Agent("spin").record(3, rules=Rules(ships=9), max_ticks=6000).save(tmp_path / "run.replay")
+    return tmp_path / "run.replay"
+
+
+def test_every_golden_and_released_replay_gives_the_native_hash(visit, run):
+    page = visit(export(run))
+    paths = [*ROOT.glob("replays/**/*.replay"), *ROOT.glob("tests/released/**/*.replay")]
+    assert len(paths) > 8
+    for number, path in enumerate(paths):
+        drop(page, {f"{number}.replay": path.read_bytes()})
+        replay = Replay.load(path)
+        hash = replay.game_at(replay.ticks).hash()
+        expect(page.locator("#verdict")).to_have_text(
+            re.compile(f"^Verified.* {number}.replay .* {hash}.$")
+        )
+
+
+def test_half_an_hour_fits_in_a_megabyte(tmp_path):
+    replay = Agent("pretrained").record(1, rules=Rules(ships=99))
+    replay.export(tmp_path / "long.html")
+    assert replay.ticks == 108_000 and (tmp_path / "long.html").stat().st_size <= 1_000_000
+
+
+def test_keys_and_buttons_step_seek_and_change_the_speed(visit, run):
+    page = visit(export(run), "#tick=100")
+    expect_tick(page, 100)
+    for key, tick in [("ArrowRight", 101), ("d", 401), ("ArrowLeft", 400), ("Home", 0)]:
+        page.keyboard.press(key)
+        expect_tick(page, tick)
+    page.get_by_label("One tick forward").click()
+    expect_tick(page, 1)
+    first = min(
+        it["tick"]
+        for it in Replay.load(run).events()
+        if it["type"] in ("ship_lost", "wave_started") and it["tick"] > 121
+    )
+    page.get_by_label("Next death or wave").click()
+    expect_tick(page, first - 120)
+    ticks = Replay.load(run).ticks
+    page.get_by_label("Timeline").click()
+    settle(page)
+    assert abs(tick_of(page) - ticks / 2) < 50
+    page.get_by_label("Speed").select_option("64×")
+    page.get_by_role("button", name="Play", exact=True).click()
+    expect_tick(page, ticks)
+    expect(page.locator("#play")).to_have_text("Again")
+
+
+def test_link_points_at_the_shown_tick(visit, run):
+    page = visit(export(run, "--tick", 70))
+    expect_tick(page, 70)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#link")).to_have_attribute("href", re.compile("#tick=71$"))
+    page.evaluate("location.hash = 'tick=500'")
+    expect_tick(page, 500)
+    page.evaluate("location.hash = 'tick=soon'")
+    expect(page.get_by_role("alert")).to_contain_text("no whole number")
+
+
+def test_tab_is_not_trapped_by_the_picture(visit, run):
+    page = visit(export(run), "#tick=9")
+    expect(page.locator("#stage")).to_be_focused()
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_label("Timeline")).to_be_focused()
+    expect_tick(page, 10)
+
+
+def test_ghost_hit_circles_and_overlay_can_be_shown_and_hidden(visit, run):
+    Agent("random").record(4, max_ticks=600).save(ghost := run.with_name("ghost.replay"))
+    page = visit(export(run, "--ghost", ghost), "#tick=100", device_scale_factor=2)
+    for label, color in [("Ghost", GHOST), ("Hit circles", HIT_CIRCLE), ("Observation", OVERLAY)]:
+        box = page.get_by_role("checkbox", name=label)
+        box.check()
+        shown = pixels_of(page, color)
+        box.uncheck()
+        assert shown > pixels_of(page, color) + 100, label
+
+
+def test_policy_is_in_a_page_only_if_asked_for_and_then_shows_its_probabilities(visit, tmp_path):
+    policy, run = ROOT / "tests/determinism/recurrent.npz", tmp_path / "run.replay"
+    evaluate(policy, episodes=1, max_episode_ticks=600).replays[0].save(run)
+    white = []
+    for options in [(), ("--policy", policy)]:
+        page = visit(export(run, *options), "#tick=100", device_scale_factor=2)
+        page.get_by_label("Observation").check()
+        white.append(pixels_of(page, [236, 241, 250]))
+    assert white[1] > white[0] + 500
+    Policy.load("duellist").save(tmp_path / "other.npz")
+    refusal = asteroids(
+        "export", run, "-o", tmp_path / "x.html", "--policy", tmp_path / "other.npz"
+    )
+    assert refusal.returncode == 2 and "did not play" in refusal.stderr
+
+
+def test_sound_plays_once_it_is_turned_on(visit, run):
+    page = visit(export(run), script=COUNT_LOUD_BUFFERS)
+    page.get_by_label("Hit circles").check()
+    expect(page.locator("#time")).not_to_have_text("0:00")
+    assert page.get_attribute("body", "data-heard") is None
+    page.get_by_label("Sound").check()
+    expect(page.locator("body")).to_have_attribute("data-heard", "yes")
+
+
+def test_bad_files_are_named_and_the_others_still_open(visit, run, tmp_path):
+    page, good = visit(export(run)), run.read_bytes()
+    files = {
+        "damaged.replay": good[:300] + bytes([good[300] ^ 1]) + good[301:],
+        "newer.replay": good[:8] + b"\x63" + good[9:],
+        "notes.txt": b"hello",
+        "broken.npz": b"PK",
+        "good.replay": good,
+    }
+    drop(page, files)
+    expect(page.locator("#verdict")).to_contain_text("Verified in this browser: good.replay")
+    causes = [
+        "damaged.replay: damaged at byte",
+        "newer.replay: made by a newer",
+        "notes.txt: not an",
+        "broken.npz: not a usable",
+    ]
+    expect(page.locator("#complaints li")).to_contain_text(causes)
+    drop(page, {"cut.replay": good[:-30]})
+    expect(page.locator("#verdict")).to_contain_text("cut.replay does not verify: incomplete")
+    assert download(page, page.locator("#download"), tmp_path).read_bytes() == good[:-30]
+
+
+def test_names_stay_text(visit, run):
+    replay = Replay.load(run)
+    replay.metadata["agent"] = HOSTILE
+    replay.save(run)
+    page = visit(export(run))
+    drop(page, {HOSTILE: run.read_bytes()})
+    expect(page.locator("#own-games")).to_contain_text(HOSTILE)
+    expect(page.locator("h1")).to_contain_text(HOSTILE)
+    assert page.title().startswith(HOSTILE) and page.locator("img").count() == 0
+
+
+def test_page_replaces_a_page_but_not_somebody_s_own_html(run):
+    export(run), export(run)
+    run.with_suffix(".html").write_text("<!doctype html>mine")
+    assert export(run, status=2).read_text() == "<!doctype html>mine"
