@@ -10,6 +10,7 @@ import statistics
 import sys
 import tempfile
 import time
+from operator import truediv
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from .cases import Case, Work, our_cases
 from .compiled import compiled_cases
 from .peers import installed_peers
 from .players import player_cases
+from .results import result_cases
 
 
 def run(
@@ -26,6 +28,7 @@ def run(
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         cases = our_cases(Path(scratch)) + player_cases() + compiled_cases()
+        cases += result_cases(Path(scratch))
         if only is not None:
             yardsticks = {case.yardstick for case in cases if only in case.name}
             cases = [case for case in cases if only in case.name or case.name in yardsticks]
@@ -73,7 +76,7 @@ def _row(case: Case, rates: dict[str, list[float]]) -> dict[str, Any]:
         "per_second": rate,
         "unit": case.unit,
         "yardstick": case.yardstick if theirs else None,
-        "ratio": rate / statistics.median(theirs) if theirs else None,
+        "ratio": statistics.median(map(truediv, rates[case.name], theirs)) if theirs else None,
     }
 
 
