@@ -122,8 +122,8 @@ def _write(
     def others() -> Iterator[EpisodeBuffer]:
         for path, replay, steps in episodes:
             _require_same(path, steps.options, first_path, options, "options")
-            ours, theirs = (_fixed_rules(it, options) for it in (replay.rules, rules))
-            _require_same(path, ours, first_path, theirs, "rules")
+            env.reset(seed=replay.episode_seed)  # It draws any rules as that episode did.
+            _require_same(path, replay.rules.to_dict(), first_path, env.game.rules.to_dict(), "rules")
             for key in _TIME_LIMITS:
                 if steps.options.get(key) != options.get(key):
                     options.pop(key, None)
@@ -134,14 +134,6 @@ def _write(
     storage.update_episode_metadata(labels)
     references = _references(rules, options, _REFERENCE_AGENTS.keys() - metadata.keys())
     storage.update_metadata({"env_spec": _spec_json(rules, options), **references})
-
-
-def _fixed_rules(rules: Rules, options: dict[str, Any]) -> dict[str, Any]:
-    """Those that are not drawn for each episode."""
-    drawn = set(options.get("random_rules", ()))
-    if "rock_speed" in drawn:
-        drawn |= {key for key in rules.to_dict() if "_rock_" in key and key.endswith("_speed")}
-    return {key: value for key, value in rules.to_dict().items() if key not in drawn}
 
 
 def _label(path: Path, replay: Replay, steps: Transitions, player: int) -> dict[str, Any]:

@@ -18,7 +18,7 @@ use crate::agents::AnyAgent;
 use crate::evaluation::{EpisodeResult, Evaluation, MAX_EPISODES, Summary};
 use crate::files;
 use crate::replay::find_replays;
-use crate::tasks::{IDS, Task};
+use crate::tasks::Task;
 
 /// Score an agent on fixed seeds that training never draws, with a replay of each episode
 #[derive(Args)]
@@ -77,10 +77,9 @@ impl Eval {
         let env = task.name.as_ref().map_or(String::new(), |name| format!(" on {name}"));
         let (agent, rules) = (self.agent.display(), task.rules.description());
         // A built-in task's id says all that its long lists of rules and options would.
-        let is_built_in = |name: &&String| IDS.iter().any(|(id, _)| id == name);
-        let usual = task.name.as_ref().filter(is_built_in).and_then(|id| Task::load(id).ok());
+        let usual = task.name.as_deref().and_then(Task::built_in);
         let usual = usual.filter(|it| it.rules.name() == "custom");
-        let has_own_rules = usual.as_ref().is_some_and(|it| it.rules == task.rules);
+        let has_own_rules = usual.is_some_and(|it| it.rules == task.rules);
         let rules = if has_own_rules { String::new() } else { format!(" under {rules} rules") };
         say(format_args!("{agent}{env}{rules}, {} episodes", results.len()))?;
         for (label, key) in [("agent file", "agent_sha256"), ("salt", "salt_sha256")] {

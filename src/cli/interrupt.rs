@@ -24,14 +24,19 @@ pub fn also_call(listener: fn()) {
 #[cfg(unix)]
 static CATCHER: OnceLock<u32> = OnceLock::new();
 
+/// Does what `signal` would have done with no handler. A handler may call this.
+#[cfg(unix)]
 #[allow(unsafe_code)]
+pub fn raise_unhandled(signal: c_int) {
+    // SAFETY: both calls are async-signal-safe, and take no pointer.
+    unsafe { (libc::signal(signal, libc::SIG_DFL), libc::raise(signal)) };
+}
+
 extern "C" fn receive(signal: c_int) {
     // A worker that an agent has forked inherits this handler, but has nothing of ours to finish.
     #[cfg(unix)]
     if CATCHER.get() != Some(&std::process::id()) {
-        // SAFETY: both calls are async-signal-safe.
-        unsafe { (libc::signal(signal, libc::SIG_DFL), libc::raise(signal)) };
-        return;
+        return raise_unhandled(signal);
     }
     // Only the first counts.
     let _ = RECEIVED.compare_exchange(0, signal as u8, Ordering::Relaxed, Ordering::Relaxed);

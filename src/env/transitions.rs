@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::error::require;
 use super::recording::CUT_SHORT_KEY;
 use super::slot::OPTIONS_KEY;
-use super::{ActionSet, EnvError, ObsType, Options, Returns, Slot};
+use super::{ActionSet, EnvError, ObsType, Options, Slot};
 use crate::game::Input;
 use crate::replay::{EndReason, MAX_TICKS, Replay, ReplayError};
 
@@ -52,6 +52,58 @@ impl Options {
     }
 }
 
+/// Plays the whole steps of `replay` with no pictures, up to the episode's end, and fails unless
+/// these options can play it. The slot that it returns is past the replay if its last step is cut.
+pub(super) fn dry_run(
+    replay: &Replay,
+    options: &Options,
+    player: usize,
+    mut after_step: impl FnMut(&Slot, &[Input]),
+) -> Result<Slot, EnvError> {
+    let players = replay.players();
+    require(player < players, || {
+        format!("player must be from 0 to {}, not {player}", players - 1)
+    })?;
+    options.check_with(replay.rules())?;
+    let blind = options.clone().observing(ObsType::State);
+    let mut slot = Slot::new(replay.rules().clone(), blind.into(), replay.episode_seed());
+    let game_seed = options.levels().game_seed(replay.episode_seed());
+    require(game_seed == replay.seed() && slot.rules() == replay.rules(), || {
+        "these options would choose another level, or draw other rules, than the replay's".into()
+    })?;
+    for asked in replay.requested_inputs().chunks(players * options.frameskip as usize) {
+        let (before, actions, action) = (slot.game().tick(), &asked[..players], asked[player]);
+        slot.step_all(actions);
+        if slot.game().tick() > replay.ticks() {
+            break;
+        }
+        require(
+            asked
+                .chunks(players)
+                .take((slot.game().tick() - before) as usize)
+                .all(|it| it == actions),
+            || format!("the input changes within the step after tick {before}: use frameskip=1"),
+        )?;
+        // A continuous action cannot turn both ways at once, but its 0 does the same.
+        let is_spelt =
+            options.action_set == ActionSet::Continuous || options.action_set.can_spell(action);
+        require(is_spelt, || {
+            let set = serde_json::json!(options.action_set);
+            let wider = if action.is_analogue() { "continuous" } else { "buttons" };
+            format!("the input after tick {before} is no {set} action: use action_set={wider:?}")
+        })?;
+        after_step(&slot, actions);
+        if slot.has_ended() {
+            break;
+        }
+    }
+    let executed = slot.inputs_since(0);
+    require(executed.iter().zip(replay.inputs()).all(|(ours, theirs)| ours == theirs), || {
+        "these options do not give the recorded sticky actions".into()
+    })?;
+    Ok(slot)
+}
+
 impl Transitions {
     /// The steps under `options`, which are usually [`Options::of`] the replay. The replay is
     /// checked first; an incomplete one gives the steps that it has.
@@ -65,59 +117,11 @@ impl Transitions {
         options: impl Into<Arc<Options>>,
         player: usize,
     ) -> Result<Self, EnvError> {
-        let (options, players) = (options.into(), replay.players());
-        require(player < players, || {
-            format!("player must be from 0 to {}, not {player}", players - 1)
-        })?;
-        options.check_with(replay.rules())?;
+        let (options, mut steps) = (options.into(), Vec::new());
         if let Some(departure) = replay.first_departure() {
             return Err(ReplayError::Departs(departure).into());
         }
-        // A dry run finds the episode's end, and whether these options can play it at all.
-        let blind = Options::clone(&options).observing(ObsType::State);
-        let mut slot = Slot::new(replay.rules().clone(), blind.into(), replay.episode_seed());
-        let game_seed = options.levels().game_seed(replay.episode_seed());
-        require(game_seed == replay.seed() && slot.rules() == replay.rules(), || {
-            "these options would choose another level, or draw other rules, than the replay's"
-                .into()
-        })?;
-        let mut steps = Vec::new();
-        for asked in replay.requested_inputs().chunks(players * options.frameskip as usize) {
-            let (before, actions, action) = (slot.game().tick(), &asked[..players], asked[player]);
-            slot.step_all(actions);
-            if slot.game().tick() > replay.ticks() {
-                break;
-            }
-            require(
-                asked
-                    .chunks(players)
-                    .take((slot.game().tick() - before) as usize)
-                    .all(|it| it == actions),
-                || {
-                    format!(
-                        "the input changes within the step after tick {before}: use frameskip=1"
-                    )
-                },
-            )?;
-            // A continuous action cannot turn both ways at once, but its 0 does the same.
-            let is_spelt =
-                options.action_set == ActionSet::Continuous || options.action_set.can_spell(action);
-            require(is_spelt, || {
-                let set = serde_json::json!(options.action_set);
-                let wider = if action.is_analogue() { "continuous" } else { "buttons" };
-                format!(
-                    "the input after tick {before} is no {set} action: use action_set={wider:?}"
-                )
-            })?;
-            steps.extend(actions);
-            if slot.has_ended() {
-                break;
-            }
-        }
-        let executed = slot.inputs_since(0);
-        require(executed.iter().zip(replay.inputs()).all(|(ours, theirs)| ours == theirs), || {
-            "these options do not give the recorded sticky actions".into()
-        })?;
+        dry_run(replay, &options, player, |_, actions| steps.extend(actions))?;
         Ok(Self {
             slot: Slot::new(replay.rules().clone(), options, replay.episode_seed()),
             player,
@@ -130,15 +134,6 @@ impl Transitions {
     /// Leaves out the steps that begin before `tick`.
     pub fn skip_to(&mut self, tick: u64) {
         while self.slot.game().tick() < tick && self.next().is_some() {}
-    }
-
-    /// Plays the steps that are left, and adds them up.
-    pub fn returns(&mut self) -> Returns {
-        let mut returns = Returns::default();
-        while let Some(step) = self.next() {
-            returns.add_step(self.options(), step.reward, step.cost);
-        }
-        returns
     }
 
     /// The options in force.

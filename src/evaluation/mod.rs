@@ -20,7 +20,6 @@ pub use summary::{EpisodeResult, Summary, Totals};
 pub(crate) use summary::{RESAMPLES, percentile_interval};
 
 use crate::agents::{AnyAgent, PlayError};
-use crate::digest::sha256_hex;
 use crate::env::{EnvError, Returns, Slot, write_whole};
 use crate::replay::{Replay, find_replays};
 use crate::tasks::Task;
@@ -67,7 +66,7 @@ impl Evaluation {
     }
 
     fn salt_sha256(&self) -> Option<String> {
-        self.salt.as_ref().map(|salt| sha256_hex(salt.as_bytes()))
+        Seeds::salt_sha256(self.salt.as_deref())
     }
 
     /// Makes `folder`, which must hold no replays: those of two evaluations would pass for one.

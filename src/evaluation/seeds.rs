@@ -21,6 +21,11 @@ impl Seeds {
         if salt == Some("") { Err(EnvError::Invalid("the salt is empty".into())) } else { Ok(()) }
     }
 
+    /// What reports say of a salt. It gives neither the salt nor its seeds away.
+    pub(crate) fn salt_sha256(salt: Option<&str>) -> Option<String> {
+        salt.map(|salt| sha256_hex(salt.as_bytes()))
+    }
+
     /// The seeds that have this key.
     pub fn with_key(key: &str) -> Self {
         Self { key: Some(key.into()) }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::env::{EnvError, OPTIONS_KEY, ObsType, Options, Returns, Transitions};
+use crate::env::{EnvError, OPTIONS_KEY, Options, Returns};
 use crate::episode::{Deaths, Tally};
 use crate::game::Game;
 use crate::game::units::TICKS_PER_SECOND;
@@ -67,9 +67,8 @@ impl EpisodeResult {
 
     /// As [`EpisodeResult::of_player`], with the sums of its env's rewards and costs.
     pub fn in_env(replay: &Replay, player: usize) -> Result<Self, EnvError> {
-        let blind = Options::of(replay)?.observing(ObsType::State);
-        let mut steps = Transitions::of_player(replay, blind, player)?;
-        Ok(Self::of_player(replay, player)?.with_returns(steps.returns(), steps.options()))
+        let (result, options) = (Self::of_player(replay, player)?, Options::of(replay)?);
+        Ok(result.with_returns(Returns::of_replay(replay, &options, player)?.0, &options))
     }
 
     /// `game` is the replay's last, and `tally` has heard all its events.

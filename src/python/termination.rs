@@ -92,6 +92,7 @@ mod signals {
     use std::time::{Duration, Instant};
 
     use super::{Batch, IS_ENDING, UNFINISHED, recorders};
+    use crate::cli::interrupt::raise_unhandled;
 
     /// How long a call that is under way may keep its batch.
     const PATIENCE: Duration = Duration::from_secs(30);
@@ -130,7 +131,7 @@ mod signals {
 
     extern "C" fn on_signal(signal: c_int) {
         if WATCHED.load(SeqCst) != std::process::id() {
-            return restore_and_send(signal);
+            return raise_unhandled(signal);
         }
         if !IS_ENDING.swap(true, SeqCst) {
             // SAFETY: the pipe is never closed, and this is the only byte that is written to it.
@@ -158,16 +159,8 @@ mod signals {
         }
     }
 
-    fn restore_and_send(signal: c_int) {
-        // SAFETY: both calls are async-signal-safe, and take no pointer.
-        unsafe {
-            libc::signal(signal, libc::SIG_DFL);
-            libc::raise(signal);
-        }
-    }
-
     fn die_of(signal: c_int) -> ! {
-        restore_and_send(signal);
+        raise_unhandled(signal);
         // A container's first process is immune to signals that it does not handle.
         // SAFETY: it only ends the process.
         unsafe { libc::_exit(128 + signal) }

@@ -2,15 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::{fs, io};
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::{SEEDS_FILE, SuiteError, SuiteTask, TASKS, require_allowed};
-use crate::digest::sha256_hex;
-use crate::env::{ObsType, Options, Returns, Transitions};
+use crate::env::{ObsType, Options, Returns};
 use crate::evaluation::{EVALUATION_KEY, MAX_EPISODES, Seeds};
 use crate::replay::{Replay, find_replays};
 use crate::tasks::Task;
@@ -100,7 +98,7 @@ impl Claim {
     }
 
     fn seeds(&self, folder: &Path, salt: Option<&str>) -> Result<Seeds, SuiteError> {
-        if salt.is_some_and(|salt| self.salt_sha256 != Some(sha256_hex(salt.as_bytes()))) {
+        if salt.is_some() && self.salt_sha256 != Seeds::salt_sha256(salt) {
             return Err(refused(folder, "it was not played with this salt"));
         } else if salt.is_some() || self.salt_sha256.is_none() {
             return Ok(Seeds::new(salt));
@@ -173,7 +171,7 @@ impl Protocol<'_> {
         let (task, mut player) = (suite_task.task(), None);
         let mut found: Vec<Option<(&Path, Returns)>> = vec![None; self.indices.len()];
         for chunk in paths.chunks(CHUNK) {
-            let episodes: Vec<_> = chunk.par_iter().map(|path| self.episode(&task, path)).collect();
+            let episodes: Vec<_> = chunk.par_iter().map(|path| self.episode(task, path)).collect();
             for (path, episode) in chunk.iter().zip(episodes) {
                 let episode = episode.map_err(|cause| refused(path, cause))?;
                 if let Some((other, _)) = found[episode.index].replace((path, episode.returns)) {
@@ -226,17 +224,16 @@ impl Protocol<'_> {
             return Err(format!("it has {} ticks, but the time limit is {limit}", replay.ticks()));
         }
         replay.verify().map_err(|error| error.to_string())?;
-        let obs_type = chosen.obs_type;
-        let mut steps = Transitions::new(&replay, Arc::new(chosen.observing(ObsType::State)))
+        let (returns, last) = Returns::of_replay(&replay, &chosen, 0)
             .map_err(|error| format!("it was not played by the task's steps: {error}"))?;
-        let (returns, last) = (steps.returns(), steps.slot());
-        if !last.has_ended() {
+        if !last.has_ended() || last.game().tick() > replay.ticks() {
             return Err(format!("it was cut short at tick {}, before its end", replay.ticks()));
         } else if last.game().tick() != replay.ticks() {
             return Err(format!("it goes on after its end at tick {}", last.game().tick()));
         }
         let agent_sha256 = replay.metadata.get("agent_sha256").cloned();
-        let player = Player { agent: replay.source().into(), agent_sha256, obs_type };
+        let player =
+            Player { agent: replay.source().into(), agent_sha256, obs_type: chosen.obs_type };
         Ok(Episode { index, returns, player })
     }
 }

@@ -8,7 +8,6 @@ mod scoring;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use serde_json::{Map, json};
 
@@ -67,8 +66,8 @@ pub enum SuiteError {
 
 impl SuiteTask {
     /// Its rules and options.
-    pub fn task(&self) -> Task {
-        Task::load(self.id).expect("the tests play each id")
+    pub fn task(&self) -> &'static Task {
+        Task::built_in(self.id).expect("the tests play each id")
     }
 
     /// A return on the scale from random to the planner.
@@ -95,9 +94,8 @@ impl SuiteTask {
 
 /// The id of the task whose rules `replay` has, drawn ones and all, if there is one.
 pub fn id_of_rules(replay: &Replay) -> Option<&'static str> {
-    static LOADED: LazyLock<[Task; TASKS.len()]> = LazyLock::new(|| TASKS.map(|it| it.task()));
     let rules_of = |task: &Task| task.options().rules_of(task.rules.clone(), replay.episode_seed());
-    LOADED.iter().position(|task| rules_of(task) == *replay.rules()).map(|index| TASKS[index].id)
+    TASKS.iter().find(|it| rules_of(it.task()) == *replay.rules()).map(|it| it.id)
 }
 
 /// An agent chooses what it observes, and may use buttons where a task has analogue controls.

@@ -1,7 +1,7 @@
 //! A task: rules and env options, named by an id or written in a file.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use serde_json::{Map, Value, json};
 
@@ -39,11 +39,8 @@ pub const IDS: [(&str, &str); 15] = ids!(
 
 /// The first id whose task has these rules, and draws none.
 pub(crate) fn id_with_rules(rules: &Rules) -> Option<&'static str> {
-    static TASKS: LazyLock<[Task; IDS.len()]> = LazyLock::new(|| {
-        IDS.map(|(_, text)| Task::from_toml(text).expect("the tests play each id"))
-    });
     let has_them = |task: &Task| *task.rules == *rules && task.options.random_rules.is_empty();
-    TASKS.iter().position(has_them).map(|index| IDS[index].0)
+    IDS.map(|(id, _)| id).into_iter().find(|id| Task::built_in(id).is_some_and(has_them))
 }
 
 /// An id's task in a few words: the start of its file's first comment.
@@ -105,19 +102,27 @@ impl Task {
         Self::unchecked(rules, Options::of_every_tick(max_ticks))
     }
 
+    /// The task of one of [`IDS`]. Each is parsed once.
+    pub(crate) fn built_in(id: &str) -> Option<&'static Self> {
+        static TASKS: [OnceLock<Task>; IDS.len()] = [const { OnceLock::new() }; IDS.len()];
+        let ((_, text), task) = IDS.iter().zip(&TASKS).find(|((known, _), _)| *known == id)?;
+        Some(task.get_or_init(|| Self {
+            name: Some(id.into()),
+            ..Self::from_toml(text).expect("the tests play each id")
+        }))
+    }
+
     /// The task of an id, with or without its namespace, or else the one in the file at this path.
     pub fn load(id_or_path: impl AsRef<Path>) -> Result<Self, RulesError> {
         let path = id_or_path.as_ref();
         let given = path.to_string_lossy();
         let name = given.strip_prefix(NAMESPACE).unwrap_or(&given);
-        let task = match IDS.iter().find(|(id, _)| *id == name) {
-            Some((_, text)) => Self::from_toml(text),
-            None if !name.contains(['.', '/', '\\']) && !path.is_file() => {
-                Err(RulesError::Invalid(text::unknown("env id", name, IDS.map(|(id, _)| id))))
-            }
-            None => toml_file::load(path, Self::from_toml),
-        };
-        Ok(Self { name: Some(name.into()), ..task? })
+        if let Some(task) = Self::built_in(name) {
+            return Ok(task.clone());
+        } else if !name.contains(['.', '/', '\\']) && !path.is_file() {
+            return Err(RulesError::Invalid(text::unknown("env id", name, IDS.map(|(id, _)| id))));
+        }
+        Ok(Self { name: Some(name.into()), ..toml_file::load(path, Self::from_toml)? })
     }
 
     /// Reads a task file's text: `rules`, `defaults`, and env options under their keywords.

@@ -86,6 +86,6 @@ impl Tournament {
     }
 
     fn salt_sha256(&self) -> Option<String> {
-        self.salt.as_ref().map(|salt| crate::digest::sha256_hex(salt.as_bytes()))
+        Seeds::salt_sha256(self.salt.as_deref())
     }
 }

@@ -88,7 +88,7 @@ pub fn digests() -> String {
         add(format!("agent: {}", agent.name()), XxHash64::oneshot(0, &inputs));
     }
     for task in suite::TASKS {
-        add(format!("suite: {}", task.id), suite_task(&task.task()));
+        add(format!("suite: {}", task.id), suite_task(task.task()));
     }
     let agent = AgentKind::Policy(Policy::from_bytes(RECURRENT.into()).unwrap().into());
     let replay = agent.record(Rules::classic().into(), 1, 1200, |_| true).unwrap();
