@@ -42,12 +42,15 @@ __all__ = [
     "Tournament",
     "after_fork",
     "create_run_folder",
+    "first_change",
     "has_display",
     "host_bot",
     "load_numpy",
     "load_task",
     "paired_difference",
     "prepare_suite",
+    "record_episode",
+    "record_like",
     "report_page",
     "reset",
     "reset_infos",
@@ -81,6 +84,16 @@ SUITE_EPISODES: int
 VERSION: str
 
 def after_fork() -> None: ...
+def first_change(agent: Any, golden: Replay) -> str | None: ...
+def record_episode(
+    agent: Any,
+    seed: int,
+    env: _Path | None,
+    rules: _Rules | None,
+    options: dict[str, Any],
+    pools: Pools,
+) -> Replay: ...
+def record_like(agent: Any, replay: Replay) -> Replay: ...
 def load_task(
     id_or_path: _Path, options: dict[str, Any] | None = None, others: list[str] = ...
 ) -> tuple[str, Rules, dict[str, Any]]: ...

@@ -8,6 +8,7 @@ mod playing;
 mod policy;
 mod pools;
 mod random;
+mod replaying;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,6 +25,8 @@ pub(crate) use policy::PolicyAgent;
 pub use policy::{MAX_POLICY_BYTES, Policy, PolicyError, Scratch};
 pub use pools::Pools;
 pub use random::RandomAgent;
+#[cfg(feature = "python")]
+pub(crate) use replaying::RecordedLineup;
 
 use crate::env::{ActionSet, Options};
 use crate::game::{Game, Input, Rules};

@@ -8,7 +8,7 @@ use super::{Agent, AgentKind, External, ExternalError, Mind, Pools};
 use crate::env::{EnvError, OPTIONS_KEY, Options, Returns, Slot};
 use crate::game::{Game, Rules};
 use crate::replay::provenance::AGENT_KEY;
-use crate::replay::{DEFAULT_MAX_TICKS, EndReason, Replay, ReplayError};
+use crate::replay::{DEFAULT_MAX_TICKS, Replay, ReplayError};
 use crate::tasks::Task;
 
 /// One of this crate's agents, or one from outside.
@@ -62,17 +62,6 @@ impl AnyAgent {
         }
     }
 
-    /// Whether an agent of its kind played `replay`. All policies are of one kind.
-    pub fn is_kind_of(&self, replay: &Replay) -> bool {
-        replay.agent().is_some_and(|name| match self {
-            Self::Native(AgentKind::Policy(_)) => {
-                matches!(name.split('-').next(), Some("policy" | "pretrained" | "duellist"))
-                    && !name.contains(':')
-            }
-            _ => name == self.name(),
-        })
-    }
-
     /// What it plays: `env` with `changes`, and with the options that it needs.
     ///
     /// With no `env`, a policy plays its own task and the others classic, and a script that is
@@ -123,35 +112,12 @@ impl AnyAgent {
         Ok(self.replay_of(task, &playing.slot)?)
     }
 
-    /// Plays the game of `replay` afresh: its rules, seed and env options, and its length if it was
-    /// cut short. A policy plays with its own observations and actions.
-    pub fn record_like(
-        &self,
-        replay: &Replay,
-        mut keep_going: impl FnMut(&Game) -> bool,
-    ) -> Result<Replay, PlayError> {
-        let ran_out = replay
-            .end()
-            .is_some_and(|end| matches!(end.reason, EndReason::GameOver | EndReason::Won));
-        let max_ticks = replay.ticks().max(if ran_out { DEFAULT_MAX_TICKS } else { 1 });
-        let task = if replay.metadata.contains_key(OPTIONS_KEY) {
-            self.task(Some(Task::new(replay.rules().clone(), Options::of(replay)?)?), &Map::new())?
-        } else {
-            self.task(None, &Map::from_iter([("max_episode_ticks".into(), max_ticks.into())]))?
-        };
-        let mut task = task.with_rules(replay.rules().clone())?;
-        task.lineup = Some(Arc::new(Pools::of_replay(replay)?));
-        let has_own_end =
-            ran_out || replay.end().is_some_and(|it| it.reason == EndReason::Truncated);
-        self.record(&task, replay.episode_seed(), |game| {
-            (has_own_end || game.tick() < max_ticks) && keep_going(game)
-        })
-    }
-
     /// The replay of an episode that it has played, with its name in the metadata.
     pub fn replay_of(&self, task: &Task, episode: &Slot) -> Result<Replay, ReplayError> {
         let mut replay = episode.replay()?;
-        let options = replay.metadata.remove(OPTIONS_KEY).filter(|_| task.has_env());
+        // What an outside agent observed is worth keeping even where it saw every tick.
+        let has_env = task.has_env() || matches!(self, Self::External(_));
+        let options = replay.metadata.remove(OPTIONS_KEY).filter(|_| has_env);
         let entries = [
             (AGENT_KEY, Some(self.name().into())),
             ("agent_sha256", self.sha256().map(Into::into)),

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::{Agent, AgentKind, AnyAgent, Mind};
-use crate::env::{ActionSet, Bot, EnvError, Lineup, Options};
+use crate::env::{ActionSet, Bot, Lineup, Options};
 use crate::game::{Game, Input, Rules};
-use crate::replay::Replay;
 use crate::seeds::{self, Purpose, Stream};
 
 /// Fills every seat but the first. For each episode, each team's agent is drawn from a pool.
@@ -30,20 +29,6 @@ impl Pools {
     /// A team's agent in the episode of `seed`, from a pool that is not empty.
     pub(crate) fn draw<T>(pool: &[T], team: usize, seed: u64) -> &T {
         &pool[Stream::new(seed, Purpose::Lineup).after(team as u64).below(pool.len())]
-    }
-
-    /// The built-in agents that played the other seats of `replay`.
-    pub(super) fn of_replay(replay: &Replay) -> Result<Self, EnvError> {
-        let in_seat = |player: usize| match replay.agent_of(player) {
-            _ if player >= replay.players() => Ok(Vec::new()),
-            Some(name) if AgentKind::NAMES.contains(&name) => {
-                Ok(Vec::from_iter(AgentKind::load(name)))
-            }
-            _ => Err(EnvError::Invalid(format!(
-                "this game cannot be played again, since player {player} was no built-in agent"
-            ))),
-        };
-        Ok(Self::new(in_seat(1)?, in_seat(replay.rules().params().teams.into())?))
     }
 }
 

@@ -12,7 +12,7 @@ use super::{actions, convert, rules};
 use crate::agents::{AgentKind, AnyAgent, Follower, PlayError};
 use crate::env::ActionSet;
 use crate::game::Game;
-use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS, Replay};
+use crate::replay::{DEFAULT_MAX_TICKS, MAX_TICKS};
 
 /// A player: "random", "spin", "autopilot", "planner", "pretrained", "duellist", a policy's path, or a Policy.
 #[pyclass(name = "Agent", module = "asteroids_rl", frozen)]
@@ -22,14 +22,14 @@ pub struct PyAgent {
 }
 
 /// Plays a game with the GIL released, until Ctrl-C.
-fn play(
+pub fn play<T: Send>(
     py: Python<'_>,
-    record: impl FnOnce(&mut dyn FnMut(&Game) -> bool) -> Result<Replay, PlayError> + Send,
-) -> PyResult<PyReplay> {
+    game: impl FnOnce(&mut dyn FnMut(&Game) -> bool) -> Result<T, PlayError> + Send,
+) -> PyResult<T> {
     let mut signals = Signals::default();
-    let replay = py.detach(|| record(&mut |game| game.tick() % 64 != 0 || signals.are_quiet()));
+    let result = py.detach(|| game(&mut |game| game.tick() % 64 != 0 || signals.are_quiet()));
     signals.into_result()?;
-    PyReplay::new(py, replay?)
+    Ok(result?)
 }
 
 #[pymethods]
@@ -90,15 +90,16 @@ impl PyAgent {
         let max_ticks = max_ticks
             .map_or(Ok(usual_limit), |it| convert::whole("max_ticks", it, 1..=MAX_TICKS))?;
         let (py, seed) = (seed.py(), convert::seed(seed)?);
-        play(py, |keep_going| self.kind.record(rules, seed, max_ticks, keep_going))
+        PyReplay::new(
+            py,
+            play(py, |keep_going| self.kind.record(rules, seed, max_ticks, keep_going))?,
+        )
     }
 
     /// Plays the game of `replay` afresh: its rules, seed and options, and its length if it was cut
     /// short.
-    fn record_like(&self, py: Python<'_>, replay: &PyReplay) -> PyResult<PyReplay> {
-        play(py, |keep_going| {
-            AnyAgent::from(self.kind.clone()).record_like(&replay.inner, keep_going)
-        })
+    fn record_like(this: &Bound<'_, Self>, replay: &PyReplay) -> PyResult<PyReplay> {
+        super::goldens::record_like(this, replay)
     }
 
     /// Whether an agent of this kind played `replay`. All policies are of one kind.

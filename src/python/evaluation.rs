@@ -7,12 +7,14 @@ use std::sync::{Mutex, PoisonError};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use serde_json::{Map, Value};
 
 use super::batch::default_threads;
 use super::classes::PyReplay;
 use super::errors::Signals;
 use super::seats::GivenPools;
 use super::{convert, external, rules, termination};
+use crate::agents::AnyAgent;
 use crate::env::Options;
 use crate::evaluation::{Comparison, EpisodeResult, Evaluation, MAX_EPISODES};
 use crate::replay::Replay;
@@ -31,6 +33,20 @@ impl PyEvaluation {
     }
 }
 
+/// What `agent` plays, given an id or a task file, rules and changes to the options.
+pub fn task_for(
+    agent: &AnyAgent,
+    env: Option<&Bound<'_, PyAny>>,
+    rules: Option<&Bound<'_, PyAny>>,
+    changes: &Map<String, Value>,
+) -> PyResult<Task> {
+    let env = env.map(|it| PyResult::Ok(Task::load(convert::path(it)?)?)).transpose()?;
+    let task = agent.task(env, changes)?;
+    let Some(rules) = rules else { return Ok(task) };
+    let rules = rules::in_place_of(&task.rules, rules)?;
+    Ok(task.with_rules(rules)?)
+}
+
 #[pymethods]
 impl PyEvaluation {
     #[new]
@@ -46,13 +62,8 @@ impl PyEvaluation {
         let others = ["rules", "episodes", "salt", "output", "opponents", "teammates"];
         let changes = convert::options(Some(options), others)?;
         let episodes = convert::whole("episodes", episodes, 1..=MAX_EPISODES)?;
-        let env = env.map(|it| PyResult::Ok(Task::load(convert::path(it)?)?)).transpose()?;
         let agent = external::any_agent(agent)?;
-        let mut task = agent.task(env, &changes)?;
-        if let Some(rules) = rules {
-            let rules = rules::in_place_of(&task.rules, rules)?;
-            task = task.with_rules(rules)?;
-        }
+        let task = task_for(&agent, env, rules, &changes)?;
         Ok(Self {
             evaluation: Evaluation::new(agent, pools.seat_in(task)?, episodes, salt)?,
             finished: Mutex::default(),

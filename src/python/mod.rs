@@ -17,6 +17,7 @@ mod evaluation;
 mod export;
 mod external;
 mod game;
+mod goldens;
 mod info_columns;
 mod infos;
 mod parallel;
@@ -64,6 +65,9 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(command::write_file, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::paired_difference, module)?)?;
     module.add_function(wrap_pyfunction!(export::report_page, module)?)?;
+    module.add_function(wrap_pyfunction!(goldens::first_change, module)?)?;
+    module.add_function(wrap_pyfunction!(goldens::record_episode, module)?)?;
+    module.add_function(wrap_pyfunction!(goldens::record_like, module)?)?;
     module.add_function(wrap_pyfunction!(parallel::step_players, module)?)?;
     module.add_function(wrap_pyfunction!(reset::reset, module)?)?;
     module.add_function(wrap_pyfunction!(reset::seeds_of, module)?)?;

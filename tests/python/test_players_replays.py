@@ -162,10 +162,20 @@ def test_golden_that_could_not_be_checked_is_not_recorded(tmp_path):
     assert not any(tmp_path.iterdir())
 
 
-def test_golden_against_teams_of_different_agents_is_refused(tmp_path):
+def test_golden_against_teams_of_different_agents_is_played_again_with_each(tmp_path):
     options = {"rules": brawl(8, time_limit=0.1), "opponents": ["spin", "random"]}
-    with pytest.raises(ValueError, match="its opponents were not alike"):
-        record_golden(lambda _: FIRE, tmp_path / "golden.replay", **options)
+    golden = record_golden(lambda _: FIRE, tmp_path / "golden.replay", **options)
+    assert set(golden.metadata["agents"]) == {None, "spin", "random"}
+    assert not rerecord_golden(lambda _: FIRE, tmp_path / "golden.replay")
+
+
+def test_golden_does_not_open_a_policy_that_its_metadata_names(tmp_path):
+    golden = record_golden(lambda _: FIRE, path := tmp_path / "golden.replay", rules=AMBUSH)
+    always(NOOP).save(tmp_path / "policy.npz")
+    golden.metadata["agents"][1] = str(tmp_path / "policy.npz")
+    golden.save(path)
+    with pytest.raises(ValueError, match="player 1 was no built-in agent"):
+        assert_plays_golden(lambda _: FIRE, path)
 
 
 @pytest.mark.parametrize("agent", [lambda _: FIRE, Agent("spin")], ids=["function", "built-in"])

@@ -150,6 +150,17 @@ def test_an_episode_ended_by_a_lost_ship_is_recorded_again_to_its_new_end(path, 
     assert Replay.load(path) == new
 
 
+def test_a_built_in_agent_plays_such_an_episode_to_its_new_end_too(path):
+    old = record_golden(lambda _: NOOP, path, terminal_on_life_loss=True)
+    assert Agent("autopilot").record_like(old).ticks > old.ticks + 4
+
+
+def test_a_function_that_presses_buttons_at_every_tick_has_a_golden(path):
+    options = {"frameskip": 1, "action_set": "buttons", "max_episode_ticks": 20}
+    record_golden(lambda _: [0, 0, 0, 1, 0], path, **options)
+    assert_plays_golden(lambda _: [0, 0, 0, 1, 0], path)
+
+
 def test_an_incomplete_golden_passes_no_agent(path):
     record_golden("spin", path, max_episode_ticks=2000)
     path.write_bytes(path.read_bytes()[:-5])
