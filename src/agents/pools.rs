@@ -89,6 +89,10 @@ impl Bot for Seated {
         AnyAgent::from(self.kind.clone()).name()
     }
 
+    fn policy_file(&self) -> Option<&[u8]> {
+        if let AgentKind::Policy(policy) = &self.kind { Some(policy.bytes()) } else { None }
+    }
+
     fn copy(&self) -> Box<dyn Bot> {
         Box::new(self.clone())
     }

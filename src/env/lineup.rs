@@ -26,6 +26,11 @@ pub trait Bot: Debug + Send + Sync {
     /// Its name in replays.
     fn name(&self) -> String;
 
+    /// The file of the policy that it plays, which a stored state needs beside that name.
+    fn policy_file(&self) -> Option<&[u8]> {
+        None
+    }
+
     /// A copy that goes on identically.
     fn copy(&self) -> Box<dyn Bot>;
 }
@@ -61,6 +66,10 @@ impl Bots {
                 *action = bot.act(&game.for_player(player));
             }
         }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &dyn Bot> {
+        self.by_player.iter().filter_map(Option::as_deref)
     }
 
     /// A name for each seat that they play.

@@ -11,7 +11,7 @@ use crate::replay::{Replay, ReplayError};
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     options: Arc<Options>,
-    slots: Vec<Slot>,
+    pub(crate) slots: Vec<Slot>,
 }
 
 impl Snapshot {

@@ -1,27 +1,51 @@
 //! `EnvState`.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyType};
 
+use crate::agents::{Policy, RecordedLineup};
 use crate::env::Snapshot;
 use crate::replay::Replay;
+use crate::replay::provenance::AGENTS_KEY;
 
 /// Everything about one or more envs, from `clone_state()`. It never changes.
 ///
-/// It pickles as replays, and is rebuilt by playing them again.
+/// It pickles as replays and any policies that play in them, and is rebuilt by playing them again.
 #[pyclass(module = "asteroids_rl", frozen)]
 pub struct EnvState(pub Snapshot);
+
+type Files<'py> = Vec<Bound<'py, PyBytes>>;
 
 #[pymethods]
 impl EnvState {
     #[new]
-    fn new(py: Python<'_>, replays: Vec<PyBackedBytes>) -> PyResult<Self> {
-        let replays = replays.iter().map(|bytes| {
+    #[pyo3(signature = (replays, policies=Vec::new()))]
+    fn new(
+        py: Python<'_>,
+        replays: Vec<PyBackedBytes>,
+        policies: Vec<PyBackedBytes>,
+    ) -> PyResult<Self> {
+        let policies = policies.iter().map(|file| Policy::from_bytes(file.to_vec()).map(Arc::new));
+        let policies = (policies.collect::<Result<Vec<_>, _>>())
+            .map_err(|error| PyValueError::new_err(error.to_string()))?;
+        let mut lineups = Vec::new();
+        let mut snapshot = Snapshot::from_replays(replays.iter().map(|bytes| {
             py.check_signals()?;
-            PyResult::Ok(Replay::read(&bytes[..])?)
-        });
-        Snapshot::from_replays(replays).map(Self)
+            let replay = Replay::read(&bytes[..])?;
+            let has_bots = replay.metadata.contains_key(AGENTS_KEY);
+            lineups.push(has_bots.then(|| RecordedLineup::of(&replay, &policies)).transpose()?);
+            PyResult::Ok(replay)
+        }))?;
+        for (slot, lineup) in snapshot.slots.iter_mut().zip(lineups) {
+            py.check_signals()?;
+            slot.set_lineup(lineup.map(|it| Arc::new(it) as _));
+        }
+        Ok(Self(snapshot))
     }
 
     fn __repr__(&self) -> String {
@@ -35,12 +59,16 @@ impl EnvState {
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyType>, (Vec<Bound<'py, PyBytes>>,))> {
+    ) -> PyResult<(Bound<'py, PyType>, (Files<'py>, Files<'py>))> {
         let replays = self.0.replays().map(|replay| {
             py.check_signals()?;
             Ok(PyBytes::new(py, &replay?.to_bytes()?))
         });
-        Ok((py.get_type::<Self>(), (replays.collect::<PyResult<_>>()?,)))
+        let bots = self.0.slots.iter().flat_map(|slot| slot.bots());
+        let policies =
+            BTreeMap::from_iter(bots.flat_map(|it| Some((it.name(), it.policy_file()?))));
+        let policies = policies.into_values().map(|file| PyBytes::new(py, file)).collect();
+        Ok((py.get_type::<Self>(), (replays.collect::<PyResult<_>>()?, policies)))
     }
 
     fn __copy__(this: Py<Self>) -> Py<Self> {

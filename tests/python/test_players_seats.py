@@ -117,6 +117,18 @@ def test_opponent_in_a_pickled_env_goes_on_identically(opponent):
 
 
 @pytest.mark.parametrize("opponent", ["random", RECURRENT], ids=name_of)
+def test_pickle_keeps_the_opponent_in_play_after_another_is_set(opponent):
+    env = one_seat(brawl(), opponents=opponent)
+    env.reset(seed=1)
+    play(env, [RIGHT] * 3)
+    env.set_opponents("spin")
+    twin = pickle.loads(pickle.dumps(env))
+    assert names(twin) == names(env) != [None, "spin"]
+    assert_same(play(twin, [UP] * 90), play(env, [UP] * 90))
+    assert names(twin) == [None, "spin"]
+
+
+@pytest.mark.parametrize("opponent", ["random", RECURRENT], ids=name_of)
 def test_restored_state_rewinds_the_opponents_memory(opponent):
     env = one_seat(brawl(), opponents=opponent)
     env.reset(seed=1)

@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 
 use super::lineup::Bots;
 use super::observation::Observer;
-use super::{LazyView, Lineup, Options};
+use super::{Bot, LazyView, Lineup, Options};
 use crate::episode::{Episode, Executed, Tally};
 use crate::fast::lanes;
 use crate::game::{Game, Input, MAX_PLAYERS, Rules};
@@ -202,6 +202,12 @@ impl Slot {
                 *self = fresh;
             }
         }
+    }
+
+    /// The bots that play this episode.
+    pub fn bots(&self) -> impl Iterator<Item = &dyn Bot> {
+        let bots = if let OtherSeats::Played(bots) = &self.others { Some(bots) } else { None };
+        bots.into_iter().flat_map(|bots| bots.iter())
     }
 
     /// Hides the true future of the game and of sticky actions. There is no replay from here on.
