@@ -81,7 +81,15 @@ def resolve(agent: Any, code: bytes | None = None) -> Agent | PythonAgent:
         raise ValueError(f"{spec['source']} has no {spec['name']!r}") from None
     if isinstance(found, Agent | Policy):
         return resolve(found)
-    return PythonAgent(found, f"{Path(spec['source']).name}:{spec['name']}", module)
+    return PythonAgent(found, f"{_shown(spec['source'])}:{spec['name']}", module)
+
+
+def _shown(source: str) -> str:
+    """Tells ``a/bot.py`` from ``b/bot.py``, but puts no absolute path into a replay."""
+    path = Path(source).expanduser()
+    if not path.is_absolute():
+        return path.as_posix()
+    return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else path.name
 
 
 def explain(error: BaseException) -> str:

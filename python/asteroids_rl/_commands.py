@@ -61,8 +61,10 @@ def run(name: str, keywords_json: str) -> Any:
 def load_agent(spec: Path) -> Any:
     from ._agents import resolve
 
-    # What the agent prints must not end up in the command's JSON.
+    # What the agent prints, from C or a subprocess too, must not end up in the command's JSON.
     sys.stdout = sys.stderr
+    with contextlib.suppress(OSError):
+        os.dup2(2, 1)
     # The command stops a busy agent by KeyboardInterrupt.
     if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
         signal.signal(signal.SIGINT, signal.default_int_handler)

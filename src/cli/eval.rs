@@ -8,16 +8,15 @@ use clap::Args;
 use rayon::prelude::*;
 use serde_json::json;
 
+use super::folder::ReplayFolder;
 use super::options::{
     AGENT_HELP, MaxTicksOption, TaskOption, ThreadsOption, load_agent, load_replay, thread_count,
 };
-use super::output::{note, progress, say, say_json};
+use super::output::{progress, say, say_json};
 use super::paths::for_python;
 use super::{Failure, Python, Status, interrupt, summary};
 use crate::agents::AnyAgent;
 use crate::evaluation::{EpisodeResult, Evaluation, MAX_EPISODES, Summary};
-use crate::files;
-use crate::replay::find_replays;
 use crate::tasks::Task;
 
 /// Score an agent on fixed seeds that training never draws, with a replay of each episode
@@ -61,12 +60,12 @@ impl Eval {
         }
         let evaluation = Evaluation::new(agent, task.clone(), self.episodes, self.salt.clone())
             .map_err(Failure::new)?;
-        let folder = replay_folder(self.output.as_deref(), "eval")?;
+        let folder = ReplayFolder::new(self.output.as_deref(), "eval")?;
         let results = match &self.threads.ray {
             Some(address) => self.play_on_ray(address, &task, &folder, python),
             None => play_here(&evaluation, &folder, self.threads.threads, "episodes"),
         };
-        let results = results.inspect_err(|_| note_kept(&folder, "episodes"))?;
+        let results = results.inspect_err(|_| folder.note_kept("episodes"))?;
 
         let mut report = evaluation.report(&results);
         report["agent"] = self.agent.to_string_lossy().into();
@@ -118,24 +117,6 @@ impl Eval {
             EpisodeResult::in_env(&load_replay(path)?, 0).map_err(|it| Failure::at(path, it))
         };
         paths.par_iter().map(result).collect()
-    }
-}
-
-/// `output`, which must hold no replays, or else a new folder in `runs` named after `stem`.
-pub fn replay_folder(output: Option<&Path>, stem: &str) -> Result<PathBuf, Failure> {
-    match output {
-        Some(folder) => Ok(Evaluation::prepare(folder).map(|()| folder.into())?),
-        None => {
-            files::create_run_folder(stem).map_err(|it| Failure::at(Path::new(files::RUNS), it))
-        }
-    }
-}
-
-/// Says what a run that was cut short has left in `folder`.
-pub fn note_kept(folder: &Path, unit: &str) {
-    if let Ok(kept) = find_replays(folder) {
-        let (kept, folder) = (kept.len(), folder.display());
-        note(format_args!("asteroids: the {kept} {unit} that ended are in {folder}"));
     }
 }
 

@@ -4,6 +4,7 @@ mod bench;
 mod diff;
 mod eval;
 mod export;
+mod folder;
 mod golden;
 mod info;
 pub mod interrupt;
@@ -30,7 +31,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde_json::Value;
 
 pub use options::random_seed;
-pub use output::{Failure, Status};
+pub use output::{Failure, Status, duplicate, keep_stdout};
 
 use crate::agents::AnyAgent;
 

@@ -53,7 +53,12 @@ impl TaskOption {
             return Ok(task);
         }
         let pool = |given: &[PathBuf]| -> Result<Vec<_>, _> {
-            given.iter().map(|it| AgentKind::load(it).map_err(Failure::new)).collect()
+            let cause = "here the other seats take built-in agents and saved policies; to play two Python agents against each other, use `asteroids tournament`";
+            let load = |path: &PathBuf| match is_python_agent(path) {
+                true => Err(Failure::at(path, cause)),
+                false => AgentKind::load(path).map_err(Failure::new),
+            };
+            given.iter().map(load).collect()
         };
         let pools = Pools::new(pool(&self.opponent)?, pool(&self.teammate)?);
         task.with_lineup(std::sync::Arc::new(pools)).map_err(Failure::new)

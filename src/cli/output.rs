@@ -1,8 +1,14 @@
 //! What commands print, and how they end.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::fd::AsFd as Stream;
+#[cfg(windows)]
+use std::os::windows::io::AsHandle as Stream;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use clap::error::{ContextKind, ErrorKind};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -98,9 +104,31 @@ impl From<io::Error> for Failure {
     }
 }
 
+/// A copy of a standard stream, which child processes do not inherit.
+pub fn duplicate(stream: &impl Stream) -> io::Result<File> {
+    #[cfg(unix)]
+    return stream.as_fd().try_clone_to_owned().map(File::from);
+    #[cfg(windows)]
+    return stream.as_handle().try_clone_to_owned().map(File::from);
+}
+
+static KEPT_STDOUT: OnceLock<Option<File>> = OnceLock::new();
+
+/// Has [`say`] go on printing to the present standard output, wherever that is redirected later.
+pub fn keep_stdout() {
+    KEPT_STDOUT.get_or_init(|| duplicate(&io::stdout()).ok());
+}
+
+fn print_line(text: String) -> Result<(), Failure> {
+    Ok(match KEPT_STDOUT.get().and_then(Option::as_ref) {
+        Some(mut kept) => kept.write_all((text + "\n").as_bytes()),
+        None => writeln!(io::stdout(), "{text}"),
+    }?)
+}
+
 /// Prints a line on standard output. Control characters in it are spelt out.
 pub fn say(line: impl Display) -> Result<(), Failure> {
-    Ok(writeln!(io::stdout(), "{}", printable(&line.to_string()))?)
+    print_line(printable(&line.to_string()))
 }
 
 /// As [`say`], on standard error, where a failure has nowhere to be reported.
@@ -111,7 +139,7 @@ pub fn note(line: impl Display) {
 /// Prints indented JSON.
 pub fn say_json(value: &serde_json::Value) -> Result<(), Failure> {
     let text: Vec<_> = format!("{value:#}").lines().map(printable).collect();
-    Ok(writeln!(io::stdout(), "{}", text.join("\n"))?)
+    print_line(text.join("\n"))
 }
 
 /// A bar on standard error, drawn only on a terminal and cleared when dropped.

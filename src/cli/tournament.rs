@@ -11,7 +11,7 @@ use std::time::Duration;
 use clap::Args;
 use serde_json::json;
 
-use super::eval::{note_kept, replay_folder};
+use super::folder::ReplayFolder;
 use super::options::{
     AGENT_HELP, ENV_HELP, MaxTicksOption, ThreadsOption, is_python_agent, thread_count,
 };
@@ -82,7 +82,7 @@ impl Tournament {
         let hosts = Hosts::new(self.host_command(python)?, timeouts);
         tournament.enter(self.load_entrants(&task, &hosts)?);
 
-        let folder = replay_folder(self.output.as_deref(), "tournament")?;
+        let folder = ReplayFolder::new(self.output.as_deref(), "tournament")?;
         let report_path = folder.join(REPORT_FILE);
         if report_path.exists() {
             return Err(Failure::at(&folder, "it already holds a report; name another folder"));
@@ -94,7 +94,7 @@ impl Tournament {
             }
             None => self.play_here(&tournament, hosts, &folder),
         };
-        let report = tournament.report(&outcomes.inspect_err(|_| note_kept(&folder, "games"))?);
+        let report = tournament.report(&outcomes.inspect_err(|_| folder.note_kept("games"))?);
         files::write_atomically(&report_path, |file| {
             serde_json::to_writer_pretty(&mut *file, &report)?;
             writeln!(file)

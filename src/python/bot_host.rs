@@ -1,6 +1,5 @@
 //! The far end of a tournament's [`messages`]: a process that runs one Python agent.
 
-use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::sync::{Arc, mpsc};
 
@@ -10,6 +9,7 @@ use pyo3::types::PyBytes;
 use super::errors::Raised;
 use super::{convert, external};
 use crate::agents::{AnyAgent, External};
+use crate::cli::duplicate;
 use crate::env::Options;
 use crate::tournament::messages::{self, Fault, GREETING, Reply, Request, Script, Start};
 use crate::tournament::process::kill_group;
@@ -18,23 +18,10 @@ fn from_host<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
     convert::from_package(py, "_bot_host", name)
 }
 
-/// Copies of standard input and output, which programs that the agent starts do not inherit.
-fn pipes() -> io::Result<[File; 2]> {
-    #[cfg(unix)]
-    use std::os::fd::AsFd as Pipe;
-    #[cfg(windows)]
-    use std::os::windows::io::AsHandle as Pipe;
-    #[cfg(unix)]
-    let copy = |pipe: &dyn Pipe| pipe.as_fd().try_clone_to_owned();
-    #[cfg(windows)]
-    let copy = |pipe: &dyn Pipe| pipe.as_handle().try_clone_to_owned();
-    Ok([copy(&io::stdin())?.into(), copy(&io::stdout())?.into()])
-}
-
 /// Answers requests until the tournament kills this process, or goes away.
 #[pyfunction]
 pub fn host_bot(py: Python<'_>) -> PyResult<()> {
-    let [input, mut output] = pipes()?;
+    let (input, mut output) = (duplicate(&io::stdin())?, duplicate(&io::stdout())?);
     from_host(py, "hide_pipes")?.call0()?;
     let (sender, mut requests) = mpsc::channel::<Request>();
     // This thread needs no GIL, so it sees the tournament die even while the agent hangs.

@@ -28,6 +28,8 @@ impl cli::Host for Package<'_> {
     fn load_agent(&self, spec: &Path) -> Result<AnyAgent, Failure> {
         // An agent that is stuck in a loop never looks at the command's own flag.
         cli::interrupt::also_call(super::termination::interrupt_python);
+        // Loading it sends the process's own standard output to standard error.
+        cli::keep_stdout();
         let load = || {
             external::any_agent(
                 &convert::from_package(self.0, "_commands", "load_agent")?.call1((spec,))?,

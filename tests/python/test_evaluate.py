@@ -309,6 +309,41 @@ def test_record_and_golden_take_a_file_or_a_module(folder):
     assert "0.replay: recorded again" in result.stdout and "1.replay: left" in result.stdout
 
 
+def test_golden_tells_apart_two_files_of_one_name(folder):
+    (folder / "other").mkdir()
+    (folder / "other/bot.py").write_text("def spin(observation):\n    return 1\n")
+    asteroids("record", "--agent=./bot.py:spin", "--max-ticks=8", "-o", "a.replay", cwd=folder)
+    result = asteroids("golden", "--agent=other/bot.py:spin", "a.replay", cwd=folder)
+    assert result.returncode == 2 and "left as it is" in result.stdout
+    result = asteroids("golden", "--agent", f"{folder}/bot.py:spin", "a.replay", cwd=folder)
+    assert "recorded again" in result.stdout
+
+
+def test_what_an_agents_subprocess_or_c_code_prints_stays_out_of_the_json(folder):
+    (folder / "noisy.py").write_text(
+        "import os\n"
+        "def agent(observation):\n"
+        "    os.write(1, b'from C')\n"
+        "    return os.system('echo from a child')\n"
+    )
+    job = ["eval", "--agent=noisy.py:agent", "--episodes=1", "--max-ticks=4", "--json"]
+    result = asteroids(*job, cwd=folder)
+    assert json.loads(result.stdout)["episodes"] == 1
+    assert "from C" in result.stderr and "from a child" in result.stderr
+
+
+def test_eval_that_fails_at_once_removes_only_a_folder_that_it_made(folder):
+    (folder / "mine").mkdir()
+    for output in ([], ["-o", "new"], ["-o", "mine"]):
+        assert asteroids("eval", "--agent=bot.py:nonsense", *output, cwd=folder).returncode == 2
+    assert [(folder / it).exists() for it in ("runs/eval", "new", "mine")] == [False, False, True]
+
+
+def test_python_opponent_is_pointed_to_tournament(folder):
+    result = asteroids("eval", "--agent=spin", "--env=Duel-v0", "--opponent=bot.py:spin", cwd=folder)
+    assert result.returncode == 2 and "asteroids tournament" in result.stderr
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_signal_stops_an_agent_that_is_stuck(folder, stop):
     command = [SCRIPTS / "asteroids", "eval", "--agent", "bot.py:stuck"]
