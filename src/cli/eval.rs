@@ -1,6 +1,6 @@
 //! `asteroids eval`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -18,6 +18,7 @@ use super::{Failure, Python, Status, interrupt, summary};
 use crate::agents::AnyAgent;
 use crate::evaluation::{EpisodeResult, Evaluation, MAX_EPISODES, Summary};
 use crate::tasks::Task;
+use crate::text::listed;
 
 /// Score an agent on fixed seeds that training never draws, with a replay of each episode
 #[derive(Args)]
@@ -89,6 +90,10 @@ impl Eval {
         let unusual = task.options().changes_from_default();
         if !unusual.is_empty() && usual.is_none_or(|it| it.options() != task.options()) {
             say(format_args!("options     {}", json!(unusual)))?;
+        }
+        let others = BTreeSet::from_iter(results.iter().flat_map(|it| &it.other_agents));
+        if !others.is_empty() {
+            say(format_args!("other seats {}", listed(others)))?;
         }
         summary::print(&Summary::of(&results))?;
         say(format_args!("replays     {}", folder.display())).map(|()| Status::Good)

@@ -6,6 +6,7 @@ use super::EpisodeResult;
 use super::summary::mean_and_interval;
 use crate::game::units::TICKS_PER_SECOND;
 use crate::replay::EndReason;
+use crate::text::listed;
 
 /// The mean of the first set's values less the second's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -37,6 +38,11 @@ fn caveat(first: &EpisodeResult, second: &EpisodeResult) -> Option<String> {
     if first.conditions != second.conditions {
         let (first, second) = (&first.conditions, &second.conditions);
         return Some(format!("the two sets have other rules: {first}, against {second}"));
+    } else if first.other_agents != second.other_agents {
+        let [first, second] = [first, second].map(|it| listed(&it.other_agents));
+        return Some(format!(
+            "the two sets have other agents in the other seats: {first}, against {second}"
+        ));
     }
     let was_outlasted = |it: &EpisodeResult, other: &EpisodeResult| {
         it.end_reason == EndReason::Truncated.name() && it.ticks < other.ticks

@@ -43,6 +43,9 @@ pub struct EpisodeResult {
     /// Against other teams: their ships that it destroyed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kills: Option<u32>,
+    /// The agents in the other seats, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_agents: Vec<String>,
     /// Its rules, and the env options that change a game, in words.
     #[serde(skip)]
     pub conditions: String,
@@ -74,6 +77,7 @@ impl EpisodeResult {
     /// `game` is the replay's last, and `tally` has heard all its events.
     pub(crate) fn new(replay: &Replay, game: &Game, player: usize, tally: Tally) -> Self {
         let has_opponents = game.params().teams > 1;
+        let others = (0..replay.players()).filter(|&other| other != player);
         Self {
             seed: replay.episode_seed(),
             score: game.players()[player].score,
@@ -89,6 +93,9 @@ impl EpisodeResult {
             ships_lost: tally.deaths.0.iter().sum(),
             deaths: tally.deaths,
             end_reason: replay.end().map_or("incomplete", |end| end.reason.name()),
+            other_agents: others
+                .map(|it| replay.agent_of(it).unwrap_or("unknown").into())
+                .collect(),
             conditions: conditions(replay),
         }
     }

@@ -97,8 +97,9 @@ impl Tournament {
                 |&other: &usize| (other != agent).then(|| standings[agent].against[other]);
             order.iter().map(against).collect()
         };
-        let wins_of =
-            |team| outcomes.iter().filter(|it| it.winning_team == Some(team)).count() as u64;
+        let distinct = (0..).zip(outcomes).filter(|&(index, _)| !self.is_repeat(index, outcomes));
+        let winners = distinct.filter_map(|(_, outcome)| outcome.winning_team);
+        let wins_of = |team| winners.clone().filter(|&it| it == team).count() as u64;
         let (teams, has_opponents) =
             (self.rules.params().teams.into(), self.schedule.has_opponents);
         Report {
@@ -115,6 +116,13 @@ impl Tournament {
             wins_by_seat: has_opponents.then(|| (0..teams).map(wins_of).collect()),
             games,
         }
+    }
+
+    /// Whether an agent met itself, so that swapping the seats gave the game before again.
+    fn is_repeat(&self, index: usize, outcomes: &[Outcome]) -> bool {
+        let [one, other] = self.schedule.fixture(index as u64).sides.map(|it| &self.entrants[it]);
+        let game = |index: usize| (outcomes[index].ticks, &outcomes[index].scores);
+        index % 2 == 1 && one.name == other.name && game(index) == game(index - 1)
     }
 
     fn played(&self, index: u64, outcome: &Outcome, names: &[String]) -> Played {

@@ -171,6 +171,13 @@ def test_evaluation_plays_the_first_seat_against_the_opponents():
     assert result.scores.tolist() == [500, 500] and result.report["won"] == 2
 
 
+def test_evaluation_names_its_opponents_and_warns_of_a_comparison_across_them():
+    spin, random = (evaluate("spin", "Duel-v0", 2, opponents=it) for it in ("spin", "random"))
+    assert [it["other_agents"] for it in random.report["results"]] == [["random"]] * 2
+    with pytest.warns(UserWarning, match="other seats: spin, against random"):
+        spin.compare(random)
+
+
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [

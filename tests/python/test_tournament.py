@@ -144,6 +144,7 @@ def test_report_is_what_the_replays_say(folder):
 def test_agent_entered_twice_is_level_with_itself(folder):
     report = tournament(folder, "random", "random", "--games=9")
     assert len(report["games"]) == 10
+    assert 2 * sum(report["wins_by_seat"]) == sum(bool(it["winner"]) for it in report["games"]) > 0
     assert [(it["agent"], it["rating"]) for it in report["ranking"]] == [
         ("random", 0),
         ("random#2", 0),
