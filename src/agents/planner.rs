@@ -1,6 +1,6 @@
 //! An agent that tries plans on copies of the game, and keeps improving the best one.
 //!
-//! Each copy is reseeded, so the planner knows the rules but not what chance will bring. It sees
+//! Each copy is reseeded, so the planner knows the rules but not the coming random draws. It sees
 //! the whole field, whatever the limits of sight. It expects other players to play as the autopilot
 //! would against its best plan so far.
 
