@@ -41,7 +41,8 @@ impl Replay {
 
     /// An agent's name; "play" or "takeover" for a game from the window; or "unknown".
     pub fn source(&self) -> &str {
-        self.agent().or_else(|| self.metadata.get(SOURCE_KEY)?.as_str()).unwrap_or("unknown")
+        let window = || self.metadata.get(SOURCE_KEY)?.as_str();
+        self.agent().or_else(window).or_else(|| self.agent_of(0)).unwrap_or("unknown")
     }
 
     /// The tick from which the inputs are its source's own: that of a takeover, or 0.

@@ -163,7 +163,7 @@ def test_results_do_not_depend_on_threads(folder):
 def test_each_seat_of_a_team_sees_what_an_env_shows_it(folder, name):
     job = [f"bots.py:{name}", "spin", "--env=Teams-v0", "--games=2", "--max-ticks=120"]
     replay = replays(folder, tournament(folder, *job))[1]
-    assert replay.metadata["agents"] == ["spin", f"bots.py:{name}"] * 2
+    assert replay.metadata["agents"] == ["spin", f"bots.py:{name}"] * 2 and replay.source == "spin"
 
     bot = bots()[name]
     envs = make_multi_vec("Teams-v0", 1, max_episode_ticks=120, **getattr(bot, "options", {}))
