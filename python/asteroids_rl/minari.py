@@ -123,7 +123,9 @@ def _write(
         for path, replay, steps in episodes:
             _require_same(path, steps.options, first_path, options, "options")
             env.reset(seed=replay.episode_seed)  # It draws any rules as that episode did.
-            _require_same(path, replay.rules.to_dict(), first_path, env.game.rules.to_dict(), "rules")
+            _require_same(
+                path, replay.rules.to_dict(), first_path, env.game.rules.to_dict(), "rules"
+            )
             for key in _TIME_LIMITS:
                 if steps.options.get(key) != options.get(key):
                     options.pop(key, None)

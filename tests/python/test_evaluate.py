@@ -340,7 +340,9 @@ def test_eval_that_fails_at_once_removes_only_a_folder_that_it_made(folder):
 
 
 def test_python_opponent_is_pointed_to_tournament(folder):
-    result = asteroids("eval", "--agent=spin", "--env=Duel-v0", "--opponent=bot.py:spin", cwd=folder)
+    result = asteroids(
+        "eval", "--agent=spin", "--env=Duel-v0", "--opponent=bot.py:spin", cwd=folder
+    )
     assert result.returncode == 2 and "asteroids tournament" in result.stderr
 
 
