@@ -92,7 +92,11 @@ impl EpisodeResult {
             hits: tally.hits,
             ships_lost: tally.deaths.0.iter().sum(),
             deaths: tally.deaths,
-            end_reason: replay.end().map_or("incomplete", |end| end.reason.name()),
+            end_reason: match replay.end() {
+                // A replay says "won" whichever team it was.
+                Some(_) if tally.result < 0 => "lost",
+                end => end.map_or("incomplete", |end| end.reason.name()),
+            },
             other_agents: others
                 .map(|it| replay.agent_of(it).unwrap_or("unknown").into())
                 .collect(),
@@ -197,13 +201,12 @@ impl Totals {
         self.waves += u64::from(episode.wave);
         self.ticks += episode.ticks;
         self.deaths += episode.deaths;
-        let is_lost = episode.result == Some(-1);
         let reasons = [EndReason::Truncated, EndReason::Won, EndReason::Stopped];
         for (count, reason) in self.endings.iter_mut().zip(reasons) {
-            *count += usize::from(episode.end_reason == reason.name() && !is_lost);
+            *count += usize::from(episode.end_reason == reason.name());
         }
         if episode.result.is_some() {
-            *self.lost.get_or_insert(0) += usize::from(is_lost);
+            *self.lost.get_or_insert(0) += usize::from(episode.result == Some(-1));
         }
     }
 

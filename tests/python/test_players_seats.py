@@ -171,6 +171,14 @@ def test_evaluation_plays_the_first_seat_against_the_opponents():
     assert result.scores.tolist() == [500, 500] and result.report["won"] == 2
 
 
+def test_evaluation_does_not_call_a_game_won_that_the_opponent_won():
+    rules = scene((500, 500, 270), (400, 500, 0))
+    [game] = evaluate(lambda _: NOOP, "Duel-v0", 1, rules=rules, opponents=always(FIRE)).report[
+        "results"
+    ]
+    assert (game["end_reason"], game["result"]) == ("lost", -1)
+
+
 def test_evaluation_names_its_opponents_and_warns_of_a_comparison_across_them():
     spin, random = (evaluate("spin", "Duel-v0", 2, opponents=it) for it in ("spin", "random"))
     assert [it["other_agents"] for it in random.report["results"]] == [["random"]] * 2
