@@ -65,6 +65,12 @@ impl Observer {
         if let Self::Pixels(stack) = self { Some(stack) } else { None }
     }
 
+    /// Shows it the game at a new step, and writes the observation.
+    pub fn advance(&mut self, game: &Game, out: &mut [u8]) {
+        self.frames().into_iter().for_each(|frames| frames.push(game));
+        self.write_without_effects(game, out);
+    }
+
     pub fn write_without_effects(&self, game: &Game, out: &mut [u8]) {
         match self {
             Self::State => state::write(simd::level(), game, out),

@@ -86,15 +86,9 @@ impl Remote<'_> {
 
     fn observe(&mut self, player: usize, slot: &mut Slot) -> Vec<u8> {
         let mut out = vec![0; self.options.observation_bytes()];
-        let has_stepped = slot.game().tick() > 0;
         match &mut self.observer {
             Observer::Rgb(size) => slot.view().seen_by(player).rgb(*size, &mut out),
-            observer => slot.episode().observe_as(player, |game| {
-                if let Some(frames) = observer.frames().filter(|_| has_stepped) {
-                    frames.push(game);
-                }
-                observer.write_without_effects(game, &mut out);
-            }),
+            observer => slot.episode().observe_as(player, |game| observer.advance(game, &mut out)),
         }
         out
     }

@@ -192,9 +192,7 @@ impl PolicyAgent {
             observation.resize(options.observation_bytes(), 0);
             Sight::through(self.sight, game, |game| {
                 let start = || Observer::new(options, &self.rules, game);
-                let observer = self.observer.get_or_insert_with(start);
-                observer.frames().into_iter().for_each(|frames| frames.push(game));
-                observer.write_without_effects(game, observation);
+                self.observer.get_or_insert_with(start).advance(game, observation);
             });
             choose(self.policy.logits(observation, &mut self.memory, scratch))
         })

@@ -103,8 +103,7 @@ impl Brain {
         let mut observe = |out: &mut [u8]| match options.obs_type {
             ObsType::Rgb => view.seen_by(player).rgb(options.screen_side(), out),
             _ => Sight::through_as(options.sight(), view.game(), player, |game| {
-                observer.frames().into_iter().for_each(|frames| frames.push(game));
-                observer.write_without_effects(game, out);
+                observer.advance(game, out);
             }),
         };
         let mut actions = Vec::new();
