@@ -64,10 +64,14 @@ impl Batch {
             .enumerate()
             .collect();
         self.workers.run(threads, &mut pieces, |(piece, (results, observations))| {
+            let mut slot = start.clone();
             for (offset, (result, out)) in
                 results.iter_mut().zip(observations.chunks_exact_mut(bytes)).enumerate()
             {
-                let (mut slot, mut total_reward, mut steps) = (start.clone(), 0.0, 0);
+                if offset > 0 {
+                    slot.clone_from(&start);
+                }
+                let (mut total_reward, mut steps) = (0.0, 0);
                 for &action in &actions[(*piece * size + offset) * length..][..length] {
                     if slot.has_ended() {
                         break;

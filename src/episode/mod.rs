@@ -109,8 +109,9 @@ pub struct Episode {
     settings: StepSettings,
     seed: u64,
     sticky_stream: Stream,
-    lookahead: Lookahead,
     terminated: bool,
+    // Between the two flags: side by side they are read as one, which stalls on their two writes.
+    lookahead: Lookahead,
     truncated: bool,
     seats: [Seat; MAX_PLAYERS],
     game: Game,
@@ -121,6 +122,16 @@ impl Clone for Episode {
     #[inline(never)]
     fn clone(&self) -> Self {
         Self { game: self.game.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { settings, seed, sticky_stream, lookahead, terminated, truncated, seats, game } =
+            source;
+        (self.settings, self.seed, self.sticky_stream) = (*settings, *seed, *sticky_stream);
+        (self.lookahead, self.terminated, self.truncated) = (*lookahead, *terminated, *truncated);
+        let players = game.players().len();
+        self.seats[..players].copy_from_slice(&seats[..players]);
+        self.game.clone_from(game);
     }
 }
 
@@ -210,6 +221,10 @@ impl Episode {
         let mut own = [0.0; MAX_PLAYERS];
         for (own, seat) in own.iter_mut().zip(&self.seats[..players]) {
             *own = weights.of(&seat.tally.step);
+        }
+        // In most steps nobody earns anything.
+        if own[..players].iter().all(|own| own.to_bits() == 0) {
+            return out.iter_mut().for_each(|reward| *reward = 0.0);
         }
         let sum = |of: Players| of.iter().fold(0.0, |sum, player| sum + own[player % MAX_PLAYERS]);
         let other_teams = f64::from(params.teams.max(2) - 1);

@@ -2,25 +2,36 @@
 //! others' shots and ships. Their order depends on where they are, and not on their seats.
 
 use arrayvec::ArrayVec;
-use fearless_simd::{Level, dispatch, i16x32, i32x16, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::layout::players::{SHIP_FEATURES, STATUS};
 use super::layout::state::FEATURES;
-use super::state::{Seen, Viewpoint, features, length_per_tick};
+use super::state::{Eyes, Viewpoint, features, shots_by_life};
 use super::status::{Eye, MOST_LIVES_SHOWN};
-use crate::fast::lanes::{Circles, LANES};
+use crate::fast::lanes::{self, LANES};
 use crate::game::units::DIRECTION_SCALE;
-use crate::game::{Body, Game, MAX_PLAYERS, MAX_SHOTS, Owner, Players, Position, Standing, Vector};
+use crate::game::{Game, MAX_PLAYERS, MAX_SHOTS, Players, Position, Standing, indices};
 
 /// A lead of this many ships is ½, and so is one of this many points.
 const HALF_LEADS: [f32; 2] = [1.0, 500.0];
 
-/// Overwrites `out` with the status, `shot_rows` shots, and as many ships as fit after them.
+/// `out` has an observation for each of `viewpoints`. Overwrites each from byte `start` on, with the
+/// status, `SHOT_ROWS` shots, and as many ships as fit after them.
 #[inline(never)]
-pub(super) fn write(level: Level, viewpoint: Viewpoint, shot_rows: usize, out: &mut [u8]) {
-    out.fill(0);
-    dispatch!(level, simd => write_with(simd, viewpoint, shot_rows, out.as_chunks_mut().0));
+pub(super) fn write<const SHOT_ROWS: usize>(
+    level: Level,
+    viewpoints: &[Viewpoint],
+    out: &mut [u8],
+    start: usize,
+) {
+    let outs = out.chunks_exact_mut(out.len() / viewpoints.len());
+    dispatch!(level, simd => for (&viewpoint, out) in viewpoints.iter().zip(outs) {
+        write_with::<_, SHOT_ROWS>(simd, viewpoint, out[start..].as_chunks_mut().0);
+    });
 }
+
+/// Enough blocks for every shot, and then every other ship.
+const BLOCKS: usize = (MAX_SHOTS + MAX_PLAYERS).div_ceil(LANES);
 
 type Float = [u8; 4];
 
@@ -41,95 +52,58 @@ fn insert<const N: usize>(sorted: &mut ArrayVec<u64, N>, mut key: u64) {
 }
 
 #[inline(always)]
-fn write_with<S: Simd>(simd: S, viewpoint: Viewpoint, shot_rows: usize, out: &mut [Float]) {
+fn write_with<S: Simd, const SHOT_ROWS: usize>(simd: S, viewpoint: Viewpoint, out: &mut [Float]) {
     let Viewpoint { game, player, .. } = viewpoint;
     let (params, eye) = (game.params(), Eye::of(game.player_at(player)));
+    let (all, count) = (game.shot_columns(), game.players().len());
+    let seat = |after: usize| player + after - if player + after < count { 0 } else { count };
+
+    // Every shot is seen in its own lane, and the ships in the lanes after theirs.
+    let (mut blocks, mut threats) = (ArrayVec::<_, BLOCKS>::new(), 0);
+    let (ships_place, deadly) = (|after| all.len() + after - 1, params.deadly_to(player));
+    for block in 0..ships_place(count).div_ceil(LANES) {
+        let of_shots = block.min(MAX_SHOTS / LANES - 1);
+        let mut circles = shots_by_life(simd, game, all, of_shots);
+        threats |= lanes::shots_of_any(simd, all, of_shots, deadly - Players::only(player))
+            << (of_shots * LANES);
+        for after in (1..count).filter(|&after| ships_place(after) / LANES == block) {
+            let (ship, lane) = (game.player_at(seat(after)).ship, ships_place(after) % LANES);
+            circles.set(lane, ship.unwrap_or_default().body());
+            circles.live = circles.live & !(1 << lane) | u64::from(ship.is_some()) << lane;
+        }
+        blocks.push(features(&circles, &Eyes::of(simd, eye)).map(|row| row.to_array()));
+    }
+    let seen = |place: usize| blocks[place / LANES].each_ref().map(|row| row[place % LANES]);
+
     let (head, out) = out.split_at_mut(STATUS.end);
-    let (shots_out, ships_out) = out.split_at_mut(shot_rows * FEATURES);
-    let shots_out = shots_out.as_chunks_mut::<FEATURES>().0;
-    let ships_out = ships_out.as_chunks_mut::<SHIP_FEATURES>().0;
+    let (shots_out, ships_out) = out.split_at_mut(SHOT_ROWS * FEATURES);
     put(head, &status(game, player));
+    shots_out.fill(Float::default());
 
     // Each key has an index in its low byte, and what it is sorted by above that.
     let square = |position: Position| (position - eye.position).length_squared() as u64;
-    let (all, threats) = (game.shot_columns(), params.deadly_to(player) - Players::only(player));
-    let mut shots = ArrayVec::<_, MAX_SHOTS>::new();
-    for (index, tag) in all.tags[..all.len()].iter().enumerate() {
-        if (tag.owner == Owner::Ship) & threats.contains(usize::from(tag.player) % MAX_PLAYERS) {
-            insert(&mut shots, square(all.positions[index]) << 8 | index as u64);
-        }
-    }
-    let (mut ships, count) = (ArrayVec::<_, MAX_PLAYERS>::new(), game.players().len());
+    let mut ships = ArrayVec::<_, MAX_PLAYERS>::new();
     for after in 1..count {
-        let other = player + after - if player + after < count { 0 } else { count };
-        let side = u64::from(params.team_with(player).contains(other));
-        let far = game.player_at(other).ship.map_or(1 << 32, |ship| square(ship.position()));
-        insert(&mut ships, side << 56 | far << 16 | (after << 8 | other) as u64);
+        let side = u64::from(params.team_with(player).contains(seat(after)));
+        let far = game.player_at(seat(after)).ship.map_or(1 << 32, |ship| square(ship.position()));
+        insert(&mut ships, side << 56 | far << 8 | after as u64);
+    }
+    let mut shots = ArrayVec::<_, MAX_SHOTS>::new();
+    for index in indices(threats) {
+        insert(&mut shots, square(all.positions[index]) << 8 | index as u64);
     }
     let index = |key: u64| usize::from(key as u8);
 
-    // The ships share the first block with the nearest shots.
-    let mut ships = &ships[..ships.len().min(ships_out.len())];
-    let shots = &shots[..shots.len().min(shots_out.len())];
-    let mut shots = shots.iter().zip(shots_out);
-    while !ships.is_empty() || shots.len() > 0 {
-        let mut block = Block::default();
-        for (lane, &key) in ships.iter().enumerate() {
-            if let Some(ship) = &game.player_at(index(key)).ship {
-                block.set(lane, ship.body());
-            }
-        }
-        let mut places = ArrayVec::<_, LANES>::new();
-        for (lane, (&key, out)) in (ships.len()..LANES).zip(&mut shots) {
-            let shot = game.shot(index(key));
-            // It wraps as the lanes do, which only a forged packed episode can make it.
-            let radius = i32::from(shot.ticks_left).wrapping_mul(length_per_tick(game)) >> 16;
-            block.set(lane, Body { radius: radius as u16, ..shot.body });
-            places.push(out);
-        }
-        let rows = features(&Seen::new(block.circles(simd), &eye), &eye).map(|row| row.to_array());
-        let seen =
-            |lane: usize| -> [f32; FEATURES] { core::array::from_fn(|it| rows[it][lane % LANES]) };
-        for (lane, (&key, out)) in ships.iter().zip(ships_out.iter_mut()).enumerate() {
-            let seen = seen(lane);
-            put(out, &seen);
-            put(
-                &mut out[FEATURES..],
-                &about(game, index(key), key >> 56 == 1, &eye, [seen[0], seen[1]]),
-            );
-        }
-        for (lane, out) in (ships.len()..).zip(&mut places) {
-            put(&mut out[..], &seen(lane));
-        }
-        ships = &[];
+    for (&key, out) in shots.iter().zip(shots_out.as_chunks_mut::<FEATURES>().0) {
+        put(out, &seen(index(key)));
     }
-}
-
-/// Up to sixteen bodies, on their way into lanes.
-#[derive(Default)]
-struct Block {
-    positions: [Position; LANES],
-    velocities: [Vector; LANES],
-    radii: [i32; LANES],
-    live: u64,
-}
-
-impl Block {
-    #[inline(always)]
-    fn set(&mut self, lane: usize, body: Body) {
-        (self.positions[lane], self.velocities[lane]) = (body.position, body.velocity);
-        self.radii[lane] = body.radius.into();
-        self.live |= 1 << lane;
+    for (&key, out) in ships.iter().zip(ships_out.as_chunks_mut::<SHIP_FEATURES>().0) {
+        let (seen, other) = (seen(ships_place(index(key))), seat(index(key)));
+        put(out, &seen);
+        put(&mut out[FEATURES..], &about(game, other, key >> 56 == 1, &eye, [seen[0], seen[1]]));
     }
-
-    #[inline(always)]
-    fn circles<S: Simd>(&self, simd: S) -> Circles<S> {
-        Circles {
-            positions: i16x32::from_slice(simd, bytemuck::cast_slice(&self.positions)),
-            velocities: i16x32::from_slice(simd, bytemuck::cast_slice(&self.velocities)),
-            radii: i32x16::load_array_ref(simd, &self.radii),
-            live: self.live,
-        }
+    if let Some(unused @ [_, ..]) = ships_out.get_mut(ships.len() * SHIP_FEATURES..) {
+        unused.fill(Float::default());
     }
 }
 

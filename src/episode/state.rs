@@ -12,7 +12,7 @@ use arrayvec::ArrayVec;
 use fearless_simd::{Level, dispatch, f32x16, i16x32, i32x16, prelude::*};
 
 use super::layout::state::{
-    FEATURES, LEN, OTHER_COLUMNS, OTHERS, ROCK_COLUMNS, SAUCER_SHOTS, SHIP_SHOTS, STATUS,
+    FEATURES, LEN, OTHER_COLUMNS, OTHERS, ROCK_COLUMNS, ROCKS, SAUCER_SHOTS, SHIP_SHOTS, STATUS,
 };
 use super::status::{self, Eye, LENGTH_SCALE, SPEED_SCALE};
 use super::{layout, nearest, other_players};
@@ -59,65 +59,59 @@ impl<'a> Viewpoint<'a> {
     }
 }
 
-/// The scalars that one observation is made from.
+/// The numerators and the denominators of the status row.
+#[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(super) struct Scalars {
-    /// Of the status row.
-    numerators: [i32; STATUS.end],
-    denominators: [i32; STATUS.end],
-    pub eye: Eye,
-    /// For each column of the others after the saucer's, its index among the shots.
-    shots: [u8; OTHER_COLUMNS],
-    /// A bit for each column of the others.
-    others_present: u32,
-    length_per_tick: i32,
-}
+pub(super) struct Status([[i32; STATUS.end]; 2]);
 
-impl Scalars {
+impl Status {
+    /// `own` has a bit for each of the player's shots.
     #[inline(always)]
-    pub fn of<S: Simd>(simd: S, viewpoint: Viewpoint) -> Self {
-        let (Viewpoint { game, player, .. }, [saucers, own]) = (viewpoint, viewpoint.sides(simd));
-        let (theirs, ours) = (saucers.count_ones() as usize, own.count_ones() as usize);
-        let eye = Eye::of(game.player_at(player));
-        let status = status::fractions(game, player, eye, ours);
-        let mut shots = [0; OTHER_COLUMNS];
-        first_set_bits(saucers as u32, &mut shots[SAUCER_SHOTS]);
-        first_set_bits(own as u32, &mut shots[SHIP_SHOTS]);
-        let filled = |columns: Range<usize>, count: usize| {
-            (((1 << count) - 1) & ((1 << columns.len()) - 1)) << columns.start
-        };
-        Self {
-            numerators: status.map(|(numerator, _)| numerator),
-            denominators: status.map(|(_, denominator)| denominator),
-            eye,
-            shots,
-            others_present: u32::from(game.saucer().is_some())
-                | filled(SAUCER_SHOTS, theirs)
-                | filled(SHIP_SHOTS, ours),
-            length_per_tick: length_per_tick(game),
-        }
+    pub fn of(Viewpoint { game, player, .. }: Viewpoint, eye: Eye, own: u64) -> Self {
+        let status = status::fractions(game, player, eye, own.count_ones() as usize);
+        Self([status.map(|(numerator, _)| numerator), status.map(|(_, denominator)| denominator)])
+    }
+
+    #[inline(always)]
+    pub fn row<S: Simd>(&self, simd: S) -> f32x16<S> {
+        let denominators = i32x16::load_array_ref(simd, &self.0[1]).max(1);
+        let numerators =
+            i32x16::load_array_ref(simd, &self.0[0]).min(denominators).max(-denominators);
+        numerators.to_float::<f32x16<S>>() / denominators.to_float::<f32x16<S>>()
     }
 }
 
-/// The radius that stands for one tick of a shot's life, times 2¹⁶.
+/// The indices of the four lowest of sixteen set bits, a byte for each.
 #[inline(always)]
-pub(super) fn length_per_tick(game: &Game) -> i32 {
-    (LENGTH_SCALE << 16) / i32::from(game.params().shot_life)
-}
-
-/// Fills `indices` with those of the lowest set bits.
-#[inline(always)]
-fn first_set_bits(mut bits: u32, indices: &mut [u8]) {
-    for index in indices {
-        *index = bits.trailing_zeros() as u8;
-        bits &= bits.wrapping_sub(1);
+fn first_set_bits(bits: u64) -> u32 {
+    const fn search(bits: u32) -> u32 {
+        let second = bits & bits.wrapping_sub(1);
+        let third = second & second.wrapping_sub(1);
+        let fourth = third & third.wrapping_sub(1);
+        bits.trailing_zeros()
+            | second.trailing_zeros() << 8
+            | third.trailing_zeros() << 16
+            | fourth.trailing_zeros() << 24
+    }
+    // The presets have no more than six shots.
+    const USUAL: &[u32; 64] = &{
+        let (mut table, mut bits) = ([0; 64], 0);
+        while bits < table.len() {
+            table[bits] = search(bits as u32);
+            bits += 1;
+        }
+        table
+    };
+    match USUAL.get(bits as usize) {
+        Some(&indices) => indices,
+        None => search(bits as u32),
     }
 }
 
 /// Overwrites `out` with the first player's observation. If `out` is longer than one ship's, the
 /// rest shows the other players.
 pub(crate) fn write(level: Level, game: &Game, out: &mut [u8]) {
-    Viewpoint::with(game, |viewpoint| write_group(level, [viewpoint], out));
+    Viewpoint::with(game, |viewpoint| write_group(level, &[viewpoint], out));
 }
 
 /// Observes the first `seats` players of each holder's game, four at a time and with no copy of the
@@ -158,13 +152,13 @@ fn write_seats<T>(
         let (Some(a), Some(b), Some(c), Some(d)) = (take(), take(), take(), take()) else {
             return done;
         };
-        write_group(level, [a, b, c, d], &mut out[done * bytes_each..][..4 * bytes_each]);
+        write_group(level, &[a, b, c, d], &mut out[done * bytes_each..][..4 * bytes_each]);
         done += 4;
     }
     while done < rows
         && let Some(viewpoint) = take()
     {
-        write_group(level, [viewpoint], &mut out[done * bytes_each..][..bytes_each]);
+        write_group(level, &[viewpoint], &mut out[done * bytes_each..][..bytes_each]);
         done += 1;
     }
     done
@@ -177,99 +171,113 @@ fn write_seats<T>(
 #[inline(never)]
 pub(crate) fn write_group<const N: usize>(
     level: Level,
-    viewpoints: [Viewpoint; N],
+    viewpoints: &[Viewpoint; N],
     out: &mut [u8],
 ) {
     dispatch!(level, simd => write_with(simd, viewpoints, out));
-    let bytes = out.len() / N;
-    if bytes > 4 * LEN {
-        for (viewpoint, out) in viewpoints.into_iter().zip(out.chunks_exact_mut(bytes)) {
-            let shots = layout::players::STATE_SHOTS;
-            other_players::write(level, viewpoint, shots, &mut out[4 * LEN..]);
-        }
+    if out.len() > N * 4 * LEN {
+        other_players::write::<{ layout::players::STATE_SHOTS }>(level, viewpoints, out, 4 * LEN);
     }
 }
 
 #[inline(always)]
-fn write_with<S: Simd, const N: usize>(simd: S, viewpoints: [Viewpoint; N], out: &mut [u8]) {
-    let (mut all_scalars, games) = (ArrayVec::<_, N>::new(), viewpoints.map(|it| it.game));
-    for viewpoint in viewpoints {
-        all_scalars.push(Scalars::of(simd, viewpoint));
-    }
-    let mut keys = [i32x16::splat(simd, 0); N];
-    for index in 0..N {
-        keys[index] = nearest::keys(simd, games[index], 0, all_scalars[index].eye.position);
+fn write_with<S: Simd, const N: usize>(simd: S, viewpoints: &[Viewpoint; N], out: &mut [u8]) {
+    let (mut eyes, mut keys) = ([Eye::default(); N], [i32x16::splat(simd, 0); N]);
+    for (index, &Viewpoint { game, player, .. }) in viewpoints.iter().enumerate() {
+        eyes[index] = Eye::of(game.player_at(player));
+        keys[index] = nearest::keys(simd, game, 0, eyes[index].position);
     }
     nearest::sort(&mut keys);
-    let bytes = out.len() / N;
-    let mut seen = ArrayVec::<_, N>::new();
-    for index in 0..N {
-        let (game, scalars) = (games[index], &all_scalars[index]);
-        let rocks = nearest::rocks(game, scalars.eye.position, keys[index]);
-        let others = others(simd, viewpoints[index], scalars);
-        seen.push([Seen::new(others, &scalars.eye), Seen::new(rocks, &scalars.eye)]);
-    }
-    for index in 0..N {
-        let (scalars, [others, rocks]) = (&all_scalars[index], &seen[index]);
-        let (status_out, out) = out[index * bytes..][..4 * LEN].split_at_mut(4 * STATUS.len());
-        let (others_out, rocks_out) = out.split_at_mut(4 * OTHERS.len());
-        status_row(simd, scalars).to_bytes().store_slice(status_out);
-        let others = features(others, &scalars.eye);
-        for (row, out) in others.into_iter().zip(others_out.chunks_exact_mut(4 * OTHER_COLUMNS)) {
-            row.split().0.to_bytes().store_slice(out);
-        }
-        let rocks = features(rocks, &scalars.eye);
-        for (row, out) in rocks.into_iter().zip(rocks_out.chunks_exact_mut(4 * ROCK_COLUMNS)) {
+
+    let (bytes, mut statuses) = (out.len() / N, ArrayVec::<_, N>::new());
+    let mut all_others = ArrayVec::<_, N>::new();
+    for (index, &viewpoint) in viewpoints.iter().enumerate() {
+        let (eye, sides) = (eyes[index], viewpoint.sides(simd));
+        let rocks = nearest::rocks(viewpoint.game, eye.position, keys[index]);
+        let rows = features(&rocks, &Eyes::of(simd, eye));
+        let out = &mut out[index * bytes..][4 * ROCKS.start..4 * ROCKS.end];
+        for (row, out) in rows.into_iter().zip(out.chunks_exact_mut(4 * ROCK_COLUMNS)) {
             row.to_bytes().store_slice(out);
         }
+        // This is integer work, which runs while the square roots and divisions do.
+        statuses.push(Status::of(viewpoint, eye, sides[1]));
+        all_others.push(others(simd, viewpoint, sides));
+    }
+    // One observation's others fill half of a vector.
+    for first in (0..N).step_by(2) {
+        let second = (first + 1).min(N - 1);
+        let both = all_others[first].beside(&all_others[second]);
+        let eyes = Eyes::of(simd, eyes[first]).beside(&Eyes::of(simd, eyes[second]));
+        let rows = features(&both, &eyes);
+        for index in first..second + 1 {
+            let out = &mut out[index * bytes..][..4 * OTHERS.end];
+            let (status_out, others_out) = out.split_at_mut(4 * STATUS.end);
+            statuses[index].row(simd).to_bytes().store_slice(status_out);
+            for (row, out) in rows.iter().zip(others_out.chunks_exact_mut(4 * OTHER_COLUMNS)) {
+                let (low, high) = row.split();
+                if index == first { low } else { high }.to_bytes().store_slice(out);
+            }
+        }
     }
 }
 
-/// Circles, with their places measured from the eye.
-#[derive(Clone, Copy)]
-pub(super) struct Seen<S: Simd> {
-    circles: Circles<S>,
-    x: f32x16<S>,
-    y: f32x16<S>,
-    distance: f32x16<S>,
-}
-
-impl<S: Simd> Seen<S> {
-    #[inline(always)]
-    pub fn new(circles: Circles<S>, eye: &Eye) -> Self {
-        let (x, y) = floats(circles.positions - eye.position.in_lanes(circles.radii.token()));
-        Self { circles, x, y, distance: (x * x + y * y).sqrt() }
-    }
-}
-
-#[inline(always)]
-pub(super) fn status_row<S: Simd>(simd: S, scalars: &Scalars) -> f32x16<S> {
-    let denominators = i32x16::load_array_ref(simd, &scalars.denominators).max(1);
-    let numerators =
-        i32x16::load_array_ref(simd, &scalars.numerators).min(denominators).max(-denominators);
-    numerators.to_float::<f32x16<S>>() / denominators.to_float::<f32x16<S>>()
-}
-
-/// The shots, each with its life left in place of its radius.
+/// One block of a game's shots, each with its life left in place of its radius.
 #[inline(always)]
 pub(super) fn shots_by_life<S: Simd>(
     simd: S,
-    Viewpoint { game, shots, .. }: Viewpoint,
-    scalars: &Scalars,
+    game: &Game,
+    shots: &Shots,
+    block: usize,
 ) -> Circles<S> {
-    let radii = (lanes::shots_ticks_left(simd, shots, game.tick()) * scalars.length_per_tick) >> 16;
-    Circles { radii, ..Circles::of(simd, shots, 0) }
+    let length_per_tick = (LENGTH_SCALE << 16) / i32::from(game.params().shot_life);
+    let radii = (lanes::shots_ticks_left(simd, shots, block, game.tick()) * length_per_tick) >> 16;
+    Circles { radii, ..Circles::of(simd, shots, block) }
 }
 
 /// The saucer, then its shots and the ship's, oldest first.
 #[inline(always)]
-fn others<S: Simd>(simd: S, viewpoint: Viewpoint, scalars: &Scalars) -> Circles<S> {
-    let shots = shots_by_life(simd, viewpoint, scalars);
-    let mut others =
-        shots.picked(i32x16::from_fn(simd, |lane| scalars.shots[lane % OTHER_COLUMNS].into()));
-    others.live = scalars.others_present.into();
-    others.set_first(viewpoint.game.saucer().unwrap_or_default().body);
+fn others<S: Simd>(simd: S, viewpoint: Viewpoint, [saucers, own]: [u64; 2]) -> Circles<S> {
+    const _: () = assert!(SAUCER_SHOTS.start == 1 && SHIP_SHOTS.start == 4 && SHIP_SHOTS.end == 8);
+    let indices = u64::from(first_set_bits(saucers) << 8) | u64::from(first_set_bits(own)) << 32;
+    let indices = indices.to_le_bytes();
+    let indices = i32x16::from_fn(simd, |lane| indices[lane % OTHER_COLUMNS].into());
+    let filled = |columns: Range<usize>, shots: u64| {
+        (((1 << shots.count_ones()) - 1) & ((1 << columns.len()) - 1)) << columns.start
+    };
+    let saucer = viewpoint.game.saucer();
+    let mut others = shots_by_life(simd, viewpoint.game, viewpoint.shots, 0).picked(indices);
+    others.live =
+        u64::from(saucer.is_some()) | filled(SAUCER_SHOTS, saucers) | filled(SHIP_SHOTS, own);
+    others.set(0, saucer.unwrap_or_default().body);
     others
+}
+
+/// For each lane, the eye that it is seen from.
+pub(super) struct Eyes<S: Simd> {
+    positions: i16x32<S>,
+    velocities: i16x32<S>,
+    facings: i16x32<S>,
+}
+
+impl<S: Simd> Eyes<S> {
+    #[inline(always)]
+    pub fn of(simd: S, eye: Eye) -> Self {
+        Self {
+            positions: eye.position.in_lanes(simd),
+            velocities: eye.velocity.in_lanes(simd),
+            facings: eye.facing.in_lanes(simd),
+        }
+    }
+
+    /// The low half of these, and then that of `other`.
+    #[inline(always)]
+    fn beside(&self, other: &Self) -> Self {
+        Self {
+            positions: self.positions.split().0.combine(other.positions.split().0),
+            velocities: self.velocities.split().0.combine(other.velocities.split().0),
+            facings: self.facings.split().0.combine(other.facings.split().0),
+        }
+    }
 }
 
 /// The x and y of each pair.
@@ -281,14 +289,14 @@ fn floats<S: Simd>(pairs: i16x32<S>) -> (f32x16<S>, f32x16<S>) {
 
 /// Cosine and sine of the bearing, nearness, closing speed, sideways speed, and size.
 #[inline(always)]
-pub(super) fn features<S: Simd>(seen: &Seen<S>, eye: &Eye) -> [f32x16<S>; FEATURES] {
-    let Seen { circles: objects, x, y, distance } = *seen;
-    let simd = x.token();
-    let (vx, vy) = floats(objects.velocities - eye.velocity.in_lanes(simd));
-    let (cos, sin) = floats(eye.facing.in_lanes(simd));
+pub(super) fn features<S: Simd>(objects: &Circles<S>, eyes: &Eyes<S>) -> [f32x16<S>; FEATURES] {
+    let simd = objects.radii.token();
+    let (x, y) = floats(objects.positions - eyes.positions);
+    let (vx, vy) = floats(objects.velocities - eyes.velocities);
+    let (cos, sin) = floats(eyes.facings);
     let (cos, sin) = (cos * (1.0 / DIRECTION_SCALE as f32), sin * (1.0 / DIRECTION_SCALE as f32));
 
-    let distance = distance.max(1.0);
+    let distance = (x * x + y * y).sqrt().max(1.0);
     let (per_distance, per_speed) = (distance.recip(), 1.0 / SPEED_SCALE as f32);
     let length_scale = f32x16::splat(simd, LENGTH_SCALE as f32);
     let mut rows = [

@@ -4,7 +4,7 @@ use core::hint::select_unpredictable;
 
 use super::layout::state::STATUS;
 use crate::game::units::{DIRECTION_SCALE, TICKS_PER_SECOND, UNITS_PER_PX};
-use crate::game::{Angle, Game, Player, Position, Timer, Vector};
+use crate::game::{Angle, FineAxis, Game, Player, Position, Ship, Timer, Vector};
 
 /// Nearness is one half at this distance, and a radius of this is 1.
 pub const LENGTH_SCALE: i32 = 128 * UNITS_PER_PX;
@@ -14,7 +14,7 @@ pub const MOST_LIVES_SHOWN: u32 = 10;
 const MOST_ROCKS_SHOWN: i32 = 64;
 
 /// The ship, or without one the centre of the field.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Eye {
     pub position: Position,
     pub velocity: Vector,
@@ -24,17 +24,15 @@ pub struct Eye {
 impl Eye {
     #[inline(always)]
     pub fn of(player: &Player) -> Self {
-        match &player.ship {
-            Some(ship) => Self {
-                position: ship.position(),
-                velocity: ship.velocity(),
-                facing: ship.heading.direction(),
-            },
-            None => Self {
-                position: Position::CENTRE,
-                velocity: Vector::default(),
-                facing: Angle::UP.direction(),
-            },
+        const CENTRE: FineAxis = FineAxis { position: 1 << 31, velocity: 0 };
+        const STAND_IN: &Ship = &Ship { id: 0, axes: [CENTRE; 2], heading: Angle::UP, radius: 0 };
+        // Whether each of many games has a ship cannot be predicted.
+        let ship = player.ship.as_ref();
+        let ship = select_unpredictable(ship.is_some(), ship, Some(STAND_IN)).unwrap_or(STAND_IN);
+        Self {
+            position: ship.position(),
+            velocity: ship.velocity(),
+            facing: ship.heading.direction(),
         }
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd::{i16x32, i32x16, mask32x16, prelude::*, u32x16};
 
 use super::shuffle::pick;
 use crate::game::{
-    Bodies, Body, MAX_ROCKS, MAX_SHOTS_OF_ONE_SHIP_GAME, Owner, Position, Shots, Vector,
+    Bodies, Body, MAX_ROCKS, MAX_SHOTS_OF_ONE_SHIP_GAME, Owner, Players, Position, Shots, Vector,
 };
 
 /// Circles in a block.
@@ -80,24 +80,33 @@ pub fn advance<S: Simd, Tag: Copy, const N: usize>(
     moved.store_slice(bytemuck::cast_slice_mut(&mut bodies.positions[block * LANES..][..LANES]));
 }
 
-/// For the first block of shots: each one's expiry in the low half of its lane, and its owner and
-/// player in the high half.
+/// For one block of shots: each one's expiry in the low half of its lane, and its owner and player
+/// in the high half.
 #[inline(always)]
-fn shot_tags<S: Simd>(simd: S, shots: &Shots) -> i32x16<S> {
-    load(simd, &shots.tags, 0).bitcast()
+fn shot_tags<S: Simd>(simd: S, shots: &Shots, block: usize) -> i32x16<S> {
+    load(simd, &shots.tags, block).bitcast()
+}
+
+/// A bit for each shot of one block that the ship of one of `players` fired.
+#[inline(always)]
+pub fn shots_of_any<S: Simd>(simd: S, shots: &Shots, block: usize, players: Players) -> u64 {
+    let (tags, players) = (shot_tags(simd, shots, block), i32x16::splat(simd, players.0.into()));
+    let is_ships = (tags >> 16 & 0xff).simd_eq(Owner::Ship as i32);
+    let is_theirs = (players >> (tags >> 24 & 7) & 1).simd_eq(1);
+    Circles::of(simd, shots, block).among(is_ships & is_theirs)
 }
 
 /// A bit for each shot of the first block that is this owner's and player's.
 #[inline(always)]
 pub fn shots_of<S: Simd>(simd: S, shots: &Shots, owner: Owner, player: usize) -> u64 {
-    let is_theirs = (shot_tags(simd, shots) >> 16).simd_eq(owner as i32 | (player as i32) << 8);
+    let is_theirs = (shot_tags(simd, shots, 0) >> 16).simd_eq(owner as i32 | (player as i32) << 8);
     is_theirs.to_bitmask() & ((1 << shots.len()) - 1)
 }
 
-/// The ticks that each shot of the first block has left at tick `now`.
+/// The ticks that each shot of one block has left at tick `now`.
 #[inline(always)]
-pub fn shots_ticks_left<S: Simd>(simd: S, shots: &Shots, now: u64) -> i32x16<S> {
-    (shot_tags(simd, shots) - now as i32) & 0xffff
+pub fn shots_ticks_left<S: Simd>(simd: S, shots: &Shots, block: usize, now: u64) -> i32x16<S> {
+    (shot_tags(simd, shots, block) - now as i32) & 0xffff
 }
 
 /// Sixteen circles at one moment. Positions and velocities are (x, y) pairs.
@@ -163,7 +172,8 @@ impl<S: Simd> Circles<S> {
         self.within(self.squares_from(centre), radius)
     }
 
-    /// Each lane, live or not, that touches one of `radius` at any of `others`' centres.
+    /// Each lane, live or not, that touches one of `radius` at any of `others`' centres. There
+    /// must be at least one.
     #[inline(always)]
     pub fn touching_any(&self, others: &Self, radius: u32) -> mask32x16<S> {
         /// The presets' most shots. Looking at them all is cheaper than branching on their number.
@@ -179,7 +189,7 @@ impl<S: Simd> Circles<S> {
         for index in USUAL..others.live.trailing_ones() as usize {
             nearest = nearest.min(self.squares_from(centres[index % LANES]));
         }
-        self.within(nearest, radius) & mask32x16::splat(simd, others.live != 0)
+        self.within(nearest, radius)
     }
 
     /// In each lane, the circle that the low four bits of `lanes` name. `live` is left as it was.
@@ -205,14 +215,25 @@ impl<S: Simd> Circles<S> {
         self.radii = chosen.select(other.radii, self.radii);
     }
 
-    /// Puts `body` in lane 0.
+    /// The first eight of these, and then the first eight of `other`.
     #[inline(always)]
-    pub fn set_first(&mut self, body: Body) {
+    pub fn beside(&self, other: &Self) -> Self {
+        Self {
+            positions: self.positions.split().0.combine(other.positions.split().0),
+            velocities: self.velocities.split().0.combine(other.velocities.split().0),
+            radii: self.radii.split().0.combine(other.radii.split().0),
+            live: self.live & 0xff | (other.live & 0xff) << 8,
+        }
+    }
+
+    /// Puts `body` in one lane. `live` is left as it was.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, body: Body) {
         let simd = self.radii.token();
         let (positions, velocities) = (body.position.in_lanes(simd), body.velocity.in_lanes(simd));
         let everywhere =
             Self { positions, velocities, radii: i32x16::splat(simd, body.radius.into()), live: 1 };
-        self.replace(mask32x16::from_bitmask(simd, 1), &everywhere);
+        self.replace(mask32x16::from_bitmask(simd, 1 << lane), &everywhere);
     }
 
     #[inline(always)]
@@ -232,8 +253,14 @@ fn lengths_squared<S: Simd>(pairs: i16x32<S>) -> u32x16<S> {
 #[inline(always)]
 pub(crate) fn first_lines<Tag: bytemuck::NoUninit, const N: usize>(
     bodies: &Bodies<Tag, N>,
-) -> [&u8; 4] {
-    let Bodies { positions, velocities, radii, tags, .. } = bodies;
-    [bytes_of(&positions[0]), bytes_of(&velocities[0]), bytes_of(&radii[0]), bytes_of(&tags[0])]
-        .map(|bytes| &bytes[0])
+) -> [&u8; 5] {
+    let Bodies { positions, velocities, radii, tags, ids, .. } = bodies;
+    let columns = [
+        bytes_of(&positions[0]),
+        bytes_of(&velocities[0]),
+        bytes_of(&radii[0]),
+        bytes_of(&tags[0]),
+        bytes_of(&ids[0]),
+    ];
+    columns.map(|bytes| &bytes[0])
 }

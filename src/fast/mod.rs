@@ -16,6 +16,7 @@
 #![deny(clippy::float_arithmetic, clippy::disallowed_types)]
 
 mod contacts;
+mod flight;
 pub(crate) mod lanes;
 mod quiet;
 pub(crate) mod shuffle;
@@ -37,7 +38,7 @@ const WINDOW_TICKS: u32 = 4;
 pub(crate) struct Lookahead {
     /// Nothing touches in this many, as long as they are quiet.
     clear_ticks: u8,
-    /// Something is near for this many, so they are left to the rules.
+    /// Something may touch in this many after those, so they are left to the rules.
     near_ticks: u8,
 }
 
@@ -100,7 +101,7 @@ fn suspects_now<const N: usize, S: Simd>(simd: S, game: &Game) -> Option<u64> {
     simd.vectorize(
         #[inline(always)]
         || match can_take_short_cuts::<N>(game) {
-            true => contacts::suspects::<N, S>(simd, game, 0),
+            true => contacts::suspects::<N, S>(simd, game, 0, 0),
             false => Some(u64::MAX),
         },
     )
@@ -116,7 +117,7 @@ impl Lookahead {
         most: u32,
         input_at: impl Fn(u32, usize) -> Input,
     ) -> u32 {
-        if self.near_ticks == 0 && can_take_short_cuts::<N>(game) {
+        if (self.clear_ticks > 0 || self.near_ticks == 0) && can_take_short_cuts::<N>(game) {
             // The run ends before a press of FIRE or HYPERSPACE, so that its first inputs tell.
             let (first, mut most) = (|player| input_at(0, player), most.min(WINDOW_TICKS));
             for player in 0..players::<N>(game).len() {
@@ -125,13 +126,14 @@ impl Lookahead {
                 most = (1..most).find(is_pressed).unwrap_or(most);
             }
             let ticks = quiet::ticks_before_timers::<N, S>(simd, game, first, most) as u8;
-            if ticks > self.clear_ticks {
-                match contacts::suspects::<N, S>(simd, game, WINDOW_TICKS) {
-                    None => self.clear_ticks = WINDOW_TICKS as u8,
-                    Some(_) => self.near_ticks = ticks.max(2),
-                }
+            if ticks > self.clear_ticks && self.near_ticks == 0 {
+                let clear = contacts::clear_ticks::<N, S>(simd, game, WINDOW_TICKS);
+                // What touches at once may go on touching harmlessly, as a shield and a rock do.
+                self.near_ticks = u8::from(clear < WINDOW_TICKS) + u8::from(clear == 0);
+                self.clear_ticks = clear as u8;
             }
-            if ticks > 0 && self.near_ticks == 0 {
+            let ticks = ticks.min(self.clear_ticks);
+            if ticks > 0 {
                 self.clear_ticks -= ticks;
                 return ticks.into();
             }

@@ -4,7 +4,7 @@ use core::hint::select_unpredictable;
 
 use fearless_simd::Simd;
 
-use super::{lanes, players};
+use super::{flight, lanes, players};
 use crate::game::{Body, Game, Input, MovingParts, Owner, Position, Rock, Timer, Timers};
 
 /// How many of the next `most` ticks have no timer fire, and no shot expire before the last, if each
@@ -19,8 +19,8 @@ pub(super) fn ticks_before_timers<const N: usize, S: Simd>(
     let shots = game.shot_columns();
     let count = |owner, player| lanes::shots_of(simd, shots, owner, player).count_ones() as usize;
     let saucers_shots = count(Owner::Saucer, 0);
-    let may_saucer_fire = saucers_shots < game.params().saucer_shots.into()
-        && players::<N>(game).iter().any(|player| player.ship.is_some());
+    let may_saucer_fire = (saucers_shots < game.params().saucer_shots.into())
+        & players::<N>(game).iter().any(|player| player.ship.is_some());
     // A branch on a button cannot be predicted.
     let when = |condition, timer| select_unpredictable(condition, timer, Timer::default());
     let (mut first_due, mut waits_for_shots) = (u64::MAX, u64::MAX);
@@ -46,16 +46,17 @@ pub(super) fn ticks_before_timers<const N: usize, S: Simd>(
             || (ship.is_due(game.tick() + u64::from(most))
                 && game.has_only_rocks()
                 && !is_centre_blocked(game, most));
+        // Those whose conditions take longest to work out come last.
         let timers = [
-            when(pressed.contains(Input::FIRE) & is_loaded, gun),
-            when(pressed.contains(Input::HYPERSPACE), hyperspace),
-            when(may_saucer_fire, saucer_gun),
-            when(may_emerge, ship),
             wave,
             saucer,
             saucer_course,
             ship_wait,
             time_limit,
+            when(pressed.contains(Input::HYPERSPACE), hyperspace),
+            when(may_emerge, ship),
+            when(may_saucer_fire, saucer_gun),
+            when(pressed.contains(Input::FIRE) & is_loaded, gun),
         ];
         first_due = timers.into_iter().map(Timer::due_tick).fold(first_due, u64::min);
         waits_for_shots = waits_for_shots.min(saucer_gun.due_tick()).min(ship.due_tick());
@@ -110,11 +111,6 @@ pub(super) fn fly<const N: usize, S: Simd>(
     }
     for (index, player) in players[..count].iter_mut().enumerate() {
         let Some(ship) = &mut player.ship else { continue };
-        let mut flown = *ship;
-        for tick in 0..ticks {
-            flown.steer(input_at(tick, index), params);
-            flown.advance();
-        }
-        *ship = flown;
+        flight::fly(ship, params, ticks, |tick| input_at(tick, index));
     }
 }

@@ -5,10 +5,15 @@ use fearless_simd::{i32x16, prelude::*};
 /// In each lane, the value from the lane that the low four bits of `lanes` name.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub fn pick<S: Simd>(values: i32x16<S>, lanes: i32x16<S>) -> i32x16<S> {
-    // The portable shuffle moves bytes, which takes AVX2 four times the instructions.
+    // The portable shuffle moves bytes, which takes about four times the instructions.
     #[cfg(target_arch = "x86_64")]
     if let fearless_simd::Level::Avx2(avx2) = values.token().level() {
         let picked = x86::pick(avx2, values.to_array(), lanes.to_array());
+        return i32x16::load_array_ref(values.token(), &picked);
+    }
+    #[cfg(target_arch = "x86_64")]
+    if let fearless_simd::Level::Avx512(avx512) = values.token().level() {
+        let picked = x86::pick_at_once(avx512, values.to_array(), lanes.to_array());
         return i32x16::load_array_ref(values.token(), &picked);
     }
     values.swizzle_dyn(((lanes & 15) * 0x0404_0404 + 0x0302_0100).to_bytes())
@@ -19,6 +24,16 @@ mod x86 {
     use core::arch::x86_64::*;
 
     use bytemuck::cast;
+    use fearless_simd::{i32x16, prelude::*};
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn pick_at_once(avx512: Avx512, values: [i32; 16], lanes: [i32; 16]) -> [i32; 16] {
+            let values = i32x16::load_array(avx512, values).into();
+            let picked = _mm512_permutexvar_epi32(i32x16::load_array(avx512, lanes).into(), values);
+            i32x16::simd_from(avx512, picked).to_array()
+        }
+    );
 
     fearless_simd::kernel!(
         #[inline(always)]

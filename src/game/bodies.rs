@@ -2,6 +2,9 @@
 
 use super::{Body, Position, Vector};
 
+/// Most lists have no more bodies than this.
+const GROUP: usize = 16;
+
 /// Up to `N` bodies in the order of their ids, each with a `Tag`, stored as a column for each field.
 // Aligned, so that sixteen positions or velocities are one cache line.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +62,19 @@ impl<Tag: Copy, const N: usize> Bodies<Tag, N> {
         (0..self.len()).map(|index| self.get(index))
     }
 
+    /// Takes the bodies of `source`. Unused places do not matter, so a short list is a short copy.
+    pub fn copy_from(&mut self, source: &Self) {
+        if source.len() > GROUP {
+            return *self = *source;
+        }
+        self.positions[..GROUP].copy_from_slice(&source.positions[..GROUP]);
+        self.velocities[..GROUP].copy_from_slice(&source.velocities[..GROUP]);
+        self.ids[..GROUP].copy_from_slice(&source.ids[..GROUP]);
+        self.tags[..GROUP].copy_from_slice(&source.tags[..GROUP]);
+        self.radii[..GROUP].copy_from_slice(&source.radii[..GROUP]);
+        self.len = source.len;
+    }
+
     pub fn push(&mut self, body: Body, tag: Tag) {
         self.set(self.len(), body, tag);
         self.len += 1;
@@ -79,7 +95,6 @@ impl<Tag: Copy, const N: usize> Bodies<Tag, N> {
 
     /// Moves each body by its velocity. It goes by whole groups, since unused places do not matter.
     pub fn advance(&mut self) {
-        const GROUP: usize = 16;
         for first in (0..self.len().max(1)).step_by(GROUP) {
             for index in first..first + GROUP {
                 self.positions[index] = self.positions[index] + self.velocities[index];

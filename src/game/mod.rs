@@ -85,6 +85,37 @@ impl Clone for Game {
     fn clone(&self) -> Self {
         Self { ..*self }
     }
+
+    /// Leaves out the unused places for players, shots and rocks.
+    fn clone_from(&mut self, source: &Self) {
+        macro_rules! copy_all_but_the_lists {
+            ($($field:ident),*) => {
+                let Self { $($field,)* players: _, shots: _, rocks: _ } = source;
+                $(self.$field = *$field;)*
+            };
+        }
+        copy_all_but_the_lists!(
+            tick,
+            saucer,
+            saucer_timers,
+            wave_timer,
+            end_timer,
+            wave,
+            next_id,
+            turn_order,
+            outcome,
+            winners,
+            next_saucer_heads_right,
+            params,
+            random
+        );
+        self.players[0] = source.players[0];
+        if source.is_multiplayer() {
+            self.players = source.players;
+        }
+        self.shots.copy_from(&source.shots);
+        self.rocks.copy_from(&source.rocks);
+    }
 }
 
 impl Game {

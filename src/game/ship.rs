@@ -69,26 +69,37 @@ impl Ship {
 
     /// Turns and thrusts, for one tick. Drag falls off as thrust rises, to none at its limit.
     pub fn steer(&mut self, input: Input, params: &Params) {
+        let level = input.thrust() as u64;
+        let share = |whole: u32| (u64::from(whole) * level / Input::LIMIT as u64) as u32;
+        let kept = i64::from(params.drag_kept + share(DRAG_SCALE - params.drag_kept));
+        self.turn(input, params);
+        for axis in &mut self.axes {
+            axis.velocity = (i64::from(axis.velocity) * kept / i64::from(DRAG_SCALE)) as i32;
+        }
+        self.accelerate(share(params.ship_thrust), params);
+    }
+
+    pub(crate) fn turn(&mut self, input: Input, params: &Params) {
         let turn = input.turn() * i32::from(params.ship_turn_rate) / Input::LIMIT;
         self.heading.0 = self.heading.0.wrapping_add_signed(turn as i16);
+    }
 
-        let level = input.thrust() as u64;
-        let share = |whole: u32| (u64::from(whole) * level / Input::LIMIT as u64) as i64;
-        let kept = i64::from(params.drag_kept) + share(DRAG_SCALE - params.drag_kept);
-        let thrust = share(params.ship_thrust);
-        let change = |speed: i32, along: i16| {
-            i64::from(speed) * kept / i64::from(DRAG_SCALE)
-                + thrust * i64::from(along) / i64::from(DIRECTION_SCALE)
-        };
+    /// Adds `thrust` along the heading, up to the top speed.
+    pub(crate) fn accelerate(&mut self, thrust: u32, params: &Params) {
         let direction = self.heading.direction();
-        let mut x = change(self.axes[0].velocity, direction.x);
-        let mut y = change(self.axes[1].velocity, direction.y);
-
-        let top = i64::from(params.ship_top_speed);
-        if x * x + y * y > top * top {
-            (x, y) = slow_to(top, x, y);
+        let gain = |along: i16| i64::from(thrust) * i64::from(along) / i64::from(DIRECTION_SCALE);
+        self.axes[0].velocity += gain(direction.x) as i32;
+        self.axes[1].velocity += gain(direction.y) as i32;
+        if self.is_too_fast(params) {
+            let [x, y] = self.axes.map(|axis| i64::from(axis.velocity));
+            let (x, y) = slow_to(params.ship_top_speed.into(), x, y);
+            (self.axes[0].velocity, self.axes[1].velocity) = (x as i32, y as i32);
         }
-        (self.axes[0].velocity, self.axes[1].velocity) = (x as i32, y as i32);
+    }
+
+    pub(crate) fn is_too_fast(&self, params: &Params) -> bool {
+        let [x, y] = self.axes.map(|axis| i64::from(axis.velocity));
+        x * x + y * y > i64::from(params.ship_top_speed).pow(2)
     }
 
     /// Moves by one tick's velocity.

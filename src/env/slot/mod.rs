@@ -84,7 +84,7 @@ impl Default for Statistics {
 ///
 /// Where there are several players, methods that name none are about the first.
 // In C order, so that what every step reads is at its start.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[repr(C)]
 pub struct Slot {
     options: Arc<Options>,
@@ -95,6 +95,32 @@ pub struct Slot {
     view: LazyView,
     log: InputLog,
     episode: Episode,
+}
+
+// A derived one would have no `clone_from` of its own, and so would copy the episode's unused room.
+impl Clone for Slot {
+    fn clone(&self) -> Self {
+        Self {
+            options: self.options.clone(),
+            observer: self.observer.clone(),
+            others: self.others.clone(),
+            requested: self.requested.clone(),
+            view: self.view.clone(),
+            log: self.log.clone(),
+            episode: self.episode.clone(),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { options, observer, others, requested, view, log, episode } = source;
+        self.options.clone_from(options);
+        self.observer.clone_from(observer);
+        self.others.clone_from(others);
+        self.requested.clone_from(requested);
+        self.view.clone_from(view);
+        self.log.clone_from(log);
+        self.episode.clone_from(episode);
+    }
 }
 
 /// The seats after the first.
@@ -258,9 +284,14 @@ impl Slot {
     }
 
     fn play(&mut self, actions: &[Input]) {
-        self.episode.step_all(simd::level(), actions, |player, executed| {
-            remember(&mut self.log, &mut self.requested, player, actions[player], executed);
-        });
+        self.episode.step_all(
+            simd::level(),
+            actions,
+            #[inline(always)]
+            |player, executed| {
+                remember(&mut self.log, &mut self.requested, player, actions[player], executed);
+            },
+        );
         if self.observer.frames().is_some() {
             let observers = self.others.observers_after(&mut self.observer);
             for (player, frames) in observers.flat_map(Observer::frames).enumerate() {

@@ -1,8 +1,11 @@
 //! A slot's observations: of one seat, of many slots at once, and of the whole game.
 
+use std::cell::RefCell;
+
 use super::{OtherSeats, Slot};
 use crate::env::{Observer, uncached};
 use crate::episode::{Sight, state};
+use crate::game::Game;
 use crate::simd;
 
 impl Slot {
@@ -59,18 +62,27 @@ impl Slot {
     /// As [`state::write_games`], from masked copies of the games.
     #[inline(never)]
     fn observe_states_in(sight: Sight, slots: &[Self], out: &mut [u8], bytes_each: usize) -> usize {
-        let (seats, mut done) = (slots[0].seats(), 0);
-        while done + 4 <= slots.len() * seats {
-            let copy = |place: usize| slots[(done + place) / seats].game().clone();
-            let mut games = [copy(0), copy(1), copy(2), copy(3)];
-            games.iter_mut().zip(done..).for_each(|(game, row)| sight.apply(game, row % seats));
-            let out = &mut out[done * bytes_each..];
-            match state::write_games(simd::level(), &games, |game| game, 1, out, bytes_each) {
-                4 => done += 4,
-                _ => break,
-            }
+        thread_local! {
+            /// Copying into a game is quicker than making one, which has room for eight players.
+            static COPIES: RefCell<Vec<Game>> = const { RefCell::new(Vec::new()) };
         }
-        done
+        COPIES.with_borrow_mut(|copies| {
+            copies.resize_with(4, || slots[0].game().clone());
+            let (seats, mut done) = (slots[0].seats(), 0);
+            for first in (0..slots.len() * seats).step_by(copies.len()) {
+                let rows = first..(first + copies.len()).min(slots.len() * seats);
+                for (copy, row) in copies.iter_mut().zip(rows.clone()) {
+                    copy.clone_from(slots[row / seats].game());
+                    sight.apply(copy, row % seats);
+                }
+                let (games, out) = (&copies[..rows.len()], &mut out[first * bytes_each..]);
+                done += state::write_games(simd::level(), games, |game| game, 1, out, bytes_each);
+                if done < rows.end {
+                    break;
+                }
+            }
+            done
+        })
     }
 
     /// Overwrites `out` with every player's `"state"`, in order, with no limit of sight.

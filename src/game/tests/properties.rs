@@ -18,6 +18,18 @@ proptest! {
         prop_assert_eq!(game.hash(), copy.hash());
     }
 
+    #[test]
+    fn game_copied_over_any_other_goes_on_identically(rules in any_rules(), other in any_rules(), seed: u64) {
+        let (mut game, mut copy) = (Game::new(&rules, seed), Game::new(&other, !seed));
+        game.play(restless_inputs(seed).take(900), &mut ());
+        copy.play(restless_inputs(!seed).take(900), &mut ());
+        copy.clone_from(&game);
+        for inputs in restless_ticks(seed).take(500) {
+            prop_assert_eq!(game.step(inputs), copy.step(inputs));
+        }
+        prop_assert_eq!(game.hash(), copy.hash());
+    }
+
     /// So no seat can have an advantage that the start does not give it.
     #[test]
     fn renumbering_the_players_changes_nothing_else(rules in any_rules(), seed: u64, first in 0..MAX_PLAYERS) {
