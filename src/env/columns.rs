@@ -16,6 +16,8 @@ pub struct Columns<'a> {
     /// This and the next have a 0 or 1 for each environment.
     pub terminations: &'a mut [u8],
     pub truncations: &'a mut [u8],
+    /// Memory of any size, which the calling thread zeroes while the others are stepping.
+    pub blanks: Vec<&'a mut [u8]>,
 }
 
 impl Columns<'_> {
@@ -24,7 +26,7 @@ impl Columns<'_> {
         rows == [envs * seats; 4] && [self.terminations.len(), self.truncations.len()] == [envs; 2]
     }
 
-    /// Takes away the first `envs` environments, or as many as are left.
+    /// Takes away the first `envs` environments, or as many as are left, and all the blanks.
     pub(super) fn split_off(&mut self, envs: usize, seats: usize) -> Self {
         fn front<'a, T>(column: &mut &'a mut [T], count: usize) -> &'a mut [T] {
             column.split_off_mut(..count.min(column.len())).unwrap_or_default()
@@ -36,6 +38,7 @@ impl Columns<'_> {
             lives: front(&mut self.lives, envs * seats),
             terminations: front(&mut self.terminations, envs),
             truncations: front(&mut self.truncations, envs),
+            blanks: std::mem::take(&mut self.blanks),
         }
     }
 

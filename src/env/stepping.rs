@@ -1,9 +1,11 @@
 //! A batch's step, and what follows an episode's end.
 
 use super::error::require;
-use super::{Batch, Columns, EnvError, Observed, Report, Slot, Statistics, uncached};
+use super::{
+    Batch, Columns, EnvError, Observed, Report, STATE_LEN, Slot, Statistics, Workers, uncached,
+};
 use crate::game::{Input, MAX_PLAYERS};
-use crate::seeds;
+use crate::{seeds, simd};
 
 /// Slots that are stepped and then observed together, while they are in the fastest cache.
 pub(super) const SLOTS_IN_CACHE: usize = 16;
@@ -11,6 +13,8 @@ pub(super) const SLOTS_IN_CACHE: usize = 16;
 const MOST_CACHED_SLOTS: usize = 512;
 /// How far ahead a large batch is prefetched.
 const SLOTS_AHEAD: usize = 4;
+/// The place of an observation this short is prefetched too, while its slot is stepped.
+const STATE_BYTES: usize = 4 * STATE_LEN;
 
 /// What follows the end of an episode. These are Gymnasium's three modes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +57,7 @@ impl Batch {
         &mut self,
         actions: &[Input],
         observations: &mut [T],
-        mut columns: Option<Columns>,
+        columns: Option<&mut Columns>,
     ) -> Result<&[Report], EnvError> {
         let (count, seats, rows) = (self.slots.len(), self.seats, self.reports.len());
         let observations = self.as_observations(observations, rows)?;
@@ -83,36 +87,23 @@ impl Batch {
         };
         let (slots, reports) = (&mut self.slots[..], &mut self.reports[..]);
         self.finished.clear();
-        if threads == 1 {
-            let finished = std::mem::take(&mut self.finished);
-            let mut whole =
-                Piece { first: 0, slots, actions, observations, reports, columns, finished };
-            stepping.run(&mut whole);
-            self.finished = whole.finished;
-        } else {
-            let rows = size * seats;
-            let outputs =
-                observations.chunks_mut(rows * observation_bytes).zip(reports.chunks_mut(rows));
-            let pieces = slots.chunks_mut(size).zip(actions.chunks(rows)).zip(outputs).enumerate();
-            let mut pieces: Vec<_> = pieces
-                .map(|(index, ((slots, actions), (observations, reports)))| Piece {
-                    first: index * size,
-                    slots,
-                    actions,
-                    observations,
-                    reports,
-                    columns: columns.as_mut().map(|it| it.split_off(size, seats)),
-                    finished: Vec::new(),
-                })
-                .collect();
-            self.workers.run(threads, &mut pieces, |piece| stepping.run(piece));
-            self.finished.extend(pieces.into_iter().flat_map(|piece| piece.finished));
+        let finished = &mut self.finished;
+        let mut whole =
+            Piece { first: 0, slots, actions, observations, reports, columns, finished };
+        match threads {
+            1 => stepping.run(&mut whole),
+            _ => stepping.share(whole, size, threads, &mut self.workers),
         }
         self.may_have_ended = autoreset == Autoreset::Disabled && !self.finished.is_empty();
         if let Some(recording) = &mut self.recording {
             recording.stepped(self.finished.iter_mut().filter_map(|it| it.episode.take()));
         }
         Ok(&self.reports)
+    }
+
+    /// Whether a step is enough work to be shared among threads.
+    pub fn is_step_shared(&self) -> bool {
+        self.split_work(self.slots.len(), 1).0 > 1
     }
 
     /// Under same-step autoreset, only a restored state can have left a slot ended.
@@ -133,8 +124,8 @@ struct Piece<'a, 'columns> {
     actions: &'a [Input],
     observations: &'a mut [u8],
     reports: &'a mut [Report],
-    columns: Option<Columns<'columns>>,
-    finished: Vec<Finished>,
+    columns: Option<&'a mut Columns<'columns>>,
+    finished: &'a mut Vec<Finished>,
 }
 
 /// What every piece of a step is stepped with.
@@ -150,7 +141,33 @@ struct Stepping {
 }
 
 impl Stepping {
+    /// Runs `whole` in pieces of `size` slots.
+    #[inline(never)]
+    fn share(self, whole: Piece, size: usize, threads: usize, workers: &mut Workers) {
+        let Piece { slots, actions, observations, reports, mut columns, finished, .. } = whole;
+        let mut results: Vec<_> = (0..slots.len().div_ceil(size))
+            .map(|_| (columns.as_mut().map(|it| it.split_off(size, self.seats)), Vec::new()))
+            .collect();
+        let rows = size * self.seats;
+        let inputs = slots.chunks_mut(size).zip(actions.chunks(rows)).zip((0..).step_by(size));
+        let outputs = observations.chunks_mut(rows * self.observation_bytes);
+        let outputs = outputs.zip(reports.chunks_mut(rows)).zip(&mut results);
+        let mut pieces: Vec<_> = inputs
+            .zip(outputs)
+            .map(|(((slots, actions), first), ((observations, reports), (columns, finished)))| {
+                let columns = columns.as_mut();
+                Piece { first, slots, actions, observations, reports, columns, finished }
+            })
+            .collect();
+        workers.run(threads, &mut pieces, |piece| self.run(piece));
+        finished.extend(results.into_iter().flat_map(|(_, finished)| finished));
+    }
+
+    #[inline]
     fn run(self, piece: &mut Piece) {
+        if let Some(columns) = &mut piece.columns {
+            columns.blanks.iter_mut().for_each(|blank| blank.fill(0));
+        }
         if self.seats == 1 { self.run_seats::<true>(piece) } else { self.run_seats::<false>(piece) }
     }
 
@@ -164,6 +181,11 @@ impl Stepping {
                     && let Some(coming) = piece.slots.get(index + SLOTS_AHEAD)
                 {
                     coming.prefetch();
+                    if bytes <= STATE_BYTES {
+                        simd::prefetch::<STATE_BYTES, _>(
+                            &piece.observations[index * seats * bytes],
+                        );
+                    }
                 }
                 let (slot, rows) = (&mut piece.slots[index], index * seats..(index + 1) * seats);
                 if slot.has_ended() {
@@ -181,7 +203,7 @@ impl Stepping {
                 }
                 if slot.has_ended() {
                     let reports = &mut piece.reports[rows];
-                    self.finish(piece.first + index, slot, reports, &mut piece.finished);
+                    self.finish(piece.first + index, slot, reports, piece.finished);
                 }
             }
             if let Some(columns) = &mut piece.columns {

@@ -1,7 +1,7 @@
 //! Shares a batch's work among threads, without ever being slower for it.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -13,8 +13,9 @@ use super::{Batch, ObsType, Options};
 const LEAST_SHARE: Duration = Duration::from_micros(40);
 /// Work is handed out in pieces of about this long.
 const PIECE: Duration = Duration::from_micros(6);
-/// The caller watches for the last piece this long before it sleeps, which is slow to wake from.
-const LONGEST_WATCH: Duration = Duration::from_micros(100);
+/// A thread watches this long before it sleeps, which is slow to wake from: the caller for the last
+/// piece, and a helper for the next call if this one came as soon.
+const LONGEST_WATCH: Duration = Duration::from_micros(150);
 
 impl Batch {
     /// The threads to use, and the slots in a piece, when each of `count` slots takes `steps` steps.
@@ -28,16 +29,19 @@ impl Batch {
 #[repr(align(128))]
 struct Share<'a, T>(Mutex<std::slice::IterMut<'a, T>>);
 
-/// The calling thread and up to `threads - 1` helpers, which sleep between calls.
+/// The calling thread and up to `threads - 1` helpers, which sleep between calls that are far apart.
 pub(crate) struct Workers {
     threads: usize,
     /// With the process that made it: a forked child has none of its threads.
     pool: Option<(ThreadPool, u32)>,
+    /// Counts the calls that have used the pool.
+    calls: Arc<AtomicUsize>,
+    last_end: Option<Instant>,
 }
 
 impl Workers {
     pub fn new(threads: usize) -> Self {
-        Self { threads, pool: None }
+        Self { threads, pool: None, calls: Arc::default(), last_end: None }
     }
 
     /// As [`Batch::split_work`], for environments with these options and `seats` observations each.
@@ -83,26 +87,29 @@ impl Workers {
         std::mem::forget(self.pool.take_if(|(_, process)| *process != std::process::id()));
     }
 
-    fn pool(&mut self) -> Option<&ThreadPool> {
+    fn start_pool(&mut self) {
         self.abandon_pool_after_fork();
         if self.pool.is_none() {
             let builder = ThreadPoolBuilder::new().num_threads(self.threads - 1);
             let pool = builder.thread_name(|index| format!("asteroids-{index}")).build();
             self.pool = pool.ok().map(|pool| (pool, std::process::id()));
         }
-        self.pool.as_ref().map(|(pool, _)| pool)
     }
 
     /// Runs `work` on each piece. A thread starts on the same pieces at every call, which are then
     /// in its cache, and takes over the others' last pieces when it has finished its own.
     pub fn run<T: Send>(&mut self, threads: usize, pieces: &mut [T], work: impl Fn(&mut T) + Sync) {
-        let Some(pool) = (threads > 1 && pieces.len() > 1).then(|| self.pool()).flatten() else {
+        let is_shared = threads > 1 && pieces.len() > 1;
+        if is_shared {
+            self.start_pool();
+        }
+        let Some((pool, _)) = self.pool.as_ref().filter(|_| is_shared) else {
             return pieces.iter_mut().for_each(work);
         };
         let share_size = pieces.len().div_ceil(threads);
         let shares: Vec<_> =
             pieces.chunks_mut(share_size).map(|it| Share(Mutex::new(it.iter_mut()))).collect();
-        let busy = AtomicUsize::new(shares.len());
+        let busy = AtomicUsize::new(shares.len() - 1);
         let take = |share: usize, is_own: bool| {
             let mut pieces =
                 shares[share % shares.len()].0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -114,19 +121,31 @@ impl Workers {
                     work(piece);
                 }
             }
+        };
+        let is_in_a_tight_loop = self.last_end.is_some_and(|end| end.elapsed() < LONGEST_WATCH);
+        let call = self.calls.fetch_add(1, Ordering::Relaxed).wrapping_add(1);
+        let help = || {
+            // Any helper may get any job, so it is the helper that chooses the share.
+            serve(1 + rayon::current_thread_index().unwrap_or(0));
+            if is_in_a_tight_loop {
+                let calls = self.calls.clone();
+                rayon::spawn(move || watch_while(|| calls.load(Ordering::Relaxed) == call));
+            }
             busy.fetch_sub(1, Ordering::Relaxed);
         };
         pool.in_place_scope(|scope| {
-            // Any helper may get any job, so it is the helper that chooses the share.
-            for _ in 1..shares.len() {
-                scope.spawn(|_| serve(1 + rayon::current_thread_index().unwrap_or(0)));
-            }
+            (1..shares.len()).for_each(|_| scope.spawn(|_| help()));
             serve(0);
-            let deadline = Instant::now() + LONGEST_WATCH;
-            while busy.load(Ordering::Relaxed) > 0 && Instant::now() < deadline {
-                std::thread::yield_now();
-            }
+            watch_while(|| busy.load(Ordering::Relaxed) > 0);
         });
+        self.last_end = Some(Instant::now());
+    }
+}
+
+fn watch_while(condition: impl Fn() -> bool) {
+    let deadline = Instant::now() + LONGEST_WATCH;
+    while condition() && Instant::now() < deadline {
+        std::thread::yield_now();
     }
 }
 

@@ -1,6 +1,6 @@
 //! numpy arrays that Rust reads, and that it fills in place.
 //!
-//! The safe way to fill one enters numpy's borrow registry, which costs more than a single env's
+//! The safe way to read or fill one enters numpy's borrow registry, which costs more than a single env's
 //! whole step.
 #![allow(unsafe_code)]
 
@@ -38,16 +38,16 @@ impl<'py> Output<'py> {
                 0,
             );
             let array = Bound::from_owned_ptr_or_err(py, array)?.cast_into_unchecked();
-            Ok(Self::unshared::<T>(array, shape))
+            Ok(Self::unshared(array, shape, size_of::<T>()))
         }
     }
 
     /// # Safety
-    /// `array` is a writable, C-ordered array of `T` with this shape. It owns its memory, and no
+    /// `array` is a writable, C-ordered array with this shape and size of item. It owns its memory, and no
     /// Python code can reach it.
     #[inline]
-    pub unsafe fn unshared<T: Scalar>(array: Array<'py>, shape: &[usize]) -> Self {
-        Self { array, bytes: shape.iter().product::<usize>() * size_of::<T>() }
+    pub unsafe fn unshared(array: Array<'py>, shape: &[usize], item_bytes: usize) -> Self {
+        Self { array, bytes: shape.iter().product::<usize>() * item_bytes }
     }
 
     /// The array's memory.
@@ -120,7 +120,11 @@ pub trait Arrays<'py> {
 /// The shape of an array of observations, which has `rows` as its first axes.
 #[inline]
 pub fn observations_shape(options: &Options, rows: &[usize]) -> arrayvec::ArrayVec<usize, 5> {
-    rows.iter().copied().chain(options.observation_shape()).collect()
+    let mut shape = arrayvec::ArrayVec::new();
+    for part in [rows, &options.observation_shape()] {
+        part.iter().for_each(|&length| shape.push(length));
+    }
+    shape
 }
 
 /// A shape, for a message.
@@ -139,7 +143,7 @@ impl<'py> Arrays<'py> for Fresh<'py> {
 }
 
 /// What an array of `Self` holds.
-pub trait Scalar: Element {
+pub trait Scalar: Element + 'static {
     type Stored: Pod;
     fn stored(self) -> Self::Stored;
 }
@@ -182,7 +186,9 @@ pub fn read<T: Element>(
         Ok(typed) if typed.is_c_contiguous() && typed.data().is_aligned() => typed.clone(),
         _ => array.call_method1("astype", (T::get_dtype(array.py()), "C"))?.cast_into()?,
     };
-    take(typed.try_readonly()?.as_slice()?)
+    // SAFETY: our reference keeps it alive. As with numpy's own functions, it is for the caller to
+    // keep other threads from writing to it.
+    take(unsafe { typed.as_slice() }?)
 }
 
 /// The numpy crate looks up numpy's API at first use, and panics if a Ctrl-C is pending then.

@@ -40,6 +40,8 @@ pub struct Inner {
     pub is_vector: bool,
     pub detail: Detail,
     pub pool: Pool,
+    /// For the arrays in `info` that are zero but at some envs.
+    pub sparse_pool: Pool,
     pub observations: Observations,
     pub inputs: Vec<Input>,
     /// For observations that are then handed out one by one.
@@ -147,7 +149,7 @@ impl PyBatch {
             _ => Autoreset::Disabled,
         };
         let detail = if has_full_info { Detail::Full } else { Detail::Brief };
-        let pool = Pool::new(options.py())?;
+        let (pool, sparse_pool) = (Pool::new(options.py())?, Pool::new(options.py())?);
         let (options, axis) = (Options::default().changed(&changes)?, count.map(|it| it as usize));
         let axes = axis.into_iter().chain(pools.is_none().then(|| rules.0.players())).collect();
         let seated =
@@ -169,6 +171,7 @@ impl PyBatch {
             is_vector: axis.is_some(),
             detail,
             pool,
+            sparse_pool,
             observations: if copy { Observations::Separate } else { Observations::Shared(None) },
             inputs: Vec::new(),
             scratch: Vec::new(),
@@ -220,6 +223,7 @@ impl PyBatch {
         let mut inner = self.lock(py)?;
         inner.window = Window::default();
         inner.pool.clear();
+        inner.sparse_pool.clear();
         drop(inner);
         self.finish_recording(py)
     }

@@ -9,6 +9,7 @@ use super::arrays::{Array, Arrays, Fresh, Scalar};
 use super::infos::{DEATHS, Detail, Fields, Info, Keys, TERMS, TOTALS, executed};
 use super::pool::Recycled;
 use crate::env::{Autoreset, Batch, Finished, Options, Report, Statistics};
+use crate::game::Input;
 
 /// A vector env's info: an array for each key, and a mask of the envs that have it.
 struct Columns<'a, 'pool, 'py> {
@@ -34,79 +35,54 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         self.dict.set_item(mask_key, mask)
     }
 
-    /// Envs for which `is_included` is false have nothing in this info.
+    /// Puts some rows' reports, leaving out their seeds, scores and lives if those are in already.
     #[inline]
-    fn put_reports(
+    fn put_reports<'r>(
         &mut self,
         options: &Options,
         detail: Detail,
-        reports: &[Report],
-        filled: Option<Filled<'py>>,
-        is_included: impl Fn(usize) -> bool + Copy,
+        reports: impl Iterator<Item = (usize, &'r Report)> + Clone,
+        are_basics_in: bool,
     ) -> PyResult<()> {
         let py = self.dict.py();
-        let rows = || {
-            reports
-                .iter()
-                .enumerate()
-                .map(move |(index, report)| is_included(index).then_some(report))
-        };
-        let columns = match filled {
-            Some(columns) => columns,
-            None => [
-                self.column(rows().map(|row| row.map(|it| it.seed)))?,
-                self.column(rows().map(|row| row.map(|it| it.score as i64)))?,
-                self.column(rows().map(|row| row.map(|it| i64::from(it.lives))))?,
-            ],
-        };
-        let keys = [
-            [intern!(py, "seed"), intern!(py, "_seed")],
-            [intern!(py, "score"), intern!(py, "_score")],
-            [intern!(py, "lives"), intern!(py, "_lives")],
-        ];
-        for (keys, values) in keys.into_iter().zip(columns) {
-            let mask = self.arrays.collect(self.shape, (0..reports.len()).map(is_included))?;
-            self.put(keys, &values, mask)?;
+        if !are_basics_in {
+            let [seed, score, lives] = basic_keys(py);
+            self.put_column(seed, reports.clone(), |it| it.seed)?;
+            self.put_column(score, reports.clone(), |it| it.score as i64)?;
+            self.put_column(lives, reports.clone(), |it| i64::from(it.lives))?;
         }
         if options.cost.is_some() {
-            let costs = rows().map(|row| row.map(|it| it.cost));
-            self.put_column([intern!(py, "cost"), intern!(py, "_cost")], costs)?;
+            let keys = [intern!(py, "cost"), intern!(py, "_cost")];
+            self.put_column(keys, reports.clone(), |it| it.cost)?;
         }
         if options.num_levels > 0 {
-            let levels = rows().map(|row| row.map(|it| options.levels().game_seed(it.seed) as i64));
-            self.put_column([intern!(py, "level"), intern!(py, "_level")], levels)?;
+            let keys = [intern!(py, "level"), intern!(py, "_level")];
+            self.put_column(keys, reports.clone(), |it| {
+                options.levels().game_seed(it.seed) as i64
+            })?;
         }
 
-        let inputs = || rows().map(|row| executed(options, detail, row?));
-        if options.is_sticky() && inputs().any(|input| input.is_some()) {
-            let inputs_or_none = inputs().map(Option::unwrap_or_default);
-            let values = actions::to_array_in(py, options.action_set, self.shape, inputs_or_none)?;
-            let mask = self.arrays.collect(self.shape, inputs().map(|it| it.is_some()))?;
-            self.put(
-                [intern!(py, "executed_action"), intern!(py, "_executed_action")],
-                &values,
-                mask,
-            )?;
+        let inputs = reports.filter_map(|(row, it)| Some((row, executed(options, detail, it)?)));
+        if options.is_sticky() && inputs.clone().next().is_some() {
+            let mut all = vec![Input::empty(); self.shape.iter().product()];
+            inputs.clone().for_each(|(row, input)| all[row] = input);
+            let values = actions::to_array_in(py, options.action_set, self.shape, all.into_iter())?;
+            let mask = self.sparse(inputs.map(|(row, _)| (row, true)))?;
+            let keys = [intern!(py, "executed_action"), intern!(py, "_executed_action")];
+            self.put(keys, &values, mask)?;
         }
         Ok(())
     }
 
     #[inline]
-    fn column<T: Scalar + Default>(
-        &mut self,
-        cells: impl Iterator<Item = Option<T>>,
-    ) -> PyResult<Array<'py>> {
-        self.arrays.collect(self.shape, cells.map(Option::unwrap_or_default))
-    }
-
-    #[inline]
-    fn put_column<T: Scalar + Default>(
+    fn put_column<'r, T: Scalar>(
         &mut self,
         keys: Keys<'_, 'py>,
-        cells: impl Iterator<Item = Option<T>> + Clone,
+        reports: impl Iterator<Item = (usize, &'r Report)> + Clone,
+        value: impl Fn(&Report) -> T,
     ) -> PyResult<()> {
-        let values = self.column(cells.clone())?;
-        let mask = self.arrays.collect(self.shape, cells.map(|cell| cell.is_some()))?;
+        let values = self.sparse(reports.clone().map(|(row, it)| (row, value(it))))?;
+        let mask = self.sparse(reports.map(|(row, _)| (row, true)))?;
         self.put(keys, &values, mask)
     }
 
@@ -115,8 +91,7 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         &mut self,
         cells: impl Iterator<Item = (usize, T)>,
     ) -> PyResult<Array<'py>> {
-        let mut output = self.arrays.output::<T>(self.shape)?;
-        output.slice::<u8>().fill(0);
+        let mut output = self.arrays.zeros::<T>(self.shape)?;
         let places = output.slice::<T::Stored>();
         cells.for_each(|(index, value)| places[index] = value.stored());
         Ok(output.finish())
@@ -172,16 +147,12 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
         let observations = numpy::get_array_module(py)?
             .call_method1(intern!(py, "empty"), (self.shape, intern!(py, "O")))?;
         let flat = observations.call_method0(intern!(py, "ravel"))?;
-        let mut reports = vec![Report::default(); self.shape.iter().product()];
         for episode in finished {
             flat.set_item(episode.index, last_observation(py, options, episode)?)?;
-            reports[episode.index] = episode.report;
         }
         let mut last = Columns::new(self.arrays, self.shape);
         let rows = rows_of(finished);
-        last.put_reports(options, detail, &reports, None, |index| {
-            reports[index].executed.is_some()
-        })?;
+        last.put_reports(options, detail, finished.iter().map(|it| (it.index, &it.report)), false)?;
         last.put_statistics(options, detail, &rows)?;
         let last = last.dict;
         self.put_at([intern!(py, "final_obs"), intern!(py, "_final_obs")], &observations, &rows)?;
@@ -189,14 +160,24 @@ impl<'a, 'pool, 'py> Columns<'a, 'pool, 'py> {
     }
 }
 
-/// The seeds, scores and lives, where the step itself has written them.
-type Filled<'py> = [Array<'py>; 3];
+#[inline]
+fn basic_keys(py: Python<'_>) -> [Keys<'_, '_>; 3] {
+    [
+        [intern!(py, "seed"), intern!(py, "_seed")],
+        [intern!(py, "score"), intern!(py, "_score")],
+        [intern!(py, "lives"), intern!(py, "_lives")],
+    ]
+}
 
 /// An env's index, and its statistics.
 type Row = (usize, Statistics);
 
 fn rows_of(finished: &[Finished]) -> Vec<Row> {
     finished.iter().map(|episode| (episode.index, episode.statistics)).collect()
+}
+
+fn rows_at(batch: &Batch, rows: impl Iterator<Item = usize>) -> Vec<Row> {
+    rows.map(|row| (row, batch.statistics(row))).collect()
 }
 
 pub fn last_observation<'py>(
@@ -209,29 +190,49 @@ pub fn last_observation<'py>(
     Ok(observation.finish())
 }
 
-/// The info of a batch's last step, or of its last reset of the envs for which `is_included` is true.
+/// The info of a batch's last step, which has written its seeds, scores and lives into `basics`.
 #[inline]
-pub fn many<'py>(
+pub fn of_step<'py>(
     arrays: &mut Recycled<'_, 'py>,
+    sparse: &mut Recycled<'_, 'py>,
     batch: &Batch,
     shape: &[usize],
     detail: Detail,
-    filled: Option<Filled<'py>>,
-    is_included: impl Fn(usize) -> bool + Copy,
+    basics: [Array<'py>; 3],
 ) -> PyResult<Info<'py>> {
     let (options, finished) = (batch.options(), batch.finished());
-    let mut columns = Columns::new(arrays, shape);
-    columns.put_reports(options, detail, batch.reports(), filled, is_included)?;
+    let mut columns = Columns::new(sparse, shape);
+    for (keys, values) in basic_keys(arrays.py).into_iter().zip(basics) {
+        let mut mask = arrays.output::<bool>(shape)?;
+        mask.slice().fill(1u8);
+        columns.put(keys, &values, mask.finish())?;
+    }
+    columns.put_reports(options, detail, batch.reports().iter().enumerate(), true)?;
     let is_same_step = batch.autoreset() == Autoreset::SameStep;
     if detail == Detail::Full {
-        let included = (0..batch.reports().len()).filter(|&index| is_included(index));
-        let rows: Vec<_> = included.map(|index| (index, batch.statistics(index))).collect();
-        columns.put_statistics(options, detail, &rows)?;
+        columns.put_statistics(options, detail, &rows_at(batch, 0..batch.reports().len()))?;
     } else if !finished.is_empty() && !is_same_step {
         columns.put_statistics(options, detail, &rows_of(finished))?;
     }
     if !finished.is_empty() && is_same_step {
         columns.put_finals(options, detail, finished)?;
+    }
+    Ok(columns.dict)
+}
+
+/// The info of a batch's last reset, of the rows for which `is_included` is true.
+pub fn of_reset<'py>(
+    sparse: &mut Recycled<'_, 'py>,
+    batch: &Batch,
+    shape: &[usize],
+    detail: Detail,
+    is_included: impl Fn(usize) -> bool + Copy,
+) -> PyResult<Info<'py>> {
+    let (options, mut columns) = (batch.options(), Columns::new(sparse, shape));
+    let reports = batch.reports().iter().enumerate().filter(move |&(row, _)| is_included(row));
+    columns.put_reports(options, detail, reports.clone(), false)?;
+    if detail == Detail::Full {
+        columns.put_statistics(options, detail, &rows_at(batch, reports.map(|(row, _)| row)))?;
     }
     Ok(columns.dict)
 }

@@ -44,7 +44,7 @@ pub fn reset<'py>(
     entropy: Option<u64>,
 ) -> PyResult<(Array<'py>, Info<'py>)> {
     let py = batch.py();
-    let Inner { batch, axes, is_vector, detail, pool, observations, .. } =
+    let Inner { batch, axes, is_vector, detail, pool, sparse_pool, observations, .. } =
         &mut *batch.get().lock(py)?;
     let (count, is_vector) = (batch.num_envs(), *is_vector);
     let seeds = seeds_of(seeds, count)?;
@@ -72,7 +72,8 @@ pub fn reset<'py>(
     let seats = batch.seats();
     let info = match is_vector {
         true => {
-            info_columns::many(arrays, batch, axes, *detail, None, |row| is_chosen(row / seats))?
+            let sparse = &mut sparse_pool.for_call(py);
+            info_columns::of_reset(sparse, batch, axes, *detail, |row| is_chosen(row / seats))?
         }
         false => infos::first(py, batch.options(), *detail, &batch.reports()[0])?,
     };

@@ -39,7 +39,7 @@ impl<'py> ColumnArrays<'py> {
     }
 
     #[inline]
-    fn columns(&mut self) -> Columns<'_> {
+    fn columns<'a>(&'a mut self, blanks: Vec<&'a mut [u8]>) -> Columns<'a> {
         let [rewards, terminations, truncations, seeds, scores, lives] = &mut self.0;
         Columns {
             rewards: rewards.slice(),
@@ -48,6 +48,7 @@ impl<'py> ColumnArrays<'py> {
             seeds: seeds.slice(),
             scores: scores.slice(),
             lives: lives.slice(),
+            blanks,
         }
     }
 }
@@ -78,13 +79,17 @@ fn step<'py>(
     given: Option<&Bound<'py, PyAny>>,
 ) -> PyResult<Stepped<'py>> {
     let py = actions.py();
-    let Inner { batch, axes, detail, inputs, pool, observations, .. } = &mut *batch.lock(py)?;
+    let Inner { batch, axes, detail, inputs, pool, sparse_pool, observations, .. } =
+        &mut *batch.lock(py)?;
     prepare(batch, axes, inputs, actions)?;
-    let arrays = &mut pool.for_call(py);
+    let (arrays, sparse) = (&mut pool.for_call(py), &mut sparse_pool.for_call(py));
     let mut filled = ColumnArrays::new(arrays, axes)?;
-    let columns = filled.columns();
-    let step = |batch: &mut Batch, out: &mut [u8]| {
-        py.detach(|| batch.step_with_columns(inputs, out, Some(columns)).map(drop))
+    // In a large batch, most steps end an episode if the last did. Zeroing the arrays for their
+    // figures would be most of the step's serial work.
+    let is_worth_it = !batch.finished().is_empty() && batch.is_step_shared();
+    let mut columns = filled.columns(if is_worth_it { sparse.blanks(axes) } else { Vec::new() });
+    let mut step = |batch: &mut Batch, out: &mut [u8]| {
+        py.detach(|| batch.step_with_columns(inputs, out, Some(&mut columns)).map(drop))
     };
     let observations = match given {
         Some(given) => {
@@ -100,6 +105,6 @@ fn step<'py>(
         }
     };
     let [rewards, terminations, truncations, basics @ ..] = filled.0.map(Output::finish);
-    let info = info_columns::many(arrays, batch, axes, *detail, Some(basics), |_| true)?;
+    let info = info_columns::of_step(arrays, sparse, batch, axes, *detail, basics)?;
     Ok((observations, rewards, terminations, truncations, info))
 }

@@ -54,6 +54,32 @@ def test_equals_sync_vector_env_step_for_step(mode, options):
     assert ends > 8
 
 
+def scribble_on(value):
+    if isinstance(value, dict):
+        for item in value.values():
+            scribble_on(item)
+    else:
+        value[...] = 1
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+@pytest.mark.parametrize("info", [None, "full"])
+def test_threads_give_the_same_infos_in_arrays_that_are_used_again(mode, info):
+    options = {"rules": SHORT, "frameskip": 16, "cost": {"ships_lost": 1}, "info": info}
+    ours, theirs = (
+        gym.make_vec(ID, 701, num_threads=threads, autoreset_mode=mode, **options)
+        for threads in (3, 1)
+    )
+    assert_same(ours.reset(seed=0), theirs.reset(seed=0))
+    steps_with_ends = 0
+    for step, action in enumerate(actions_for(ours, 15)):
+        result = ours.step(action)
+        assert_same(result, theirs.step(action), f"step {step}")
+        steps_with_ends += result[2].any()
+        scribble_on(result[4])
+    assert steps_with_ends > 5
+
+
 def test_int_seeds_share_no_games_and_unseeded_batches_differ():
     runs = [
         gym.make_vec(ID, 64).reset(seed=seed)[1]["seed"]

@@ -7,7 +7,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -268,6 +268,10 @@ def our_cases(scratch: Path) -> list[Case]:
             is_headline=is_headline,
         )
 
+    def on_two_threads(name: str, count: int, **options: Any) -> Case:
+        case = vector(f"{name}, 2 threads", count, threads=2, **options)
+        return replace(case, yardstick=vector(name, count).name)
+
     def single(name: str, is_headline: bool = False, **options: Any) -> Case:
         def prepare() -> Work:
             return step_single(gym.make(ID, **options), 2000)
@@ -283,8 +287,8 @@ def our_cases(scratch: Path) -> list[Case]:
         Case("clone and restore", _clone, ALE_CLONE, "pairs", is_headline=True),
         Case("verify, 30 minutes of play", cache(_verify), ALE_TICKS, "ticks", is_headline=True),
         *(vector("state", count) for count in (1, 16, 4096, 65536)),
-        *(vector("state, 2 threads", count, threads=2) for count in (256, 4096, 65536)),
-        vector("pixels, 2 threads", obs_type="pixels", threads=2),
+        *(on_two_threads("state", count) for count in (256, 4096, 65536)),
+        on_two_threads("pixels", 256, obs_type="pixels"),
         *(vector("pixels", count, obs_type="pixels") for count in (16, 4096)),
         vector("objects", obs_type="objects"),
         vector("full state", obs_type="full_state"),
@@ -298,6 +302,9 @@ def our_cases(scratch: Path) -> list[Case]:
         vector("state, sticky", repeat_action_probability=0.25),
         vector("state, continuous", action_set="continuous"),
         vector("state, limited sight", sight_radius=300, sight_angle=120),
+        vector("state, full info", info="full"),
+        vector("state, 200 levels", num_levels=200),
+        vector("state, observed rules", random_rules=DRAWS, observe_rules=True),
         vector("state, near misses", cost={"near_misses": 1}),
         *(case for obs_type in ("state", "pixels") for case in _beside_fixed_rules(obs_type)),
         *(case for obs_type in ("state", "pixels") for case in _beside_a_copy(obs_type)),
