@@ -65,9 +65,11 @@ impl Overlay {
         });
         objects.iter().flatten().for_each(|object| draw_brackets(object, layout));
         let side = options.screen_side() as usize;
-        heading += &objects
-            .as_ref()
-            .map_or(format!(": {side}×{side}"), |it| format!(": {} OBJECTS", it.len()));
+        heading += &match objects.as_ref().map(Vec::len) {
+            None => format!(": {side}×{side}"),
+            Some(1) => ": 1 OBJECT".into(),
+            Some(count) => format!(": {count} OBJECTS"),
+        };
 
         let taken = reel.last_inputs().get(self.seat).copied();
         let rows = self.decisions.as_mut().map_or(Vec::new(), |decisions| {
