@@ -163,8 +163,8 @@ impl Page {
     /// For a notebook's cell: the page in a frame, over a picture. A viewer that drops frames
     /// leaves the picture.
     pub fn in_notebook(&self) -> String {
-        let (poster, height) = (self.poster(), if self.report.is_some() { 680 } else { 600 });
-        let frame = format!("grid-area:1/1;width:100%;max-width:1100px;height:{height}px;border:0");
+        let poster = self.poster();
+        let frame = "grid-area:1/1;width:100%;max-width:1100px;height:690px;border:0";
         let cell = html! {
             div style="display:grid" {
                 @if let Some(poster) = &poster {

@@ -15,9 +15,11 @@ use crate::scenes::layout::{LINE, Layout};
 
 pub const COLOR: Color = Color::rgb(232, 240, 96);
 const CARD_RIGHT: i32 = 1004;
-const CARD_WIDTH: i32 = 330;
+const CARD_WIDTH: i32 = 410;
+const PICTURE_SIDE: i32 = 300;
+const TEXT_HEIGHT: i32 = 18;
 const PADDING: i32 = 14;
-const ROW_PITCH: i32 = 26;
+const ROW_PITCH: i32 = 31;
 const LIKELIEST: usize = 5;
 
 pub struct Overlay {
@@ -77,23 +79,27 @@ impl Overlay {
             rows_of(set, decisions.outputs(reel), taken)
         });
         let inner = CARD_WIDTH - 2 * PADDING;
-        let picture = if objects.is_none() { inner + PADDING } else { 0 };
-        let height = 2 * PADDING + 15 + picture + rows.len() as i32 * ROW_PITCH;
+        let picture = if objects.is_none() { PICTURE_SIDE + PADDING } else { 0 };
+        let height = 2 * PADDING + TEXT_HEIGHT + picture + rows.len() as i32 * ROW_PITCH;
         let card = Rect::new(CARD_RIGHT - CARD_WIDTH, 968 - height, CARD_WIDTH, height);
         let (x, y) = (card.x + PADDING, card.y + PADDING);
         layout.fill(card, palette::SPACE.faded(215));
-        layout.text(&heading, x, y, layout.style(14, COLOR));
+        layout.text(&heading, x, y, layout.style(TEXT_HEIGHT, COLOR));
         if objects.is_none() {
-            layout.picture(bytes, side, Rect::new(x, y + 15 + PADDING, inner, inner));
+            layout.picture(
+                bytes,
+                side,
+                Rect::new(x, y + TEXT_HEIGHT + PADDING, PICTURE_SIDE, PICTURE_SIDE),
+            );
         }
         for (Row(name, figure, share, is_taken), index) in rows.iter().zip(1..) {
             let y = y + picture + index * ROW_PITCH;
             let width = (share * inner as f32) as i32;
             layout.fill(
-                Rect::new(x, y - 3, width, 21),
+                Rect::new(x, y - 4, width, TEXT_HEIGHT + 8),
                 if *is_taken { COLOR.faded(90) } else { LINE },
             );
-            let style = layout.style(14, palette::TEXT);
+            let style = layout.style(TEXT_HEIGHT, palette::TEXT);
             layout.text(name, x + 4, y, style);
             layout.text(figure, x + inner - 4, y, style.aligned(Align::Right));
         }

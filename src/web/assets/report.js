@@ -91,7 +91,9 @@ const report = {
     if (!this.table) return;
     const headers = [...this.table.tHead.rows[0].cells];
     headers.forEach((header, column) => {
-      header.hidden = column > 0 && !data.games.some((game) => game.cells[column - 1]);
+      const texts = new Set(data.games.map((game) => this.cellsOf(game)[column]?.[0]));
+      // If one agent played them all, the summary names it.
+      header.hidden = texts.size === 1 && (texts.has(undefined) || header.textContent === "Played by");
       header.addEventListener("click", () => {
         const isNumeric = data.games.some((game) => this.cellsOf(game)[column]?.length > 1);
         const sign = column === this.order.column ? -this.order.sign : isNumeric ? -1 : 1;

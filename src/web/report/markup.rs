@@ -8,7 +8,7 @@ use crate::report::commonest_first;
 use crate::web::page::png_url;
 
 const COLUMNS: [&str; 9] =
-    ["Game", "Score", "Return", "Time", "Wave", "Ships lost", "Hits", "Ending", "Played by"];
+    ["Game", "Played by", "Score", "Return", "Time", "Wave", "Ships lost", "Accuracy", "Ending"];
 const MOST_BARS: u64 = 24;
 /// Further faults are only counted.
 const MOST_NAMED: usize = 1000;

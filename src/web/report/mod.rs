@@ -94,6 +94,7 @@ impl Report<'_> {
         let ships_lost = known.map(|it| it.deaths.0.iter().sum::<u64>());
         // Each cell is its text, or that with the number that it is sorted by.
         let cells = json!([
+            [listed(agents)],
             [listed(replay.scores()), replay.score()],
             total_reward.map(|it| json!([format!("{it:.2}"), it])),
             [clock(replay.ticks()), replay.ticks()],
@@ -101,7 +102,6 @@ impl Report<'_> {
             ships_lost.map(|it| json!([it.to_string(), it])),
             accuracy.map(|it| json!([format!("{:.0}%", 100.0 * it), it])),
             [if figures.is_ok() { replay.ending() } else { "does not verify".into() }],
-            [listed(agents)],
         ]);
         game.row.insert("cells".into(), cells);
         game.row.insert("deaths".into(), json!(known.map(|it| it.deaths).unwrap_or_default()));
