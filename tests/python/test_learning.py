@@ -199,3 +199,11 @@ def test_suite_train_keeps_within_its_budget_and_goes_on_where_it_stopped(tmp_pa
         baseline.train(tmp_path, **keywords | {"steps": 700})
     with pytest.raises(FileExistsError, match="is not empty"):
         baseline.train(tmp_path / "training", **keywords)
+
+
+def test_suite_train_never_shapes_the_sparse_reward(tmp_path, monkeypatch):
+    monkeypatch.setattr(suite, "TASKS", ["Sparse-v0"])
+    monkeypatch.setattr(baseline, "_plot", lambda *_: None)
+    baseline.train(tmp_path, steps=1, episodes=1, hyperparameters=TINY, reward={"points": 1})
+    run, _ = checkpoint.load(tmp_path / "training" / "seed-0" / "Sparse-v0")
+    assert run.reward == {"waves_cleared": 1}

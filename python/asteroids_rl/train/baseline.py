@@ -76,7 +76,9 @@ def train(
     jobs = []
     for seed in options.seeds(0, seeds):
         for task in suite.TASKS:
-            run = options.new_run(seed, task, None, obs_type, None, changes, reward)
+            # The protocol allows no other reward on the task of exploration.
+            learnt = None if task == "Sparse-v0" else reward
+            run = options.new_run(seed, task, None, obs_type, None, changes, learnt)
             # Whole updates, and no more steps than the budget has.
             batch = Hyperparameters(**run.hyperparameters).batch_steps
             jobs.append(_Job(run, task, max(1, steps // batch) * batch, episodes, folder))
