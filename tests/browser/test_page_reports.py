@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from helpers import asteroids
+from helpers import SHORT, asteroids
 from pages import HOSTILE, expect, expect_tick, export, tick_of
 
 from asteroids_rl import Agent, evaluate
@@ -125,6 +125,17 @@ def test_tournament_shows_its_ranking(visit, tmp_path):
     names = page.get_by_role("group", name="Ranking").locator("td:nth-child(2)")
     expect(names).to_have_text([it["agent"] for it in ranking])
     expect(page.locator("#seat option")).to_have_text(["0: spin", "1: autopilot"])
+
+
+def test_train_leaves_a_page_with_its_curve(visit, tmp_path):
+    from asteroids_rl.train import train
+
+    small = {"num_envs": 8, "minibatch": 64, "hidden": 8}
+    page = visit(
+        train(steps=1, rules=SHORT, hyperparameters=small, output=tmp_path) / "report.html"
+    )
+    expect(page.locator("#rows-shown")).to_have_text("1 to 20 of 32")
+    assert page.locator("img.curve").evaluate("it => it.naturalWidth") > 0
 
 
 def test_notebook_shows_several_players_and_without_frames_their_pictures(visit, result, tmp_path):

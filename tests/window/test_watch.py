@@ -38,6 +38,18 @@ def test_arrows_step_single_ticks(desktop):
     assert desktop.inputs(path) == watched[:302]
 
 
+def test_folder_is_listed_and_a_game_opens_from_it(desktop):
+    (desktop.folder / "games").mkdir()
+    record(desktop, "games/a.replay", 1)
+    second = record(desktop, "games/b.replay", 2)
+    window = desktop.open("watch", "games")
+    desktop.xdotool("key Down Return space o Home d")
+    path = window.record("t")
+    desktop.xdotool("key q")
+    assert window.exit_status() == 0
+    assert desktop.inputs(path) == second[:300]
+
+
 def test_live_agent_can_be_taken_over(desktop):
     recorded = record(desktop, "run.replay", 1)
     window = desktop.open("watch", *["--agent", "random", "--seed", "1", "--rules", "safe.toml"])
