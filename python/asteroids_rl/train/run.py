@@ -62,8 +62,10 @@ def train(
         for run in runs:
             folders.require_unused(run)
         for number, run in zip(each, runs, strict=True):
+            if number != trainer.run.seed:
+                trainer = Trainer(options.new_run(number, **task))
             with folders.new(run):
-                random = _run(Trainer(options.new_run(number, **task)), run, budget, tensorboard)
+                random = _run(trainer, run, budget, tensorboard)
         curves.plot(folder / folders.CURVE, runs, trainer.run.env, random)
         say(f"{folder / folders.CURVE} has the curves of all {seeds} runs.")
     return folder
