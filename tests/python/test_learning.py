@@ -52,6 +52,7 @@ def shaken(trainer):
     [
         ("Classic-v0", {}),
         ("Classic-v0", {"obs_type": "pixels"}),
+        ("Classic-v0", {"obs_type": "pixels", "is_tuned": False}),
         ("Sniper-v0", {}),
         ("Fog-v0", {}),
         ("Fog-v0", {"obs_type": "pixels"}),
@@ -72,6 +73,7 @@ def test_saved_policy_gives_the_trained_networks_outputs(env, keywords):
     if env == "Stick-v0":
         units = network.actions.units
         ours = np.concatenate([ours[..., :4] / units, ours[..., 4:] - np.log(units)], -1)
+    ours *= trainer.settings.temperature
     np.testing.assert_allclose(ours[..., : theirs.shape[-1]], theirs, atol=1e-3, rtol=1e-3)
 
 
@@ -163,6 +165,9 @@ def test_settings_are_kept_with_each_seeds_run_and_logged_at_fixed_steps(tmp_pat
         ("--set learnig_rate=1", "did you mean 'learning_rate'"),
         ("--set rocks=2.5", "rocks must be a whole number from 1 to 64"),
         ("--set rocks=17", 'for more, use "full_state"'),
+        ("--env Duel-v0 --set mirror=1", "needs a game of one player"),
+        ("--obs-type pixels --set patches=0", "needs mirror = 0"),
+        ("--env Fog-v0 --obs-type state --set backdate=1", "full sight"),
         ("--set memory=8,minibatch=100", "a multiple of horizon"),
         ("--reward point=1", 'did you mean "points"'),
         ("--set discount", "a name, = and a number"),

@@ -74,7 +74,7 @@ def test_fixed_steps_repeat_exactly_and_resume_goes_on(tmp_path):
         asteroids("train", "--resume", tmp_path / "a", "--steps", 1, "--tensorboard").returncode
         == 0
     )
-    assert steps_logged(tmp_path / "a")[-2:] == [49_152, 65_536]
+    assert steps_logged(tmp_path / "a")[-2:] == [49_152, 61_440]
     assert list((tmp_path / "a").glob("events.out.tfevents.*"))
 
 

@@ -40,7 +40,7 @@ RESULTS = {
     "report.html",
 }
 RESULTS |= {"settings.json"}
-UPDATE = 16_384
+UPDATE = 12_288
 # Of `asteroids train --steps 40000000`, by version 0.1.0 with optax 0.2.9.
 RELEASED_CHECKPOINT = ROOT / "tests" / "released" / "0.1.0" / "checkpoint.npz"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or file names")
@@ -162,9 +162,9 @@ def test_equal_scores_go_to_the_longer_life_or_the_quicker_win(rules, better, wo
 def test_short_resume_of_a_released_checkpoint_only_fine_tunes(tmp_path, few_games):
     shutil.copy(RELEASED_CHECKPOINT, tmp_path / "checkpoint.npz")
     run, before = checkpoint.load(tmp_path)
-    train(steps=4 * UPDATE, resume=tmp_path)
+    train(steps=4 * 16_384, resume=tmp_path)
     resumed, after = checkpoint.load(tmp_path)
-    assert resumed.steps == run.steps + 4 * UPDATE
+    assert resumed.steps == run.steps + 4 * 16_384
     assert 0 < np.linalg.norm(after[6] - before[6]) < 0.1
 
 

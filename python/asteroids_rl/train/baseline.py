@@ -1,11 +1,9 @@
 """``asteroids suite train``: the trainer on every task of the suite, a process for each run."""
 
 import contextlib
-import ctypes
 import json
 import multiprocessing
 import os
-import platform
 import shutil
 import signal
 from collections.abc import Mapping, MutableSequence
@@ -35,7 +33,6 @@ FOR_LARGE_BUDGETS = {"passes": 0.5}
 """Time is scarce, and a fresh step is cheaper to play than an old one is to learn from."""
 TRAINING = "training"
 CURVES = "curves.png"
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
@@ -78,7 +75,7 @@ def train(
         for task in suite.TASKS:
             # The protocol allows no other reward on the task of exploration.
             learnt = None if task == "Sparse-v0" else reward
-            run = options.new_run(seed, task, None, obs_type, None, changes, learnt)
+            run = options.new_run(seed, task, None, obs_type, None, changes, learnt, is_tuned=False)
             # Whole updates, and no more steps than the budget has.
             batch = Hyperparameters(**run.hyperparameters).batch_steps
             jobs.append(_Job(run, task, max(1, steps // batch) * batch, episodes, folder))
@@ -162,10 +159,6 @@ def _work(
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, cores)
-    if platform.libc_ver()[0] == "glibc":
-        # Giving XLA's buffers back to the system after each call costs a fifth of the time.
-        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 1 << 30)
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 << 20)
     # The runs share any GPU.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     try:

@@ -37,7 +37,7 @@ class Run:
     options: dict[str, Any] = field(default_factory=dict)
     """The task's env options."""
     hyperparameters: dict[str, Any] = field(default_factory=dict)
-    """Those that a checkpoint lacks have their defaults."""
+    """Those that a checkpoint lacks have their untuned defaults."""
     reward: dict[str, float] | None = None
     """The weights that are learnt. With none, they are the task's own, or else the shaped ones."""
     multiplier: float = 0.0

@@ -10,19 +10,26 @@ from jax.scipy.stats import norm
 from numpy.typing import NDArray
 
 from .. import _native
+from . import symmetry
 
 
 class Distribution(Protocol):
     action_set: str
     size: int
     """The outputs that it takes."""
+    reflection: symmetry.Reflection
+    """Of those outputs, when left and right are swapped."""
 
     def noise(self, rng: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.float32]: ...
     def sample(self, outputs: jax.Array, noise: jax.Array) -> jax.Array: ...
     def log_probability(self, outputs: jax.Array, actions: jax.Array) -> jax.Array: ...
     def entropy(self, outputs: jax.Array) -> jax.Array: ...
     def for_env(self, actions: NDArray[np.float32]) -> NDArray[Any]: ...
-    def for_file(self, weights: Any, biases: Any) -> tuple[Any, Any]: ...
+    def for_file(self, weights: Any, biases: Any, temperature: float) -> tuple[Any, Any]: ...
+
+
+def _mirrored(action: str) -> str:
+    return action.replace("LEFT", "RIGHT") if "LEFT" in action else action.replace("RIGHT", "LEFT")
 
 
 class Categorical:
@@ -30,6 +37,9 @@ class Categorical:
 
     action_set = "ale"
     size = len(_native.ALE_ACTIONS)
+    reflection = symmetry.permuting(
+        [_native.ALE_ACTIONS.index(_mirrored(action)) for action in _native.ALE_ACTIONS]
+    )
 
     def noise(self, rng: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.float32]:
         return rng.random((*shape, 1), np.float32)
@@ -48,8 +58,8 @@ class Categorical:
     def for_env(self, actions: NDArray[np.float32]) -> NDArray[Any]:
         return actions[:, 0].astype(np.int32)
 
-    def for_file(self, weights: Any, biases: Any) -> tuple[Any, Any]:
-        return weights, biases
+    def for_file(self, weights: Any, biases: Any, temperature: float) -> tuple[Any, Any]:
+        return weights / temperature, biases / temperature
 
 
 def _deviations(outputs: jax.Array) -> jax.Array:
@@ -70,6 +80,7 @@ class Gaussian:
 
     action_set = "continuous"
     size = 6
+    reflection = symmetry.negating(size, 0)
     TURN_UNIT = 180
     """Turns are learnt in units of this many °/s. At its limit, a quick ship could not aim."""
     SPREAD_WEIGHT = 0.3
@@ -99,10 +110,11 @@ class Gaussian:
     def for_env(self, actions: NDArray[np.float32]) -> NDArray[Any]:
         return actions * self.units
 
-    def for_file(self, weights: Any, biases: Any) -> tuple[Any, Any]:
+    def for_file(self, weights: Any, biases: Any, temperature: float) -> tuple[Any, Any]:
         scales = np.append(self.units, np.ones(4))
         weights, biases = np.pad(weights, [(0, 0), (0, 2)]), np.pad(biases, (0, 2))
-        return weights * scales, biases * scales + np.append(np.zeros(4), np.log(self.units))
+        log_deviations = np.log(self.units * temperature**0.5)
+        return weights * scales, biases * scales + np.append(np.zeros(4), log_deviations)
 
 
 def for_task(rules: Mapping[str, Any], options: Mapping[str, Any]) -> Distribution:

@@ -8,6 +8,26 @@ from numbers import Real
 from typing import Any
 
 MAX_BATCH_STEPS = 1 << 22
+TUNED_FOR_STATES: dict[str, Any] = {
+    "num_envs": 192,
+    "horizon": 64,
+    "minibatch": 1024,
+    "passes": 0.5,
+    "learning_rate": 0.014,
+    "input_rate": 3.0,
+    "discount": 0.995,
+    "gae_lambda": 0.8,
+    "value_weight": 0.5,
+    "entropy_weight": 0.006,
+    "mirror": 1,
+    "temperature": 0.3,
+}
+TUNED_FOR_PIXELS: dict[str, Any] = {
+    "minibatch": 512,
+    "learning_rate": 0.004,
+    "mirror": 1,
+    "patches": 1,
+}
 
 
 def _number(default: float, low: float, high: float) -> Any:
@@ -23,6 +43,7 @@ class Hyperparameters:
     minibatch: int = _number(2048, 1, MAX_BATCH_STEPS)
     passes: float = _number(1.0, 0.01, 100)
     learning_rate: float = _number(0.01, 0, 1)
+    input_rate: float = _number(1.0, 0, 100)
     discount: float = _number(0.99, 0, 1)
     gae_lambda: float = _number(0.9, 0, 1)
     clip: float = _number(0.2, 0, 10)
@@ -34,6 +55,10 @@ class Hyperparameters:
     memory: int = _number(0, 0, 1024)
     rocks: int = _number(8, 1, 64)
     shots: int = _number(2, 0, 15)
+    mirror: int = _number(0, 0, 1)
+    patches: int = _number(0, 0, 1)
+    backdate: int = _number(0, 0, 1)
+    temperature: float = _number(1.0, 0.01, 100)
 
     @property
     def batch_steps(self) -> int:
@@ -75,7 +100,10 @@ def _checked(about: dataclasses.Field[Any], value: object) -> Any:
 def defaults(
     obs_type: str, rules: Mapping[str, Any], options: Mapping[str, Any]
 ) -> Hyperparameters:
-    """What suits a task with these rules and options."""
+    """What suits a task with these rules and options.
+
+    These stay as they are: the suite's baseline, self-play and older checkpoints learn by them.
+    """
     changes: dict[str, Any] = {}
     if obs_type == "pixels":
         changes = {"num_envs": 64, "minibatch": 256, "learning_rate": 0.002, "hidden": 128}
@@ -83,6 +111,45 @@ def defaults(
         changes["shots"] = min(rules["saucer_shots"], 4)
     if rules["players"] > 1 and obs_type != "pixels":
         changes |= {"shots": 3, "rocks": 5}
-    if options.keys() & {"sight_radius", "sight_angle"}:
+    if _limits_sight(options):
         changes["memory"] = 64
     return Hyperparameters().changed(changes)
+
+
+def tuning(obs_type: str, rules: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """What a new run of ``train`` changes in the defaults, to learn more in a minute."""
+    if rules["players"] > 1 or obs_type == "full_state":
+        return {}
+    if obs_type == "pixels":
+        return dict(TUNED_FOR_PIXELS)
+    changes = TUNED_FOR_STATES | {"backdate": int(_shows_hits(obs_type, rules, options))}
+    # The limit is kept by the policy that trained, and a sharper one might break it.
+    return changes | ({"temperature": 1.0} if "cost_limit" in options else {})
+
+
+def check_for_task(
+    settings: Hyperparameters, obs_type: str, rules: Mapping[str, Any], options: Mapping[str, Any]
+) -> None:
+    shots = 3 if rules["players"] == 1 else 8
+    if obs_type == "state" and (settings.rocks > 16 or settings.shots > shots):
+        raise ValueError(
+            f'obs_type "state" has 16 rocks and {shots} shots: for more, use "full_state"'
+        )
+    if settings.mirror and rules["players"] > 1:
+        raise ValueError("mirror = 1 needs a game of one player")
+    if settings.mirror and obs_type == "pixels" and not settings.patches:
+        raise ValueError("with pixels, patches = 0 needs mirror = 0")
+    if settings.backdate and not _shows_hits(obs_type, rules, options):
+        raise ValueError(
+            'backdate = 1 needs one player, obs_type "state", full sight and a fixed shot_life'
+        )
+
+
+def _limits_sight(options: Mapping[str, Any]) -> bool:
+    return bool(options.keys() & {"sight_radius", "sight_angle"})
+
+
+def _shows_hits(obs_type: str, rules: Mapping[str, Any], options: Mapping[str, Any]) -> bool:
+    """Whether ``credit.py`` can tell from the observations when a shot that hit was fired."""
+    is_hidden = _limits_sight(options) or "shot_life" in options.get("random_rules", {})
+    return obs_type == "state" and rules["players"] == 1 and not is_hidden

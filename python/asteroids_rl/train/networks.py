@@ -1,11 +1,13 @@
-"""The two networks: one for state observations, and one for pixels.
+"""The networks: one for state observations, and two for pixels.
 
 Each has a body, an optional memory, and a head that gives an action distribution and a value.
 ``policy`` turns one into a file that runs without JAX.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import jax
@@ -14,8 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import Policy, layout
+from . import symmetry
 from .distributions import Categorical, Distribution
 from .hyperparameters import Hyperparameters
+from .symmetry import Reflection, joined, paired
 
 Layer = tuple[Any, Any]
 """Weights and biases."""
@@ -56,6 +60,7 @@ class Network(ABC):
 
     def __init__(self, settings: Hyperparameters, actions: Distribution) -> None:
         self.actions, self.hidden, self.memory = actions, settings.hidden, settings.memory
+        self.is_mirrored, self.temperature = bool(settings.mirror), settings.temperature
 
     @abstractmethod
     def _new_body(self, rng: np.random.Generator) -> list[Layer]: ...
@@ -66,6 +71,10 @@ class Network(ABC):
     @abstractmethod
     def _body_for_file(self, layers: list[Layer]) -> tuple[list[Layer], dict[str, Any]]:
         """The layers, and the other keywords, for ``Policy.from_layers``."""
+
+    def _body_reflections(self) -> list[tuple[Reflection, Reflection]]:
+        """Of each layer's inputs and outputs. Only a body that can be mirrored has them."""
+        raise NotImplementedError
 
     def inputs(self, observations: NDArray[Any]) -> NDArray[Any]:
         """The part of some observations that it reads."""
@@ -86,7 +95,21 @@ class Network(ABC):
             ]
             # The update gates start out keeping the state for between 2 and 20 steps.
             layers[-1][1][self.memory : -self.memory] = np.linspace(0, 3, self.memory)
-        return layers
+        # The mean of two random weights has half their variance.
+        gain = 2**0.5 if self.is_mirrored else 1
+        return [(gain * weights, biases) for weights, biases in self.tied(layers)]
+
+    def tied(self, layers: list[Layer]) -> list[Layer]:
+        """These weights or gradients, made symmetric if the network is mirrored."""
+        if not self.is_mirrored:
+            return layers
+        hidden, memory = paired(self.hidden), paired(self.memory)
+        head = [joined(hidden, memory), *[hidden] * (self.HEAD_LAYERS - 1)]
+        head.append(joined(self.actions.reflection, symmetry.negating(1)))
+        sides = [*self._body_reflections(), *pairwise(head)]
+        if self.memory:
+            sides += [(it, joined(memory, memory, memory)) for it in (hidden, memory)]
+        return [symmetry.symmetrised(it, *side) for it, side in zip(layers, sides, strict=True)]
 
     def outputs(
         self, layers: list[Layer], inputs: Any, memory: Any = None, first: Any = None
@@ -107,7 +130,7 @@ class Network(ABC):
         """``options`` are the rules and env options that the file keeps."""
         body, keywords = self._body_for_file(layers[:3])
         *head, last = layers[3 : 3 + self.HEAD_LAYERS]
-        weights, biases = self.actions.for_file(*(part[..., :-1] for part in last))
+        weights, biases = self.actions.for_file(last[0][:, :-1], last[1][:-1], self.temperature)
         if self.memory:
             keywords["memory"] = (len(body) - 1, layers[-2:])
         options |= keywords | {"action_set": self.actions.action_set}
@@ -127,6 +150,9 @@ class StateNetwork(Network):
     # These bring each feature's spread near 1.
     OBJECT_SCALE = np.array([1.5, 1.5, 4, 4, 4, 4], np.float32)
     STATUS_SCALE = np.array([1, 4, 4, 4, 4, 1, 2, 1, 2, 2, 2, 2, 2, 2, 4, 1], np.float32)
+    # These features point to the right, or clockwise.
+    OBJECT_REFLECTION = symmetry.negating(len(OBJECT_SCALE), 1, 4)
+    STATUS_REFLECTION = symmetry.negating(len(STATUS_SCALE), 2, 4)
 
     def __init__(
         self,
@@ -173,6 +199,11 @@ class StateNetwork(Network):
             np.ones(len(unscaled)),
         ]
         self.direct_scale = np.concatenate(scales).astype(np.float32)
+        self._direct_reflection = joined(
+            self.STATUS_REFLECTION,
+            *[self.OBJECT_REFLECTION] * len(shown),
+            symmetry.negating(len(unscaled)),
+        )
         self._read = np.concatenate([self.direct, *self.objects])
 
     def inputs(self, observations: NDArray[Any]) -> NDArray[Any]:
@@ -188,6 +219,14 @@ class StateNetwork(Network):
             _layer(rng, 8, self.ENCODED),
             _layer(rng, self.ENCODED, self.ENCODED),
             _layer(rng, len(self.direct) + self.ENCODED, self.hidden),
+        ]
+
+    def _body_reflections(self) -> list[tuple[Reflection, Reflection]]:
+        encoded = paired(self.ENCODED)
+        return [
+            (joined(self.OBJECT_REFLECTION, symmetry.negating(2)), encoded),
+            (encoded, encoded),
+            (joined(self._direct_reflection, encoded), paired(self.hidden)),
         ]
 
     def _body(self, layers: list[Layer], inputs: jax.Array) -> jax.Array:
@@ -240,13 +279,78 @@ class PixelNetwork(Network):
         return [(weights * self.SCALE, biases), *rest], keywords
 
 
+class PatchNetwork(Network):
+    """A CNN whose windows do not overlap, so that each layer is a reshape and a matrix product.
+
+    On a CPU, XLA takes many times as long over a convolution's gradient.
+    """
+
+    HEAD_LAYERS = 1
+    COMPILES_LOOP = False  # It would gain nothing, and take longer to compile.
+    FRAMES = slice(0, 4, 3)
+    """The oldest and the newest. Little moves by a whole pixel in one step."""
+    DEPTH = 2
+    # A patch is 6×6 pixels, a cell 2×2 patches, and the picture 7×7 cells.
+    PATCH, CELL, GRID = 6, 2, 7
+    PATCH_CHANNELS, CELL_CHANNELS = 16, 32
+    SCALE = 1 / 64
+
+    def inputs(self, observations: NDArray[Any]) -> NDArray[Any]:
+        """As (cell's row and column, patch's row and column, frame, pixel's row and column)."""
+        # A patch's row moves as one item, which is several times as fast as byte by byte.
+        rows = observations.view(f"V{self.PATCH}")[..., self.FRAMES, :, :]
+        rows = rows.reshape(-1, self.DEPTH, self.GRID, self.CELL, self.PATCH, self.GRID, self.CELL)
+        ordered = np.ascontiguousarray(rows.transpose(0, 2, 5, 3, 6, 1, 4))
+        return ordered.view(np.uint8).reshape(*observations.shape[:-3], -1)
+
+    def _new_body(self, rng: np.random.Generator) -> list[Layer]:
+        return [
+            _layer(rng, self.DEPTH * self.PATCH**2, self.PATCH_CHANNELS),
+            _layer(rng, self.CELL**2 * self.PATCH_CHANNELS, self.CELL_CHANNELS),
+            _layer(rng, self.GRID**2 * self.CELL_CHANNELS, self.hidden),
+        ]
+
+    def _body_reflections(self) -> list[tuple[Reflection, Reflection]]:
+        frame = symmetry.of_picture(self.PATCH, symmetry.negating(1))
+        patch, cell = paired(self.PATCH_CHANNELS), paired(self.CELL_CHANNELS)
+        return [
+            (joined(*[frame] * self.DEPTH), patch),
+            (symmetry.of_picture(self.CELL, patch), cell),
+            (symmetry.of_picture(self.GRID, cell), paired(self.hidden)),
+        ]
+
+    def _body(self, layers: list[Layer], inputs: jax.Array) -> jax.Array:
+        def cells(pictures: jax.Array) -> jax.Array:
+            x = pictures.astype(jnp.float32) * self.SCALE
+            for weights, biases in layers[:2]:
+                x = jax.nn.relu(x.reshape(-1, len(weights)) @ weights + biases)
+            return x.reshape(len(pictures), -1)
+
+        if jax.default_backend() != "cpu":
+            return _dense(layers[2:], cells(inputs))
+        # A few pictures' floats stay in the cache. Making them again for the gradient is quicker
+        # than storing them.
+        groups = inputs.reshape(-1, math.gcd(len(inputs), 4), inputs.shape[1])
+        x = jax.lax.map(jax.checkpoint(cells, prevent_cse=False), groups)
+        return _dense(layers[2:], x.reshape(len(inputs), -1))
+
+    def _body_for_file(self, layers: list[Layer]) -> tuple[list[Layer], dict[str, Any]]:
+        """As convolutions whose strides are their sizes, with zeros for the unread frames."""
+        first, second, third = layers
+        by_frame = np.zeros((4, self.PATCH, self.PATCH, self.PATCH_CHANNELS), np.float32)
+        by_frame[self.FRAMES] = first[0].reshape(self.DEPTH, *by_frame.shape[1:]) * self.SCALE
+        first = (by_frame.transpose(1, 2, 0, 3), first[1])
+        second = (second[0].reshape(self.CELL, self.CELL, self.PATCH_CHANNELS, -1), second[1])
+        return [first, second, third], {"strides": [self.PATCH, self.CELL], "obs_type": "pixels"}
+
+
 def for_envs(
     envs: Any, rules: Mapping[str, Any], settings: Hyperparameters, actions: Distribution
 ) -> Network:
     """The network for these envs' observations."""
     obs_type, size = envs.options["obs_type"], envs.single_observation_space.shape[0]
     if obs_type == "pixels":
-        return PixelNetwork(settings, actions)
+        return (PatchNetwork if settings.patches else PixelNetwork)(settings, actions)
     # One ship's checkpoints for "state" have a place for the saucer, whatever the rules.
     may_come = rules["saucer"] or "saucer" in envs.options.get("random_rules", {})
     has_saucer = may_come or (obs_type == "state" and envs.players == 1)

@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import Rules, _native, suite
 from .checkpoint import Run
-from .hyperparameters import defaults
+from .hyperparameters import check_for_task, defaults, tuning
 
 RulesLike = Rules | str | os.PathLike[str] | Mapping[str, Any]
 DEFAULT_MINUTES = 5
@@ -17,6 +17,8 @@ MAX_SEEDS = 1000
 OBS_TYPES = ["state", "full_state", "pixels"]
 # Points alone would favour the saucer fifty to one over a large rock, and say nothing of dying.
 SHAPED_REWARD = {"points": 0.002, "rocks_hit": 0.4, "ships_lost": -8.0}
+# A learner that finds out quickly how to score flies too fast, unless ships cost more.
+TUNED_REWARD = SHAPED_REWARD | {"ships_lost": -11.0}
 # A win alone comes too late to learn from. Rocks decide only the games that ships leave level.
 FIGHTING_REWARD = {"rocks_hit": 0.05, "ships_lost": -2.0, "kills": 0.5, "wins": 2.0}
 _NETWORKS_NEED: dict[str, list[Any]] = {
@@ -88,7 +90,9 @@ def new_run(
     env_options: Mapping[str, Any] | None = None,
     hyperparameters: Mapping[str, float] | None = None,
     reward: Mapping[str, float] | None = None,
+    is_tuned: bool = True,
 ) -> Run:
+    """Without ``is_tuned``, it has the plain defaults, as the suite's baseline does."""
     env, changes = _native.IDS[0] if env is None else env, dict(env_options or {})
     name, usual, options = _native.load_task(env, changes)
     if rules is None or isinstance(rules, Mapping):
@@ -110,15 +114,14 @@ def new_run(
     options = {key: it for key, it in options.items() if key not in ("screen_size", "frame_stack")}
     if reward is not None and not reward:
         raise ValueError("reward has no weights, so there would be nothing to learn")
+    values = Rules(rules).to_dict()
+    tuned = tuning(obs_type, values, options) if is_tuned else {}
+    shaped = TUNED_REWARD if tuned and obs_type == "state" else shaped_reward(Rules(rules))
     # The env checks the weights, and gives them back as plain numbers.
-    learnt = {"reward": reward or options.get("reward", shaped_reward(Rules(rules)))}
-    weights, values = _native.load_task(env, learnt)[2]["reward"], Rules(rules).to_dict()
-    settings = defaults(obs_type, values, options).changed(hyperparameters or {})
-    shots = 3 if values["players"] == 1 else 8
-    if obs_type == "state" and (settings.rocks > 16 or settings.shots > shots):
-        raise ValueError(
-            f'obs_type "state" has 16 rocks and {shots} shots: for more, use "full_state"'
-        )
+    learnt = {"reward": reward or options.get("reward", shaped)}
+    weights = _native.load_task(env, learnt)[2]["reward"]
+    settings = defaults(obs_type, values, options).changed({**tuned, **(hyperparameters or {})})
+    check_for_task(settings, obs_type, values, options)
     run = Run(name, values, obs_type, seed, rate_scale=1.0, options=options)
     return replace(run, hyperparameters=asdict(settings), reward=weights)
 

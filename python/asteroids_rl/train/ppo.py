@@ -11,6 +11,7 @@ import optax
 from numpy.typing import NDArray
 
 from .. import AsteroidsVectorEnv
+from . import credit
 from .hyperparameters import Hyperparameters
 from .networks import Layer, Network
 
@@ -26,8 +27,10 @@ class Learner(NamedTuple):
     layers: list[Layer]
     optimiser: Any
 
-    def after(self, gradients: list[Layer], rate: float) -> "Learner":
+    def after(self, gradients: list[Layer], rate: float, input_rate: float = 1) -> "Learner":
+        """One step of descent. The first layer's is ``input_rate`` times as long."""
         changes, state = optimiser().update(gradients, self.optimiser, self.layers)
+        changes[0] = tuple(input_rate * change for change in changes[0])
         layers = jax.tree.map(lambda old, change: old + rate * change, self.layers, changes)
         return Learner(layers, state)
 
@@ -100,10 +103,12 @@ def learn(
     rate_scale: Callable[[], float],
     multiplier: float = 0.0,
     before_playing: Callable[[list[Layer]], None] | None = None,
+    shot_steps: float = 0.0,
 ) -> Iterator[Update]:
     """Yields after each update, without end. ``envs`` must use next-step autoreset.
 
     ``before_playing`` is given the layers that are about to play, while ``envs`` are at rest.
+    ``shot_steps`` is a shot's life. With one, hits are rewarded at the step that fired them.
     """
     distribution = network.actions
 
@@ -126,10 +131,9 @@ def learn(
         figures = (jnp.stack([entropy, value_error]) * weights).mean((1, 2))
         return (total * batch.is_real * weights).mean(), figures
 
-    @jax.jit
     def descend(learner: Learner, minibatch: Batch, weights: Any, rate: float) -> Any:
         gradients, figures = jax.grad(loss, has_aux=True)(learner.layers, minibatch, weights)
-        return learner.after(gradients, rate), figures
+        return learner.after(network.tied(gradients), rate, settings.input_rate), figures
 
     def improve(learner: Learner, batch: Batch, chosen: Any, rate: float) -> tuple[Learner, Any]:
         def on_minibatch(learner: Learner, chosen: Any) -> Any:
@@ -147,11 +151,14 @@ def learn(
 
     if network.COMPILES_LOOP:
         improve = jax.jit(improve)
+    else:
+        descend = jax.jit(descend)
 
     shape, cost_limit = (settings.horizon, settings.num_envs), envs.options.get("cost_limit")
     if before_playing:
         before_playing(learner.layers)
-    seen = network.inputs(envs.reset(seed=int(rng.integers(2**63)))[0])
+    observations = envs.reset(seed=int(rng.integers(2**63)))[0]
+    seen = network.inputs(observations)
     memory: Any = np.zeros((settings.num_envs, network.memory), np.float32)
     begins: Any = np.ones(settings.num_envs, np.bool_)
     ended: Any = ~begins
@@ -159,12 +166,13 @@ def learn(
 
     def play(layers: list[Layer], noise: Floats, price: float) -> tuple[Batch, Any, float]:
         """A batch, the episodes that ended in it, and its mean reward. Each cost has this price."""
-        nonlocal seen, memory, begins, ended
+        nonlocal observations, seen, memory, begins, ended
         inputs = np.empty((settings.horizon, *seen.shape), seen.dtype)
         actions, first, first_memory = np.empty_like(noise), np.empty(shape, np.bool_), memory
         log_probabilities, rewards, is_real, goes_on, advantages = np.empty((5, *shape), np.float32)
         values = np.empty((settings.horizon + 1, settings.num_envs), np.float32)
         episodes, total_reward = [np.empty((0, 3))], 0.0
+        shot_lives = [credit.shot_lives(observations)] if shot_steps else []
         for t in range(settings.horizon):
             inputs[t], first[t], is_real[t] = seen, begins, ~ended
             chosen, memory = act(layers, seen, noise[t], memory, begins)
@@ -174,6 +182,8 @@ def learn(
             observations, reward, terminated, truncated, info = step
             seen, cost = network.inputs(observations), info.get("cost", 0)
             rewards[t], goes_on[t] = reward - price * cost, ~terminated
+            if shot_steps:
+                shot_lives.append(credit.shot_lives(observations))
             begins, ended = ended, terminated | truncated
             sums[0] += reward
             sums[1] += cost
@@ -182,6 +192,8 @@ def learn(
                 episodes.append(np.column_stack([info["score"][ended], sums.T[ended]]))
                 sums[:, ended] = 0
         values[-1] = np.asarray(act(layers, seen, noise[0], memory, begins)[0])[:, 0]
+        if shot_steps:
+            rewards = credit.backdated(rewards, np.array(shot_lives), shot_steps)
 
         # After a truncation the next value is the last observation's, as it should be, and the
         # reset step that follows cuts the sum off from the next episode.

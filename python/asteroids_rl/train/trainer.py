@@ -11,7 +11,16 @@ import jax
 import numpy as np
 
 from .. import AsteroidsVectorEnv, Policy, Rules
-from . import checkpoint, distributions, hyperparameters, networks, ppo, schedule, self_play
+from . import (
+    allocator,
+    checkpoint,
+    distributions,
+    hyperparameters,
+    networks,
+    ppo,
+    schedule,
+    self_play,
+)
 from .checkpoint import Run
 from .log import Log
 from .options import Budget, shaped_reward
@@ -34,6 +43,8 @@ class Trainer:
         run.hyperparameters, run.reward = dataclasses.asdict(self.settings), reward
         keywords: dict[str, Any] = run.options | {"reward": reward, "obs_type": run.obs_type}
         self.envs = AsteroidsVectorEnv(self.settings.num_envs, rules=self.rules, **keywords)
+        shot_ticks = round(60 * self.rules.shot_life)
+        self.shot_steps = self.settings.backdate * shot_ticks / self.envs.options["frameskip"]
         actions = distributions.for_task(run.rules, run.options)
         self.network = networks.for_envs(self.envs, run.rules, self.settings, actions)
         # A resumed run must not play the games of its beginning again.
@@ -52,6 +63,7 @@ class Trainer:
         tell: Callable[[int], None] | None = None,
     ) -> None:
         """Until the budget is spent or a signal comes. ``tell`` takes the progress bar's place."""
+        allocator.keep_freed_memory()
         run, before = self.run, dataclasses.replace(self.run)
         start = saved = time.monotonic()
         validated_steps = run.steps
@@ -78,6 +90,7 @@ class Trainer:
             rate_scale,
             run.multiplier,
             seat_earlier_selves if self.envs.players > 1 else None,
+            self.shot_steps,
         )
         with contextlib.closing(Progress(run, log, has_bar=tell is None)) as progress:
             for update in updates:
