@@ -14,6 +14,7 @@ use asteroids_rl::env::{
     actions,
 };
 use asteroids_rl::game::rules::RuleSpec;
+use asteroids_rl::render::View;
 use asteroids_rl::seeds::{FIRST_EVALUATION_SEED, Purpose, Stream};
 use asteroids_rl::tasks::Task;
 use asteroids_rl::{Input, Replay, Rules, suite};
@@ -99,7 +100,23 @@ pub fn digests() -> String {
         assert!(all.iter().all(|&it| it == all[0]), "{id}, {THREADS:?} threads: {all:x?}");
         add(format!("every seat: {id}"), all[0]);
     }
+    add("goldens: small colour pictures".into(), small_pictures());
     lines
+}
+
+/// These are made of sprites, and larger ones by the rasteriser.
+fn small_pictures() -> u64 {
+    let (mut picture, mut digest) = ([0; 64 * 64 * 3], XxHash64::default());
+    for (_, file) in GOLDENS {
+        let replay = Replay::read(*file).unwrap();
+        let mut view = View::opening(&replay);
+        for inputs in replay.inputs().chunks(97 * replay.players()).take(20) {
+            view.play(inputs);
+            view.rgb(64, &mut picture);
+            digest.write(&picture);
+        }
+    }
+    digest.finish()
 }
 
 /// A task's rules and options, and what random actions meet in all its seats.
