@@ -160,5 +160,9 @@ fn write_report(folder: &Path, output: &Path, settings: &Settings) -> Result<Sta
         note(format_args!("asteroids: {}: {}", paths[fault.index].display(), fault.cause));
         if fault.is_readable { Status::Failed } else { Status::Unusable }
     });
-    Ok(statuses.max().unwrap_or(Status::Good))
+    let refusals = written.refusals.iter().map(|refusal| {
+        note(format_args!("asteroids: {}: {refusal}", folder.display()));
+        Status::Failed
+    });
+    Ok(statuses.chain(refusals).max().unwrap_or(Status::Good))
 }

@@ -36,6 +36,7 @@ pub struct TaskOption {
 }
 
 impl TaskOption {
+    #[cfg(feature = "window")]
     pub fn has_env(&self) -> bool {
         self.env.is_some()
     }

@@ -145,7 +145,8 @@ impl Eval {
         for (task, evaluation) in TASKS.iter().zip(evaluations) {
             let folder = self.output.join(task.id);
             Evaluation::prepare(&folder)?;
-            play_here(&evaluation, &folder, None, &format!("episodes of {}", task.id))?;
+            play_here(&evaluation, &folder, None, &format!("episodes of {}", task.id))
+                .inspect_err(|_| note(format_args!("asteroids: stopped in {}", task.id)))?;
         }
         Ok((self.output, self.salt))
     }

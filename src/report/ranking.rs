@@ -1,5 +1,7 @@
 //! A tournament's result.
 
+use std::path::Path;
+
 use serde::Deserialize;
 
 use crate::text::listed;
@@ -18,6 +20,19 @@ pub struct Ranking {
 }
 
 impl Ranking {
+    /// Reads the report of the tournament in `folder`, which must still fit it.
+    pub fn read(text: &str, folder: &Path) -> Result<Self, String> {
+        let read: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|it| it.to_string())?;
+        let (agents, rows) = (read.ranking.len(), &read.head_to_head);
+        if rows.len() != agents || rows.iter().any(|row| row.len() != agents) {
+            return Err("its ranking and its head-to-head table do not have the same agents".into());
+        }
+        let missing = read.games.iter().find(|game| !folder.join(&game.replay).is_file());
+        let missing = missing.map(|game| format!("its game {} is missing", game.replay.display()));
+        missing.map_or(Ok(read), Err)
+    }
+
     pub fn heading(&self) -> String {
         let (env, games) = (self.env.as_deref().unwrap_or_default(), self.games.len());
         format!(

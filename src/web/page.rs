@@ -89,20 +89,18 @@ fn gzipped(file: &[u8]) -> Bytes {
     Bytes(packed)
 }
 
-fn name_of(replay: &Replay) -> String {
-    format!("seed-{}.replay", replay.episode_seed())
-}
-
 impl Page {
     pub fn of_replay(replay: &Replay, settings: &Settings) -> Result<Self, ExportError> {
         let invalid = |path: &std::path::Path, cause: &dyn std::fmt::Display| {
             ExportError::Invalid(format!("{}: {cause}", path.display()))
         };
-        let packed = |replay: &Replay| {
-            PageGame::new(name_of(replay), replay).map_err(|it| ExportError::Env(it.into()))
+        let packed = |name, replay: &Replay| {
+            PageGame::new(name, replay).map_err(|it| ExportError::Env(it.into()))
         };
-        let ghost = settings.ghost.as_ref();
-        let ghost = ghost.map(|path| packed(&Replay::load(path).map_err(|it| invalid(path, &it))?));
+        let ghost = settings.ghost.as_ref().map(|path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+            packed(name, &Replay::load(path).map_err(|it| invalid(path, &it))?)
+        });
         let policy = settings.policy.as_ref().map(|path| {
             let policy =
                 AgentKind::load_policy(path).map_err(|it| ExportError::Invalid(it.to_string()))?;
@@ -117,7 +115,7 @@ impl Page {
         };
         Ok(Self {
             title,
-            games: vec![packed(replay)?],
+            games: vec![packed(format!("seed-{}.replay", replay.episode_seed()), replay)?],
             tick: settings.tick.map(|_| settings.shown_tick(replay)).transpose()?,
             ghost: ghost.transpose()?,
             policies: Vec::from_iter(policy.transpose()?),
@@ -128,6 +126,9 @@ impl Page {
     /// A page that opens ready to play. Its agents must be this crate's.
     pub fn for_playing(games: &Games) -> Result<Self, String> {
         games.seating.check(&games.task).map_err(|error| error.to_string())?;
+        if games.seating.people.len() > 2 {
+            return Err("a page seats at most two people, since it reads no gamepads".into());
+        }
         let mut policies = Vec::new();
         for agent in games.seating.opponents.iter().chain(&games.seating.teammates) {
             match agent {
@@ -221,7 +222,7 @@ impl Page {
                     style { (PreEscaped(include_str!("assets/page.css"))) }
                 }
                 body {
-                    header { h1 { (self.title) } span { "asteroids-rl " (env!("CARGO_PKG_VERSION")) } }
+                    header { h1 #title { (self.title) } span { "asteroids-rl " (env!("CARGO_PKG_VERSION")) } }
                     main {
                         section #player aria-label="Player" {
                             div #stage tabindex="0" role="application" aria-label="The game" {

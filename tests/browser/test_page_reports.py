@@ -65,6 +65,8 @@ def test_cause_steps_through_its_deaths_each_from_two_seconds_before(visit, resu
     page.locator("[data-cause=rock]").click()
     expect(page.locator("#play")).to_have_text("Play")
     assert 0 < tick_of(page) - deaths[0][1] < 60
+    page.get_by_role("button", name="New game").click()
+    expect(page.locator("#tour")).to_be_hidden()
 
 
 def test_link_names_a_game_and_bad_files_are_listed_as_text(visit, result, tmp_path):
@@ -112,8 +114,11 @@ def test_suite_result_shows_its_scores_or_why_it_has_none(visit, tmp_path):
     page.locator("#library").wait_for()
     page.get_by_label("Folder").select_option("Fog-v0")
     assert column(page, "Game") == ["Fog-v0/episode-000000", "Fog-v0/episode-000001"]
+    page.locator("#link").click()
+    expect(page.locator("#play")).to_have_text("Play")
+    expect(page.locator("#verdict")).to_contain_text("Fog-v0/episode-000000.replay")
     (tmp_path / "result/Ice-v0/episode-000001.replay").unlink()
-    page = visit(export(tmp_path / "result"))
+    page = visit(export(tmp_path / "result", status=1))
     expect(page.locator("#suite")).to_contain_text("episode 1 is missing")
     assert str(tmp_path) not in (tmp_path / "result.html").read_text(encoding="utf-8")
 
@@ -125,6 +130,9 @@ def test_tournament_shows_its_ranking(visit, tmp_path):
     names = page.get_by_role("group", name="Ranking").locator("td:nth-child(2)")
     expect(names).to_have_text([it["agent"] for it in ranking])
     expect(page.locator("#seat option")).to_have_text(["0: spin", "1: autopilot"])
+    (tmp_path / "cup/episode-000002.replay").unlink()
+    page = visit(export(tmp_path / "cup", status=1))
+    expect(page.locator("#tournament")).to_contain_text("episode-000002.replay is missing")
 
 
 def test_train_leaves_a_page_with_its_curve(visit, tmp_path):

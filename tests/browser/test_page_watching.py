@@ -151,6 +151,7 @@ def test_names_stay_text(visit, run):
     page = visit(export(run))
     drop(page, {HOSTILE: run.read_bytes()})
     expect(page.locator("#own-games")).to_contain_text(HOSTILE)
+    expect(page.locator("#link")).not_to_have_attribute("href", re.compile(""))
     expect(page.locator("h1")).to_contain_text(HOSTILE)
     assert page.title().startswith(HOSTILE) and page.locator("img").count() == 0
 

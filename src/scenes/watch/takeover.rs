@@ -57,7 +57,7 @@ impl Watch {
     }
 
     /// The policy whose probabilities are shown for a seat.
-    pub(super) fn policy_in(&self, seat: usize) -> Option<Arc<Policy>> {
+    pub(crate) fn policy_in(&self, seat: usize) -> Option<Arc<Policy>> {
         match (self.incumbent(seat), self.name_in(seat)) {
             (Some(AnyAgent::Native(AgentKind::Policy(policy))), _) => Some(policy),
             (_, None) => self.chosen_policy.clone(),

@@ -23,8 +23,11 @@ const controls = {
     stage.show();
   },
 
+  /** `library.current` is the game that the engine has just opened. */
   describe() {
-    const { name, fault, hash, scores, rules, ticks, time, players, deaths, waves, last_good_tick } =
+    const { name } = library.current;
+    if (!report.table) byId("title").textContent = library.isInFile(library.current) ? document.title : name;
+    const { fault, hash, scores, rules, ticks, time, players, deaths, waves, last_good_tick } =
       (this.watched = engine.ask("describe"));
     const verdict = byId("verdict");
     verdict.className = fault ? "warning" : "good";
@@ -55,7 +58,10 @@ const controls = {
     byId("timeline").ariaValueText = time;
     byId("time").textContent = time;
     byId("tick").textContent = tick;
-    byId("link").hash = new URLSearchParams({ ...(data.games.length > 1 && { game: this.watched.name }), tick });
+    const link = new URLSearchParams({ ...(data.games.length > 1 && { game: library.current.name }), tick });
+    // A link can lead only to a game that is in the page's file.
+    if (library.isInFile(library.current)) byId("link").href = `#${link}`;
+    else byId("link").removeAttribute("href");
     byId("play").textContent = is_at_end ? "Again" : chosen.is_paused ? "Play" : "Pause";
     for (const id of ["speed", "seat"]) if (byId(id).value !== String(chosen[id])) byId(id).value = chosen[id];
     for (const id of TOGGLES) byId(id).checked = chosen[id];

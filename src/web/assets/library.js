@@ -13,6 +13,8 @@ const library = {
   unsaved: new Set(),
   tasks: [],
 
+  isInFile: (game) => typeof game.bytes === "string",
+
   bytesOf: ({ bytes }) => (typeof bytes === "string" ? fromBase64(bytes) : bytes),
 
   open(game, changes = {}) {
@@ -90,10 +92,14 @@ const library = {
 
   takeFile(name, bytes) {
     if (/\.npz$/i.test(name)) {
-      byId("opponent").append(new Option(name, engine.ask("add_policy", { is_chosen: true }, bytes)));
+      const policy = engine.ask("add_policy", { is_chosen: true }, bytes);
+      byId("opponent").append(new Option(name, policy));
       this.policies.push({ bytes, is_chosen: true });
       const { watch } = stage.frame;
       if (watch && this.open(this.current, { ...watch.controls, shows_overlay: true })) controls.seek(watch.tick);
+      if (watch && !controls.watched.players.some((player) => player.policy === policy)) {
+        complain(`${name} did not play this game. You can play against it under "New game".`);
+      }
       return;
     }
     const game = { name, bytes };
@@ -136,6 +142,8 @@ const library = {
     const opponent = this.tasks[task].has_agents ? byId("opponent").value : "";
     const random = [...crypto.getRandomValues(new Uint32Array(2))];
     engine.ask("play", { task, opponent, seed: byId("seed").value, random });
+    report.endTour();
+    if (!report.table) byId("title").textContent = "Play Asteroids";
     stage.show();
     stage.focus();
   },

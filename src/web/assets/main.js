@@ -8,10 +8,13 @@ function follow(frame, before) {
   byId("sound").checked = !frame.is_muted;
   byId("watching").hidden = byId("verdict").hidden = !watch;
   byId("flying").hidden = !flight;
+  byId("tour").hidden = !watch || !report.tour;
   if (watch && isNewScene) {
+    // V watches the game that has just been played.
+    const own = before.flight && library.games.get(engine.ask("describe").name);
+    if (own && own.about) library.current = own;
+    if (library.current !== report.tour?.game) report.endTour();
     controls.describe();
-    // V watches the game that has just been played, and Esc goes back to the one that was taken over.
-    if (before.flight) library.current = library.games.get(controls.watched.name) ?? library.current;
   }
   if (watch) controls.showWatching(watch);
   else if (flight) controls.showFlying(flight);

@@ -68,6 +68,7 @@ const report = {
     const { cause, deaths } = this.tour;
     this.tour.index = index = (index + deaths.length) % deaths.length;
     const { game, number } = deaths[index];
+    this.tour.game = game;
     const isOpen = library.current === game && stage.frame.watch;
     if (!isOpen && !library.open(game)) return;
     const counts = (death) => death.cause === cause && (game.counts_every_seat || death.player === 0);

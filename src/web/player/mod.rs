@@ -288,7 +288,8 @@ fn describe(watch: &Watch) -> Value {
     let (reel, game) = (watch.reel(), watch.reel().last_game());
     let players = (0..reel.players()).map(|player| {
         let Color { red, green, blue, .. } = palette::of_player(game.params(), player);
-        json!({"name": watch.name_in(player), "color": format!("rgb({red} {green} {blue})")})
+        let policy = watch.policy_in(player).map(|policy| policy.name());
+        json!({"name": watch.name_in(player), "policy": policy, "color": format!("rgb({red} {green} {blue})")})
     });
     json!({
         "name": watch.name(),

@@ -14,6 +14,7 @@ use serde_json::json;
 use super::{Page, PageGame};
 use crate::agents::Policy;
 use crate::export::{ExportError, Progress};
+use crate::replay::provenance::TOURNAMENT_KEY;
 use crate::text::{clock, listed};
 use crate::{Replay, ReplayError};
 pub use folder::of_folder;
@@ -56,6 +57,8 @@ pub struct Written {
     pub page: Page,
     pub faults: Vec<Fault>,
     pub left_out: usize,
+    /// Why a suite's score or a tournament's ranking is not shown.
+    pub refusals: Vec<String>,
 }
 
 /// A replay that could be read.
@@ -92,6 +95,13 @@ impl Report<'_> {
             result.filter(|it| it.shots > 0).map(|it| f64::from(it.hits) / f64::from(it.shots));
         let total_reward = result.and_then(|it| it.total_reward);
         let ships_lost = known.map(|it| it.deaths.0.iter().sum::<u64>());
+        let forfeit =
+            replay.metadata.get(TOURNAMENT_KEY).and_then(|it| it["forfeits"][0]["player"].as_u64());
+        let ending = match (known, forfeit) {
+            (None, _) => "does not verify".into(),
+            (_, Some(player)) => format!("forfeited by player {player}"),
+            _ => replay.ending(),
+        };
         // Each cell is its text, or that with the number that it is sorted by.
         let cells = json!([
             [listed(agents)],
@@ -101,7 +111,7 @@ impl Report<'_> {
             result.map(|it| json!([it.wave.to_string(), it.wave])),
             ships_lost.map(|it| json!([it.to_string(), it])),
             accuracy.map(|it| json!([format!("{:.0}%", 100.0 * it), it])),
-            [if figures.is_ok() { replay.ending() } else { "does not verify".into() }],
+            [ending],
         ]);
         game.row.insert("cells".into(), cells);
         game.row.insert("deaths".into(), json!(known.map(|it| it.deaths).unwrap_or_default()));
@@ -152,11 +162,8 @@ impl Report<'_> {
                 }
             }
         }
-        if let Some(policy) = self.policy.as_ref().filter(|_| !suits_policy) {
-            return Err(ExportError::Invalid(format!(
-                "{} played none of these games",
-                policy.name()
-            )));
+        if self.policy.is_some() && !suits_policy {
+            return Err(ExportError::Invalid("that policy played none of these games".into()));
         }
         faults.sort_by_key(|fault| fault.index);
         left_out.sort_unstable();
@@ -171,6 +178,6 @@ impl Report<'_> {
         let (games, policies) = (games.into_values().collect(), Vec::from_iter(self.policy));
         let page =
             Page { title: self.title, games, policies, report: Some(report), ..Page::default() };
-        Ok(Written { page, faults, left_out: left_out.len() })
+        Ok(Written { page, faults, left_out: left_out.len(), refusals: Vec::new() })
     }
 }
