@@ -11,15 +11,20 @@ CHECKED := opt-level=1 codegen-units=16 debug-assertions=true overflow-checks=tr
 # The tests that lean on JAX's own machinery.
 ON_THE_OLDEST_JAX := Classic or Duel or one_native_call or other_devices or malformed or gradient
 
-.PHONY: train test lint oldest integrations bench wheel player
+.PHONY: train test test-rust test-python lint oldest integrations bench wheel player
 
 ## Trains an agent for five minutes. ARGS go to `asteroids train`.
 train: .venv/with-train
 	$(BIN)/asteroids train $(ARGS)
 
-## Everything but the integrations. Tests that lack a display or ffmpeg say that they were left out.
+## Everything but the integrations. Tests that lack a display, ffmpeg or Chromium say that they were left out.
 test: .venv/with-dev
-	cargo test --locked --release $(CHECKED:%=--config profile.release.package.asteroids-rl.%)
+	$(MAKE) --jobs 2 test-rust test-python
+
+test-rust:
+	cargo test --quiet --locked --release $(CHECKED:%=--config profile.release.package.asteroids-rl.%)
+
+test-python: .venv/with-dev
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest
 
 lint: .venv/with-dev
