@@ -3,13 +3,16 @@
 import hashlib
 import json
 import pickle
+import re
+import tempfile
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import ID, ROOT
+from helpers import ID, ROOT, asteroids
 
-from asteroids_rl import Policy, Replay, Rules
+from asteroids_rl import Policy, Replay, Rules, evaluate, suite
 
 RELEASES = sorted(path.parent for path in ROOT.glob("tests/released/*/expected.json"))
 
@@ -61,6 +64,43 @@ def read_values(path):
     return [game.hash(), replay.score, rules.ships, policy.options, played.ticks]
 
 
+def read_replay_of_several(path):
+    replay = Replay.load(path)
+    replay.verify()
+    seats = [replay.transitions(player=player) for player in range(replay.rules.players)]
+    played = [digest(it.observations, it.actions, it.rewards) for it in seats]
+    return [replay.scores, replay.ticks, replay.metadata["agents"], played]
+
+
+def read_task(path):
+    env = gym.make(ID, task=path)
+    env.reset(seed=1)
+    return [going_on(env), env.game.hash(), env.options["cost_limit"]]
+
+
+def read_played_policy(path):
+    """By what it plays, which takes its memory and its task."""
+    replay = evaluate(path, episodes=1, max_episode_ticks=400).replays[0]
+    return [Policy.load(path).options, replay.game_at(replay.ticks).hash()]
+
+
+def read_evaluation(path):
+    result = pickle.loads(path.read_bytes())
+    return [result.mean, result.deaths, [replay.score for replay in result.replays]]
+
+
+def read_suite_result(path):
+    score = suite.score(path)
+    return [round(score["score"], 9), score["seeds"], suite.score(path, salt="frozen")["seeds"]]
+
+
+def read_tournament(path):
+    with tempfile.TemporaryDirectory() as scratch:
+        page = Path(scratch, "page.html")
+        assert asteroids("export", path, "-o", page).returncode == 0
+        return re.findall(r"<td>(.*?)</td>", page.read_text(encoding="utf-8"))
+
+
 READERS = {
     "game.replay": read_replay,
     "rules.toml": read_rules,
@@ -68,17 +108,33 @@ READERS = {
     "state.pickle": read_state,
     "envs.pickle": read_envs,
     "values.pickle": read_values,
+    "analogue.replay": read_replay,
+    "teams.replay": read_replay_of_several,
+    "task.toml": read_task,
+    "memory.npz": read_played_policy,
+    "pixels.npz": read_played_policy,
+    "duel-envs.pickle": read_envs,
+    "evaluation.pickle": read_evaluation,
+    "suite": read_suite_result,
+    "tournament": read_tournament,
 }
 
 
-@pytest.mark.parametrize("name", READERS)
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-def test_stored_file_gives_what_it_gave(release, name):
-    if name == "envs.pickle" and np.__version__.startswith("1."):
+EXPECTED = {
+    f"{release.name}/{name}": expected
+    for release in RELEASES
+    for name, expected in json.loads((release / "expected.json").read_bytes()).items()
+}
+
+
+@pytest.mark.parametrize("stored", EXPECTED)
+def test_stored_file_gives_what_it_gave(stored):
+    if stored.endswith("envs.pickle") and np.__version__.startswith("1."):
         pytest.skip("numpy 1 cannot read numpy 2's random generators")
-    expected = json.loads((release / "expected.json").read_text(encoding="utf-8"))
-    assert READERS[name](release / name) == expected[name]
+    path = ROOT / "tests" / "released" / stored
+    assert READERS[path.name](path) == EXPECTED[stored]
 
 
-def test_the_first_release_is_among_them():
-    assert RELEASES[0].name == "0.1.0"
+def test_every_release_and_kind_of_file_is_among_them():
+    assert [release.name for release in RELEASES] == ["0.1.0", "0.2.0"]
+    assert {stored.partition("/")[2] for stored in EXPECTED} == set(READERS)

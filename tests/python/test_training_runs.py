@@ -168,6 +168,13 @@ def test_short_resume_of_a_released_checkpoint_only_fine_tunes(tmp_path, few_gam
     assert 0 < np.linalg.norm(after[6] - before[6]) < 0.1
 
 
+def test_released_checkpoint_with_a_memory_resumes(tmp_path, few_games):
+    shutil.copy(ROOT / "tests" / "released" / "0.2.0" / "checkpoint.npz", tmp_path)
+    run, _ = checkpoint.load(tmp_path)
+    train(steps=1, resume=tmp_path)
+    assert checkpoint.load(tmp_path)[0].steps > run.steps > 0
+
+
 def test_resumed_rate_warms_up_to_the_line_of_one_long_run():
     resumed = [schedule.rate_scale(k / 100, 1, schedule.FINAL_SCALE) for k in range(101)]
     whole = [schedule.rate_scale(0.5 + k / 200, 0, 1) for k in range(101)]
