@@ -5,8 +5,8 @@ BIN := .venv/bin
 WHEELS := target/wheels
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src python -type f -not -name '*.pyc')
 PYTEST := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest
-# These follow the Rust tests, so that the two lanes of `make test` end together.
-DOCS_TESTS := tests/python/test_docs.py
+# The manual's and the browser's pages follow the Rust tests, so that the two lanes of `make test` end together.
+PAGE_TESTS := tests/python/test_docs.py tests/browser
 # What stubtest cannot import in .venv: the learners' adapters, and an alias for type checkers alone.
 NOT_AT_RUN_TIME := _cluster minari ray sb3 _shared.RulesLike
 # The Rust tests use the wheel's build of the dependencies, and build this crate as the dev profile does.
@@ -14,7 +14,7 @@ CHECKED := opt-level=1 codegen-units=16 debug-assertions=true overflow-checks=tr
 # The tests that lean on JAX's own machinery.
 ON_THE_OLDEST_JAX := Classic or Duel or one_native_call or other_devices or malformed or gradient
 
-.PHONY: train test test-rust test-python test-docs lint oldest integrations bench wheel player
+.PHONY: train test test-rust test-python test-pages lint oldest integrations bench wheel player
 
 ## Trains an agent for five minutes. ARGS go to `asteroids train`.
 train: .venv/with-train
@@ -22,16 +22,16 @@ train: .venv/with-train
 
 ## Everything but the integrations. Tests that lack a display, ffmpeg or Chromium say that they were left out.
 test: .venv/with-dev
-	$(MAKE) --jobs 2 test-python test-rust test-docs
+	$(MAKE) --jobs 2 test-python test-rust test-pages
 
 test-rust:
 	MAKEFLAGS= cargo test --quiet --locked --release $(CHECKED:%=--config profile.release.package.asteroids-rl.%)
 
 test-python: .venv/with-dev
-	$(PYTEST) --ignore $(DOCS_TESTS)
+	$(PYTEST) tests/python tests/window replays --ignore tests/python/test_docs.py
 
-test-docs: .venv/with-dev
-	$(PYTEST) $(DOCS_TESTS)
+test-pages: .venv/with-dev
+	$(PYTEST) $(PAGE_TESTS)
 
 lint: .venv/with-dev
 	cargo fmt --check
