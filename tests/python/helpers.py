@@ -20,6 +20,17 @@ ROOT = Path(__file__).parents[2]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 # Games that end within a few dozen steps.
 SHORT = Rules(ships=1, first_wave_rocks=12, rock_speed=300)
+# What a training run leaves in its folder.
+RESULTS = {
+    "policy.npz",
+    "checkpoint.npz",
+    "log.csv",
+    "curve.png",
+    "best.replay",
+    "best.gif",
+    "report.html",
+    "settings.json",
+}
 
 # The trainer is compiled once for all the processes that the tests start.
 os.environ["JAX_COMPILATION_CACHE_DIR"] = tempfile.mkdtemp()

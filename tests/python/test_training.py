@@ -11,20 +11,9 @@ import time
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import ID, ROOT, asteroids, python
+from helpers import ID, RESULTS, ROOT, asteroids, python
 
 from asteroids_rl import FIRST_EVALUATION_SEED, Agent, Policy, Replay, Rules
-
-RESULTS = {
-    "policy.npz",
-    "checkpoint.npz",
-    "log.csv",
-    "curve.png",
-    "best.replay",
-    "best.gif",
-    "report.html",
-}
-RESULTS |= {"settings.json"}
 
 
 def mean_score(agent):

@@ -14,7 +14,7 @@ from types import MappingProxyType
 
 import numpy as np
 import pytest
-from helpers import ROOT, SCRIPTS, SHORT
+from helpers import RESULTS, ROOT, SCRIPTS, SHORT
 
 from asteroids_rl import Agent, Policy, Replay, Rules, evaluate
 from asteroids_rl.train import (
@@ -30,16 +30,6 @@ from asteroids_rl.train import (
 )
 from asteroids_rl.train.log import COLUMNS, Log
 
-RESULTS = {
-    "policy.npz",
-    "checkpoint.npz",
-    "log.csv",
-    "curve.png",
-    "best.replay",
-    "best.gif",
-    "report.html",
-}
-RESULTS |= {"settings.json"}
 UPDATE = 12_288
 # Of `asteroids train --steps 40000000`, by version 0.1.0 with optax 0.2.9.
 RELEASED_CHECKPOINT = ROOT / "tests" / "released" / "0.1.0" / "checkpoint.npz"

@@ -244,7 +244,7 @@ def _export(path: Path) -> Work:
     return repeat(partial(_long_replay().export, path, to_tick=300), 1, 300)
 
 
-def _command(*arguments: str | Path, units: int = 1) -> Work:
+def python_command(*arguments: str | Path, units: int = 1) -> Work:
     command = [sys.executable, *arguments]
     return repeat(partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL), 1, units)
 
@@ -255,7 +255,7 @@ def _on_files(command: str, folder: Path, count: int) -> Work:
         agent = Agent("random")
         for seed in range(count):
             (folder / f"{seed}.replay").write_bytes(agent.record(seed).to_bytes())
-    return _command("-c", SCRIPT, command, folder, units=count)
+    return python_command("-c", SCRIPT, command, folder, units=count)
 
 
 def our_cases(scratch: Path) -> list[Case]:
@@ -327,16 +327,16 @@ def our_cases(scratch: Path) -> list[Case]:
         Case("transitions, state", partial(_transitions, "state")),
         Case("transitions, pixels", partial(_transitions, "pixels")),
         Case("export, GIF", cache(partial(_export, scratch / "film.gif")), unit="ticks"),
-        Case("import gymnasium", partial(_command, "-c", "import gymnasium"), unit="starts"),
+        Case("import gymnasium", partial(python_command, "-c", "import gymnasium"), unit="starts"),
         Case(
             "import asteroids_rl",
-            partial(_command, "-c", "import asteroids_rl"),
+            partial(python_command, "-c", "import asteroids_rl"),
             "import gymnasium",
             "starts",
         ),
         Case(
             "asteroids --version",
-            partial(_command, "-c", SCRIPT, "--version"),
+            partial(python_command, "-c", SCRIPT, "--version"),
             unit="starts",
         ),
         Case(

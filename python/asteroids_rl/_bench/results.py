@@ -1,26 +1,33 @@
 """The suite, tournaments and pages, through the calls that a user makes."""
 
 import itertools
-import subprocess
-import sys
 from functools import cache, partial
 from pathlib import Path
 
 import gymnasium as gym
 
 from .. import Agent, evaluate, suite
-from .cases import ALE_VECTOR, ID, SCRIPT, WARM_STEPS, Case, Work, repeat, step_vector
+from .cases import (
+    ALE_VECTOR,
+    ID,
+    SCRIPT,
+    WARM_STEPS,
+    Case,
+    Work,
+    python_command,
+    repeat,
+    step_vector,
+)
 
 SUITE_EPISODES, GAMES = 50, 1000
 
 
 def _asteroids(*arguments: object) -> None:
-    command = [sys.executable, "-c", SCRIPT, *map(str, arguments)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    python_command("-c", SCRIPT, *map(str, arguments))()
 
 
 def _suite_task(name: str) -> Work:
-    envs = gym.make_vec(f"AsteroidsRL/{name.rpartition('/')[2]}", 256, num_threads=1)
+    envs = gym.make_vec(f"AsteroidsRL/{name}", 256, num_threads=1)
     envs.reset(seed=0)
     return step_vector(envs, 64, WARM_STEPS)
 
