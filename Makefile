@@ -9,7 +9,8 @@ PYTEST := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest
 PAGE_TESTS := tests/python/test_docs.py tests/browser
 # What stubtest cannot import in .venv: the learners' adapters, and an alias for type checkers alone.
 NOT_AT_RUN_TIME := _cluster minari ray sb3 _shared.RulesLike
-# The Rust tests use the wheel's build of the dependencies, and build this crate as the dev profile does.
+# The Rust tests use the wheel's build of the dependencies, and build our crates as the dev profile does.
+CRATES := asteroids-rl $(addprefix asteroids-rl-,engine sim arena ui)
 CHECKED := opt-level=1 codegen-units=16 debug-assertions=true overflow-checks=true
 # The tests that lean on JAX's own machinery.
 ON_THE_OLDEST_JAX := Classic or Duel or one_native_call or other_devices or malformed or gradient
@@ -25,7 +26,8 @@ test: .venv/with-dev
 	$(MAKE) --jobs 2 test-python test-rust test-pages
 
 test-rust:
-	MAKEFLAGS= cargo test --quiet --locked --release $(CHECKED:%=--config profile.release.package.asteroids-rl.%)
+	MAKEFLAGS= cargo test --quiet --locked --release --workspace \
+		$(foreach crate,$(CRATES),$(CHECKED:%=--config profile.release.package.$(crate).%))
 
 test-python: .venv/with-dev
 	$(PYTEST) tests/python tests/window replays --ignore tests/python/test_docs.py
@@ -34,8 +36,8 @@ test-pages: .venv/with-dev
 	$(PYTEST) $(PAGE_TESTS)
 
 lint: .venv/with-dev
-	cargo fmt --check
-	PYO3_PYTHON="$(CURDIR)/$(BIN)/python" cargo clippy --locked --all-targets --all-features -- -D warnings
+	cargo fmt --all --check
+	PYO3_PYTHON="$(CURDIR)/$(BIN)/python" cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	.ci/bare/check
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check

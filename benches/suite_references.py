@@ -1,4 +1,4 @@
-"""Measures the suite's references again, beside the frozen ones in src/suite/mod.rs.
+"""Measures the suite's references again, beside the frozen ones in src/arena/suite/mod.rs.
 
 python benches/suite_references.py
 """

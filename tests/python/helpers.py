@@ -222,7 +222,7 @@ def follow(page, folder):
                 run_program()
                 run_command(text, folder)
         elif language == "rust":
-            assert f'include_str!("../{page}")' in (ROOT / "src/lib.rs").read_text("utf-8")
+            assert f'include_str!("../../{page}")' in (ROOT / "src/app/lib.rs").read_text("utf-8")
         else:
             assert language == "text", f"nothing runs a block of {language!r}; output is 'text'"
     run_program()

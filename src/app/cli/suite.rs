@@ -1,0 +1,193 @@
+//! `asteroids suite`.
+
+use std::path::{Path, PathBuf};
+
+use arena::evaluation::{Evaluation, MAX_EPISODES};
+use arena::report::{suite_caveats, suite_table};
+use arena::suite::{self, EPISODES, Run, Score, SuiteError, TASKS};
+use clap::{Args, Subcommand};
+use serde::Serialize;
+use serde_json::json;
+use sim::replay::find_replays;
+
+use super::eval::play_here;
+use super::options::{AGENT_HELP, load_agent};
+use super::output::{note, progress, say, say_json};
+use super::paths::for_python;
+use super::train::Learning;
+use super::{Failure, Python, Status, interrupt};
+
+/// Train on the benchmark suite, play it, and score the replays
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  asteroids suite eval --agent autopilot --episodes 4 -o results/autopilot
+  asteroids suite score results/autopilot")]
+pub struct Suite {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Train(Train),
+    Eval(Eval),
+    Score(Scoring),
+}
+
+/// Train the built-in baseline on every task, and evaluate it
+#[derive(Args, Serialize)]
+#[command(after_help = "\
+DIR gets a result for each seed, the training runs, and curves.png. The same command goes on with
+one that was stopped. It needs the Python package with its \"train\" extra.
+
+Example:
+  asteroids suite train --steps 1000000 --seeds 3 -o results/small")]
+struct Train {
+    /// The folder for the results
+    #[arg(short, long, value_name = "DIR")]
+    #[serde(skip)]
+    output: PathBuf,
+    /// The budget of steps for each task; the protocol has 1000000 and 100000000
+    #[arg(long, value_name = "N", default_value_t = 100_000_000, value_parser = clap::value_parser!(u64).range(1..))]
+    steps: u64,
+    /// Runs for each task, with the seeds from 0 up
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    seeds: u16,
+    #[command(flatten)]
+    #[serde(flatten)]
+    episodes: Episodes,
+    #[command(flatten)]
+    #[serde(flatten)]
+    learning: Learning,
+}
+
+#[derive(Args, Serialize)]
+struct Episodes {
+    /// Episodes to evaluate on each task; any other number gives no standard result
+    #[arg(long, value_name = "N", default_value_t = EPISODES, value_parser = clap::value_parser!(u64).range(1..=MAX_EPISODES))]
+    episodes: u64,
+}
+
+/// Let an agent play every task, with a folder of replays for each
+#[derive(Args)]
+#[command(after_help = "\
+In the agent's name, {task} stands for the task's, such as Ice-v0.
+
+Examples:
+  asteroids suite eval --agent bot.py:agent --episodes 4 -o results/bot
+  asteroids suite eval --agent 'runs/{task}' --salt our-long-secret -o results/mine")]
+struct Eval {
+    #[arg(long, help = AGENT_HELP)]
+    agent: PathBuf,
+    /// The folder for the result; it must hold no replays yet
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    episodes: Episodes,
+    /// Play other seeds, which nobody can know without this text
+    #[arg(long, value_name = "TEXT")]
+    salt: Option<String>,
+}
+
+/// Play results again, check them against the protocol, and score them
+#[derive(Args)]
+#[command(after_help = "\
+Several folders are runs of one method. A result that breaks the protocol is refused, with status 1.
+
+Example:
+  asteroids suite score results/autopilot --json")]
+struct Scoring {
+    /// A folder that `suite eval` or `suite train` wrote
+    #[arg(required = true, value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// Refuse a result that was not played with this salt
+    #[arg(long, value_name = "TEXT")]
+    salt: Option<String>,
+    /// Print one JSON object, with the runs × tasks matrix
+    #[arg(long)]
+    json: bool,
+}
+
+impl Suite {
+    pub fn run(self, python: Python) -> Result<Status, Failure> {
+        let (folder, salt) = match self.command {
+            Command::Score(command) => return command.run(),
+            Command::Eval(command) => command.run(python)?,
+            Command::Train(command) => {
+                let mut keywords = json!(command);
+                keywords["output"] = for_python(&command.output);
+                python.call("suite train", keywords).map(|_| (command.output, None))?
+            }
+        };
+        Scoring { folders: vec![folder], salt, json: false }.run()
+    }
+}
+
+impl Eval {
+    fn run(self, python: Python) -> Result<(PathBuf, Option<String>), Failure> {
+        // Every agent is loaded first, so that a mistake shows before any play.
+        let template = self.agent.to_str().filter(|name| name.contains("{task}"));
+        let shared =
+            template.map_or_else(|| load_agent(&self.agent, python).map(Some), |_| Ok(None))?;
+        let evaluations = TASKS.iter().map(|task| {
+            let own = || {
+                load_agent(
+                    Path::new(&template.unwrap_or_default().replace("{task}", task.id)),
+                    python,
+                )
+            };
+            let agent = shared.clone().map_or_else(own, Ok)?;
+            task.evaluation(agent, self.episodes.episodes, self.salt.clone()).map_err(Failure::new)
+        });
+        let evaluations = evaluations.collect::<Result<Vec<_>, _>>()?;
+        suite::prepare(&self.output, self.salt.as_deref())?;
+        for (task, evaluation) in TASKS.iter().zip(evaluations) {
+            let folder = self.output.join(task.id);
+            Evaluation::prepare(&folder)?;
+            play_here(&evaluation, &folder, None, &format!("episodes of {}", task.id))
+                .inspect_err(|_| note(format_args!("asteroids: stopped in {}", task.id)))?;
+        }
+        Ok((self.output, self.salt))
+    }
+}
+
+impl Scoring {
+    fn score(&self) -> Result<Score, SuiteError> {
+        let folders = suite::find_runs(&self.folders)?;
+        let total: usize = folders.iter().flat_map(|it| find_replays(it)).map(|it| it.len()).sum();
+        let bar = progress(total as u64, "replays");
+        let mut keep_going = |count| {
+            bar.inc(count as u64);
+            !interrupt::requested()
+        };
+        let runs = folders.iter().map(|it| Run::check(it, self.salt.as_deref(), &mut keep_going));
+        Score::of(&runs.collect::<Result<Vec<_>, _>>()?)
+    }
+
+    fn run(self) -> Result<Status, Failure> {
+        let score = match self.score() {
+            Ok(score) => score,
+            Err(error @ SuiteError::Refused { .. }) => {
+                note(format_args!("asteroids: refused: {error}"));
+                return Ok(Status::Failed);
+            }
+            Err(error) => return interrupt::check().and(Err(Failure::new(error))),
+        };
+        if self.json {
+            say_json(&json!(score))?
+        } else {
+            print(&score)?
+        }
+        Ok(Status::Good)
+    }
+}
+
+fn print(score: &Score) -> Result<(), Failure> {
+    for row in suite_table(score) {
+        let line =
+            format!("{:<11} {:>6}  {:<16} {:>11}  {}", row[0], row[1], row[2], row[3], row[4]);
+        say(line.trim_end())?;
+    }
+    suite_caveats(score).into_iter().try_for_each(say)
+}

@@ -1,0 +1,88 @@
+//! `EnvState`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::{PyBytes, PyType};
+use sim::agents::{Policy, RecordedLineup};
+use sim::env::Snapshot;
+use sim::replay::Replay;
+use sim::replay::provenance::AGENTS_KEY;
+
+use super::errors::OrRaise;
+
+/// Everything about one or more envs, from `clone_state()`. It never changes.
+///
+/// It pickles as replays and any policies that play in them, and is rebuilt by playing them again.
+#[pyclass(module = "asteroids_rl", frozen)]
+pub struct EnvState(pub Snapshot);
+
+type Files<'py> = Vec<Bound<'py, PyBytes>>;
+
+#[pymethods]
+impl EnvState {
+    #[new]
+    #[pyo3(signature = (replays, policies=Vec::new()))]
+    fn new(
+        py: Python<'_>,
+        replays: Vec<PyBackedBytes>,
+        policies: Vec<PyBackedBytes>,
+    ) -> PyResult<Self> {
+        let policies = policies.iter().map(|file| Policy::from_bytes(file.to_vec()).map(Arc::new));
+        let policies = (policies.collect::<Result<Vec<_>, _>>())
+            .map_err(|error| PyValueError::new_err(error.to_string()))?;
+        let (mut lineups, mut signals) = (Vec::new(), super::errors::Signals::default());
+        let wanted = replays.iter().take_while(|_| signals.are_quiet());
+        let snapshot = Snapshot::from_replays(wanted.map(|bytes| {
+            let replay = Replay::read(&bytes[..])?;
+            let has_bots = replay.metadata.contains_key(AGENTS_KEY);
+            lineups.push(has_bots.then(|| RecordedLineup::of(&replay, &policies)).transpose()?);
+            Ok::<_, sim::env::EnvError>(replay)
+        }));
+        signals.into_result()?;
+        let mut snapshot = snapshot.or_raise()?;
+        for (slot, lineup) in snapshot.slots.iter_mut().zip(lineups) {
+            py.check_signals()?;
+            slot.set_lineup(lineup.map(|it| Arc::new(it) as _));
+        }
+        Ok(Self(snapshot))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<EnvState of {} env(s)>", self.0.num_envs())
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.num_envs()
+    }
+
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyType>, (Files<'py>, Files<'py>))> {
+        let replays = self.0.replays().map(|replay| {
+            py.check_signals()?;
+            Ok(PyBytes::new(py, &replay.or_raise()?.to_bytes().or_raise()?))
+        });
+        let bots = self.0.slots.iter().flat_map(|slot| slot.bots());
+        let policies =
+            BTreeMap::from_iter(bots.flat_map(|it| Some((it.name(), it.policy_file()?))));
+        let policies = policies.into_values().map(|file| PyBytes::new(py, file)).collect();
+        Ok((py.get_type::<Self>(), (replays.collect::<PyResult<_>>()?, policies)))
+    }
+
+    fn __copy__(this: Py<Self>) -> Py<Self> {
+        this
+    }
+
+    #[pyo3(signature = (_memo, /))]
+    fn __deepcopy__(this: Py<Self>, _memo: &Bound<'_, PyAny>) -> Py<Self> {
+        this
+    }
+}
+
+// Python aligns its objects to no more than this, and a game needs more.
+const _: () = assert!(align_of::<EnvState>() <= 16);

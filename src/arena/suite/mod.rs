@@ -1,0 +1,122 @@
+//! The benchmark suite: its tasks, their frozen references, and the scoring of a result.
+//!
+//! A result is a folder with the replays of an [`Evaluation`] for each task. `docs/suite.md` has
+//! the protocol.
+
+mod checking;
+mod scoring;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use checking::{Run, TaskResult, find_runs};
+pub use scoring::{Score, TaskScore};
+use serde_json::{Map, json};
+use sim::agents::{AnyAgent, PlayError};
+use sim::env::{ActionSet, EnvError, Options};
+use sim::replay::Replay;
+use sim::tasks::Task;
+
+use crate::evaluation::{Evaluation, Seeds};
+
+/// The episodes of each task in a standard result. With these, even a task that is either won or
+/// lost has a 95% interval within ±0.03.
+pub const EPISODES: u64 = 1200;
+
+/// In a salted result's folder: the key from which its seeds follow.
+const SEEDS_FILE: &str = "seeds.json";
+
+/// One task of the suite. Neither it nor its references change once released.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SuiteTask {
+    /// Its id.
+    pub id: &'static str,
+    /// The mean return of uniform random actions, which is 0 on its scale.
+    pub random: f64,
+    /// The mean return of the planner, which is 1.
+    pub planner: f64,
+}
+
+/// The suite.
+pub const TASKS: [SuiteTask; 8] = [
+    SuiteTask { id: "Ice-v0", random: 163.0, planner: 8931.0 },
+    SuiteTask { id: "Swarm-v0", random: 235.0, planner: 19835.0 },
+    SuiteTask { id: "Sniper-v0", random: 113.0, planner: 19402.0 },
+    SuiteTask { id: "Fog-v0", random: 832.0, planner: 34615.0 },
+    SuiteTask { id: "Shift-v0", random: 143.0, planner: 24934.0 },
+    SuiteTask { id: "Stick-v0", random: 167.0, planner: 20734.0 },
+    SuiteTask { id: "Careful-v0", random: 167.0, planner: 11915.0 },
+    SuiteTask { id: "Sparse-v0", random: 0.0, planner: 0.9875 },
+];
+
+/// Why a result could not be scored.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum SuiteError {
+    #[error("{}: {source}", path.display())]
+    Unreadable { path: PathBuf, source: io::Error },
+    /// It breaks the protocol.
+    #[error("{}: {cause}", path.display())]
+    Refused { path: PathBuf, cause: String },
+    #[error("scoring was stopped")]
+    Stopped,
+}
+
+impl SuiteTask {
+    /// Its rules and options.
+    pub fn task(&self) -> &'static Task {
+        Task::built_in(self.id).expect("the tests play each id")
+    }
+
+    /// A return on the scale from random to the planner.
+    pub fn normalised(&self, total: f64) -> f64 {
+        (total - self.random) / (self.planner - self.random)
+    }
+
+    /// The evaluation of `agent` that a result holds.
+    pub fn evaluation(
+        &self,
+        agent: AnyAgent,
+        episodes: u64,
+        salt: Option<String>,
+    ) -> Result<Evaluation, EnvError> {
+        let usual = self.task();
+        let task = agent.task(Some(usual.clone()), &Map::new());
+        let task = task
+            .map_err(|error| error.to_string())
+            .and_then(|task| require_allowed(usual.options(), task.options()).map(|()| task));
+        let task = task.map_err(|cause| EnvError::Invalid(format!("{}: {cause}", self.id)))?;
+        Evaluation::new(agent, task, episodes, salt)
+    }
+}
+
+/// The id of the task whose rules `replay` has, drawn ones and all, if there is one.
+pub fn id_of_rules(replay: &Replay) -> Option<&'static str> {
+    let rules_of = |task: &Task| task.options().rules_of(task.rules.clone(), replay.episode_seed());
+    TASKS.iter().find(|it| rules_of(it.task()) == *replay.rules()).map(|it| it.id)
+}
+
+/// An agent chooses what it observes, and may use buttons where a task has analogue controls.
+fn require_allowed(usual: &Options, chosen: &Options) -> Result<(), String> {
+    let is_wider = chosen.action_set == ActionSet::Continuous;
+    let allowed = Options {
+        obs_type: chosen.obs_type,
+        screen_size: chosen.screen_size,
+        frame_stack: chosen.frame_stack,
+        action_set: if is_wider { usual.action_set } else { chosen.action_set },
+        ..usual.clone()
+    };
+    chosen.first_difference(&allowed).map_or(Ok(()), |(key, chosen, allowed)| {
+        Err(format!("it has {key} = {chosen}, but the task has {allowed}"))
+    })
+}
+
+/// Makes the folder of a result, which must hold no replays.
+pub fn prepare(folder: &Path, salt: Option<&str>) -> Result<(), PlayError> {
+    Evaluation::prepare(folder)?;
+    let Some(key) = Seeds::new(salt).key() else { return Ok(()) };
+    let path = folder.join(SEEDS_FILE);
+    sim::env::write_whole(&path, json!({"key": key}).to_string().as_bytes())
+        .map_err(|error| PlayError::File { path, source: error.into() })
+}

@@ -1,0 +1,438 @@
+//! One environment: an episode, with its input history and its pictures.
+
+mod observing;
+
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+use engine::episode::{Episode, Executed, Tally};
+use engine::fast::lanes;
+use engine::game::{Game, Input, MAX_PLAYERS, Rules};
+use engine::simd;
+
+use super::lineup::Bots;
+use super::observation::Observer;
+use super::{Bot, LazyView, Lineup, Options};
+use crate::render::View;
+use crate::replay::provenance::{AGENTS_KEY, EPISODE_SEED_KEY};
+use crate::replay::{Histories, InputLog, Metadata, Replay, ReplayError, Session};
+
+/// The key under which a replay's metadata holds the options of its environment.
+pub const OPTIONS_KEY: &str = "env";
+
+/// What a step or a reset tells one player, besides the observation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The step's reward.
+    pub reward: f64,
+    /// The step's cost; 0 if the options have none.
+    pub cost: f64,
+    /// The seed that recreates this episode.
+    pub seed: u64,
+    /// The score so far.
+    pub score: u64,
+    /// The ship in play and those in reserve.
+    pub lives: u32,
+    /// Whether the game or task has ended.
+    pub terminated: bool,
+    /// Whether the time limit has been reached.
+    pub truncated: bool,
+    /// The last tick's input, if the episode has had a tick.
+    pub executed: Option<Input>,
+}
+
+/// An episode in figures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Its length.
+    pub ticks: u64,
+    /// The wave reached.
+    pub wave: u32,
+    /// Its shots, hits and deaths, and its last step's reward terms.
+    pub tally: Tally,
+}
+
+impl Statistics {
+    /// The names of its totals in `info`.
+    pub const TOTALS: [&str; 6] = ["ticks", "wave", "shots", "hits", "total_kills", "result"];
+    /// How many of those a lone ship has.
+    pub const TOTALS_OF_ONE_SHIP: usize = 4;
+
+    /// Those totals, in the order of their names.
+    pub fn totals(&self) -> [i64; Self::TOTALS.len()] {
+        let Self { ticks, wave, tally } = *self;
+        let [wave, shots, hits, kills] =
+            [wave, tally.shots, tally.hits, tally.kills].map(i64::from);
+        [ticks as i64, wave, shots, hits, kills, tally.result.into()]
+    }
+
+    /// The figures of `game`, whose events `tally` has heard.
+    pub fn of(game: &Game, tally: Tally) -> Self {
+        Self { ticks: game.tick(), wave: game.wave(), tally }
+    }
+}
+
+impl Default for Statistics {
+    fn default() -> Self {
+        Self { ticks: 0, wave: 1, tally: Tally::default() }
+    }
+}
+
+/// One environment.
+///
+/// Where there are several players, methods that name none are about the first.
+// In C order, so that what every step reads is at its start.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Slot {
+    options: Arc<Options>,
+    observer: Observer,
+    others: OtherSeats,
+    /// With sticky actions, what was asked for at each tick.
+    requested: Option<Box<Histories>>,
+    view: LazyView,
+    log: InputLog,
+    episode: Episode,
+}
+
+// A derived one would have no `clone_from` of its own, and so would copy the episode's unused room.
+impl Clone for Slot {
+    fn clone(&self) -> Self {
+        Self {
+            options: self.options.clone(),
+            observer: self.observer.clone(),
+            others: self.others.clone(),
+            requested: self.requested.clone(),
+            view: self.view.clone(),
+            log: self.log.clone(),
+            episode: self.episode.clone(),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { options, observer, others, requested, view, log, episode } = source;
+        self.options.clone_from(options);
+        self.observer.clone_from(observer);
+        self.others.clone_from(others);
+        self.requested.clone_from(requested);
+        self.view.clone_from(view);
+        self.log.clone_from(log);
+        self.episode.clone_from(episode);
+    }
+}
+
+/// The seats after the first.
+#[derive(Clone, Debug)]
+enum OtherSeats {
+    /// The caller plays them, and sees what each sees.
+    Open(Box<[Observer]>),
+    Played(Box<Bots>),
+}
+
+#[inline(always)]
+fn remember(
+    log: &mut InputLog,
+    requested: &mut Option<Box<Histories>>,
+    player: usize,
+    action: Input,
+    Executed { stuck, action_ticks }: Executed,
+) {
+    if let Some(requested) = requested {
+        requested.push(player, action, stuck.1 + action_ticks);
+        log.history.push(player, stuck.0, stuck.1);
+    }
+    log.history.push(player, action, action_ticks);
+}
+
+impl OtherSeats {
+    /// Every observer of a slot whose first is `first`.
+    fn observers_after<'a>(
+        &'a mut self,
+        first: &'a mut Observer,
+    ) -> impl Iterator<Item = &'a mut Observer> {
+        let others = if let Self::Open(observers) = self { &mut observers[..] } else { &mut [] };
+        std::iter::once(first).chain(others)
+    }
+}
+
+impl Slot {
+    /// Starts an episode. `options` must have passed [`Options::check_with`] these rules.
+    pub fn new(rules: Arc<Rules>, options: Arc<Options>, seed: u64) -> Self {
+        Self::with_lineup(rules, options, None, seed)
+    }
+
+    /// As [`Slot::new`], with some seats played by bots. Only the first player's is then observed.
+    pub fn with_lineup(
+        rules: Arc<Rules>,
+        options: Arc<Options>,
+        lineup: Option<Arc<dyn Lineup>>,
+        seed: u64,
+    ) -> Self {
+        let (options, players) = (Options::shared_for(options, &rules), rules.players());
+        let rules = options.rules_of(rules, seed);
+        let episode = Episode::new(&rules, options.step_settings(), seed);
+        let observer =
+            |player| episode.observe_as(player, |game| Observer::new(&options, &rules, game));
+        Self {
+            observer: observer(0),
+            others: match lineup {
+                Some(lineup) => {
+                    OtherSeats::Played(Bots::new(lineup, &options, &rules, seed).into())
+                }
+                None => OtherSeats::Open((1..players).map(observer).collect()),
+            },
+            requested: options.is_sticky().then(|| Histories::new(players).into()),
+            view: LazyView::default(),
+            log: InputLog::new(rules, options.levels().game_seed(seed)),
+            episode,
+            options,
+        }
+    }
+
+    /// Starts another episode under the same rules, but for those that are drawn.
+    #[inline(never)]
+    pub fn restart(&mut self, seed: u64) {
+        if !self.options.random_rules.is_empty() {
+            self.log.rules = self.options.rules_of(self.log.rules.clone(), seed);
+        }
+        self.log.restart(self.options.levels().game_seed(seed));
+        let Self { options, observer, others, log: InputLog { rules, .. }, episode, .. } = self;
+        episode.restart(rules, seed);
+        for (player, observer) in others.observers_after(observer).enumerate() {
+            episode.observe_as(player, |game| observer.restart(options, rules, game));
+        }
+        if let OtherSeats::Played(bots) = others {
+            **bots = Bots::new(bots.lineup.clone(), options, rules, seed);
+        }
+        self.view = LazyView::default();
+        self.requested.iter_mut().for_each(|requested| requested.clear());
+    }
+
+    /// Has `lineup` fill the seats from the next episode on. If this episode had none, or is to have
+    /// none, it is played again up to here, so that the bots or the observers know its past.
+    pub fn set_lineup(&mut self, lineup: Option<Arc<dyn Lineup>>) {
+        match (&mut self.others, lineup) {
+            (OtherSeats::Open(_), None) => {}
+            (OtherSeats::Played(bots), Some(lineup)) => bots.lineup = lineup,
+            (_, lineup) => {
+                let (rules, options, seed) = (self.rules(), self.options(), self.episode.seed());
+                let mut fresh = Self::with_lineup(rules.clone(), options.clone(), lineup, seed);
+                let asked = self.requested.as_deref().unwrap_or(&self.log.history);
+                let (asked, players) = (asked.last(self.game().tick()), rules.players());
+                for step in asked.chunks(players * options.frameskip as usize) {
+                    fresh.with_bots_actions(&[]);
+                    fresh.play(&step[..players]);
+                }
+                *self = fresh;
+            }
+        }
+    }
+
+    /// The bots that play this episode.
+    pub fn bots(&self) -> impl Iterator<Item = &dyn Bot> {
+        let bots = if let OtherSeats::Played(bots) = &self.others { Some(bots) } else { None };
+        bots.into_iter().flat_map(|bots| bots.iter())
+    }
+
+    /// Hides the true future of the game and of sticky actions. There is no replay from here on.
+    pub fn reseed(&mut self, seed: u64) {
+        self.episode.reseed(seed);
+        self.view = LazyView::starting_at(self.game());
+    }
+
+    /// Has the tally count near misses from now on, whether or not the options need them.
+    pub fn count_near_misses(&mut self) {
+        self.episode.count_near_misses();
+    }
+
+    /// Plays one step of an episode that has not ended, and returns its reward.
+    #[inline(always)]
+    pub fn step(&mut self, action: Input) -> f64 {
+        if self.game().is_multiplayer() {
+            self.step_all(&[action]);
+            self.reward_of(0)
+        } else {
+            let executed = self.episode.step(simd::level(), action);
+            remember(&mut self.log, &mut self.requested, 0, action, executed);
+            if let Some(frames) = self.observer.frames() {
+                self.episode.observe(|game| frames.push(game));
+            }
+            self.options.clipped(self.options.reward.of(&self.episode.tally().step))
+        }
+    }
+
+    /// Plays one step, with an action for each player. Those of the bots' seats are ignored.
+    #[inline(never)]
+    pub fn step_all(&mut self, actions: &[Input]) {
+        match self.others {
+            OtherSeats::Open(_) if actions.len() == self.seats() => self.play(actions),
+            _ => {
+                let actions = self.with_bots_actions(actions);
+                self.play(&actions);
+            }
+        }
+    }
+
+    fn with_bots_actions(&mut self, actions: &[Input]) -> ArrayVec<Input, MAX_PLAYERS> {
+        let mut actions = self.game().for_each_player(actions);
+        if let OtherSeats::Played(bots) = &mut self.others {
+            bots.act(self.episode.game(), &mut actions);
+        }
+        actions
+    }
+
+    fn play(&mut self, actions: &[Input]) {
+        self.episode.step_all(
+            simd::level(),
+            actions,
+            #[inline(always)]
+            |player, executed| {
+                remember(&mut self.log, &mut self.requested, player, actions[player], executed);
+            },
+        );
+        if self.observer.frames().is_some() {
+            let observers = self.others.observers_after(&mut self.observer);
+            for (player, frames) in observers.flat_map(Observer::frames).enumerate() {
+                self.episode.observe_as(player, |game| frames.push(game));
+            }
+        }
+    }
+
+    /// A player's reward for the last step.
+    #[inline(always)]
+    pub fn reward_of(&self, player: usize) -> f64 {
+        self.options.reward_of(&self.episode, player)
+    }
+
+    /// The cost of the last step.
+    #[inline(always)]
+    pub fn cost(&self) -> f64 {
+        self.cost_of(0)
+    }
+
+    /// A player's cost of the last step.
+    #[inline(always)]
+    pub fn cost_of(&self, player: usize) -> f64 {
+        let Some(cost) = &self.options.cost else { return 0.0 };
+        cost.of(&self.episode.tally_of(player).step)
+    }
+
+    /// How many players' observations it has: every one's, or with bots only the first's.
+    #[inline(always)]
+    pub fn seats(&self) -> usize {
+        match &self.others {
+            OtherSeats::Open(observers) => 1 + observers.len(),
+            OtherSeats::Played(_) => 1,
+        }
+    }
+
+    /// Asks for what a step reads to be brought into the cache.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        const BEFORE_EPISODE: usize = std::mem::offset_of!(Slot, episode);
+        simd::prefetch::<{ BEFORE_EPISODE + Episode::BUSY_BYTES }, _>(self);
+        simd::prefetch::<{ Game::BUSY_BYTES }, _>(self.game());
+        let (shots, rocks) = (self.game().shot_columns(), self.game().rock_columns());
+        lanes::first_lines(shots).into_iter().for_each(simd::prefetch::<1, _>);
+        lanes::first_lines(rocks)[..3].iter().copied().for_each(simd::prefetch::<1, _>);
+    }
+
+    /// How things stand, after a step that earned `reward`.
+    #[inline(always)]
+    pub fn report(&self, reward: f64) -> Report {
+        self.report_of(0, reward)
+    }
+
+    /// As [`Slot::report`], for any player.
+    #[inline(always)]
+    pub fn report_of(&self, player: usize, reward: f64) -> Report {
+        Report {
+            reward,
+            cost: self.cost_of(player),
+            seed: self.episode.seed(),
+            score: self.game().player_at(player).score,
+            lives: self.game().player_at(player).lives,
+            terminated: self.episode.is_terminated(),
+            truncated: self.episode.is_truncated(),
+            executed: self.episode.last_input_of(player),
+        }
+    }
+
+    /// Whether the episode is terminated or truncated.
+    #[inline(always)]
+    pub fn has_ended(&self) -> bool {
+        self.episode.has_ended()
+    }
+
+    /// The episode so far, in figures.
+    pub fn statistics(&self) -> Statistics {
+        self.statistics_of(0)
+    }
+
+    /// As [`Slot::statistics`], for any player.
+    pub fn statistics_of(&self, player: usize) -> Statistics {
+        Statistics::of(self.game(), *self.episode.tally_of(player))
+    }
+
+    /// The episode now.
+    #[inline(always)]
+    pub fn episode(&self) -> &Episode {
+        &self.episode
+    }
+
+    /// The game now.
+    #[inline(always)]
+    pub fn game(&self) -> &Game {
+        self.episode.game()
+    }
+
+    /// Its options.
+    pub fn options(&self) -> &Arc<Options> {
+        &self.options
+    }
+
+    /// This episode's rules.
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.log.rules
+    }
+
+    /// The inputs that were executed after tick `tick`.
+    pub fn inputs_since(&self, tick: u64) -> Vec<Input> {
+        self.log.inputs_since(tick, self.game())
+    }
+
+    /// A copy of the game, with its inputs.
+    pub fn session(&self) -> Session {
+        Session::of(self.game().clone(), self.log.clone())
+    }
+
+    /// The game with its visual effects.
+    pub fn view(&mut self) -> &View {
+        self.view.following(&self.log, self.episode.game(), self.episode.settings().sight)
+    }
+
+    /// What a replay must hold for the episode to be made again from it.
+    pub fn metadata(&self) -> Metadata {
+        let mut metadata = Metadata::new();
+        metadata.insert(OPTIONS_KEY.into(), serde_json::json!(*self.options));
+        if self.options.num_levels > 0 {
+            metadata.insert(EPISODE_SEED_KEY.into(), self.episode.seed().to_string().into());
+        }
+        if let OtherSeats::Played(bots) = &self.others {
+            metadata.insert(AGENTS_KEY.into(), serde_json::json!(bots.names()));
+        }
+        metadata
+    }
+
+    /// The episode so far, with the options in its metadata.
+    pub fn replay(&self) -> Result<Replay, ReplayError> {
+        let mut replay = self.log.replay(self.game(), self.episode.is_truncated())?;
+        replay.metadata = self.metadata();
+        if let Some(requested) = &self.requested {
+            replay.set_requested_inputs(requested.last(replay.ticks()));
+        }
+        Ok(replay)
+    }
+}

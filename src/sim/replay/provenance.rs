@@ -1,0 +1,53 @@
+//! Who played a replay, as its metadata has it.
+
+use super::Replay;
+
+/// The key under which the metadata names the agent that played.
+pub const AGENT_KEY: &str = "agent";
+/// The key under which the metadata names who played in each seat: an agent, or null.
+pub const AGENTS_KEY: &str = "agents";
+/// The key under which the metadata says which game of a tournament it is.
+pub const TOURNAMENT_KEY: &str = "tournament";
+/// The key under which the window says "play" or "takeover".
+pub const SOURCE_KEY: &str = "source";
+/// The key of the tick at which a person took over.
+pub const TAKEOVER_KEY: &str = "takeover_tick";
+/// The key of the seed of an episode that played a level, as text.
+pub const EPISODE_SEED_KEY: &str = "episode_seed";
+
+impl Replay {
+    /// The seed that an env was reset with. It is the game's, unless the env had `num_levels`.
+    pub fn episode_seed(&self) -> u64 {
+        let stored = self.metadata.get(EPISODE_SEED_KEY).and_then(|it| it.as_str()?.parse().ok());
+        stored.unwrap_or(self.seed)
+    }
+
+    /// The name of the agent that played it, if one did.
+    pub fn agent(&self) -> Option<&str> {
+        self.metadata.get(AGENT_KEY)?.as_str()
+    }
+
+    /// The name of the agent that played in a seat, if one did.
+    pub fn agent_of(&self, player: usize) -> Option<&str> {
+        let listed = || self.metadata.get(AGENTS_KEY)?.get(player)?.as_str();
+        listed().or_else(|| self.agent().filter(|_| player == 0))
+    }
+
+    /// The SHA-256 of the file of the agent in a seat, where that is recorded.
+    #[doc(hidden)]
+    pub fn agent_sha256_of(&self, player: usize) -> Option<&str> {
+        let listed = self.metadata.get(TOURNAMENT_KEY).map(|it| &it["agents_sha256"][player]);
+        listed.or_else(|| self.metadata.get("agent_sha256").filter(|_| player == 0))?.as_str()
+    }
+
+    /// An agent's name; "play" or "takeover" for a game from the window; or "unknown".
+    pub fn source(&self) -> &str {
+        let window = || self.metadata.get(SOURCE_KEY)?.as_str();
+        self.agent().or_else(window).or_else(|| self.agent_of(0)).unwrap_or("unknown")
+    }
+
+    /// The tick from which the inputs are its source's own: that of a takeover, or 0.
+    pub fn first_own_tick(&self) -> u64 {
+        self.metadata.get(TAKEOVER_KEY).and_then(|it| it.as_u64()).unwrap_or(0).min(self.ticks())
+    }
+}

@@ -1,0 +1,151 @@
+//! A call: its arrays, their checks, and the sharing of its rows among threads.
+
+use std::sync::PoisonError;
+
+use arrayvec::ArrayVec;
+use engine::text;
+
+use super::Stateless;
+use super::arrays::{Arrays, Buffers, Output};
+use super::row::Opening;
+use crate::env::{EnvError, Workers, require};
+
+/// What a call does to each row. Every array has a row for each environment.
+///
+/// | operation | input | outputs |
+/// |---|---|---|
+/// | resets | two `u32`, the high half first | states, observations |
+/// | steps | an action for each player | states, observations, final observations, reports |
+/// | `Observe` | states | observations |
+/// | `ObserveGlobally` | states | global states |
+///
+/// A step's states are read, and then overwritten. An `"ale"` action is an `i32`, and the others
+/// are `f32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    /// Starts the training episode that some random bits choose.
+    Reset,
+    /// Starts the episode of a seed.
+    ResetTo,
+    /// Steps, and starts the next episode if this one has ended. Only then does it write the final
+    /// observation.
+    Step,
+    /// Steps, unless the episode has ended. It writes no final observation.
+    StepWithoutReset,
+    /// Gives each player's observation.
+    Observe,
+    /// Gives every player's `"state"`, with no limit of sight.
+    ObserveGlobally,
+}
+
+impl Operation {
+    const NAMED: [(&str, Self); 6] = [
+        ("reset", Self::Reset),
+        ("reset_to", Self::ResetTo),
+        ("step", Self::Step),
+        ("step_env", Self::StepWithoutReset),
+        ("observe", Self::Observe),
+        ("observe_globally", Self::ObserveGlobally),
+    ];
+
+    /// The operation of a name in Python.
+    pub fn named(name: &[u8]) -> Result<Self, EnvError> {
+        let found = Self::NAMED.iter().find(|(known, _)| known.as_bytes() == name);
+        found.map(|&(_, operation)| operation).ok_or_else(|| {
+            let known = Self::NAMED.iter().map(|(name, _)| *name);
+            EnvError::Invalid(text::unknown("operation", &String::from_utf8_lossy(name), known))
+        })
+    }
+}
+
+/// What one call at a time may use.
+pub(super) struct Kept {
+    workers: Workers,
+    /// Where rules are drawn: those of each row at the last call. Drawing takes as long as many steps.
+    openings: Vec<Option<Opening>>,
+}
+
+impl Kept {
+    pub fn new(workers: Workers) -> Self {
+        Self { workers, openings: Vec::new() }
+    }
+}
+
+impl Stateless {
+    /// The size of a row of the input, and of each output.
+    pub fn row_bytes(&self, operation: Operation) -> (usize, ArrayVec<usize, 4>) {
+        let (players, state) = (self.options.players, self.state_bytes());
+        let observations = players * self.observation_bytes;
+        match operation {
+            Operation::Reset | Operation::ResetTo => {
+                (size_of::<u64>(), [state, observations].into_iter().collect())
+            }
+            Operation::Step | Operation::StepWithoutReset => {
+                let actions = players * self.action_bytes();
+                let reports = players * 4 * self.column_count;
+                (actions, [state, observations, observations, reports].into())
+            }
+            Operation::Observe => (state, [observations].into_iter().collect()),
+            Operation::ObserveGlobally => {
+                (state, [4 * self.options.global_state_len()].into_iter().collect())
+            }
+        }
+    }
+
+    /// Does `operation` to every row. It fails only if the arrays' sizes do not fit.
+    pub fn run(
+        &self,
+        operation: Operation,
+        input: &[u8],
+        outputs: &mut [&mut [u8]],
+    ) -> Result<(), EnvError> {
+        let (input_bytes, output_bytes) = self.row_bytes(operation);
+        let count = input.len() / input_bytes;
+        let sizes = || outputs.iter().map(|output| output.len());
+        let wanted = || output_bytes.iter().map(|bytes| bytes.saturating_mul(count));
+        require(input.len().is_multiple_of(input_bytes) && sizes().eq(wanted()), || {
+            let (sizes, wanted) = (Vec::from_iter(sizes()), Vec::from_iter(wanted()));
+            format!("an input of {} bytes needs outputs of {wanted:?}, not {sizes:?}", input.len())
+        })?;
+        if count == 0 {
+            return Ok(());
+        }
+
+        // A call that overlaps another, as on a second device, does without what is kept.
+        let (mut guard, mut own) = (self.kept.try_lock(), Kept::new(Workers::new(1)));
+        let Kept { workers, openings } = guard.as_deref_mut().unwrap_or(&mut own);
+        let draws = if self.options.random_rules.is_empty() { 0 } else { count };
+        if openings.len() < draws {
+            openings.resize_with(draws, || None);
+        }
+        let outputs = outputs.iter_mut().zip(&output_bytes);
+        let mut outputs = outputs.map(|(bytes, &row_bytes)| Output { bytes, row_bytes });
+        let mut next = || outputs.next().unwrap_or_default();
+        let buffers = Buffers {
+            input,
+            input_row_bytes: input_bytes,
+            states: if output_bytes.len() > 1 { next() } else { Output::default() },
+            observations: next(),
+            final_observations: next(),
+            reports: next(),
+        };
+        let mut rest = Arrays { count, buffers, openings: &mut openings[..draws] };
+        let (threads, size) = workers.split_work(&self.options, self.options.players, count, 1);
+        if threads == 1 {
+            self.run_piece(operation, &mut rest);
+        } else {
+            let mut pieces: Vec<_> =
+                (0..count.div_ceil(size)).map(|_| rest.split_off(size)).collect();
+            workers.run(threads, &mut pieces, |piece| self.run_piece(operation, piece));
+        }
+        Ok(())
+    }
+
+    fn run_piece(&self, operation: Operation, arrays: &mut Arrays) {
+        let idle = || self.idle_scratch.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = idle().pop();
+        let mut scratch = found.unwrap_or_else(|| self.scratch());
+        self.play(operation, arrays, &mut scratch);
+        idle().push(scratch);
+    }
+}

@@ -1,0 +1,47 @@
+//! What a person sees and does when playing or watching. The window and the browser both run these
+//! scenes, which know nothing of displays or devices.
+
+pub mod app;
+pub mod clock;
+mod cues;
+pub mod keys;
+pub mod layout;
+mod menu;
+pub mod play;
+pub mod scene;
+pub mod store;
+pub mod watch;
+
+use std::path::PathBuf;
+
+pub use play::{Games, Seating};
+use sim::agents::PlayError;
+use sim::replay::ReplayError;
+pub use watch::Watch;
+
+/// Why a window could not be opened, or had to close.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("cannot show a window: {0}")]
+    Unavailable(String),
+    #[error("cannot show a window: only the thread that opened this process's first one can")]
+    WrongThread,
+    #[error("cannot show a window in a process forked from one that has opened a window")]
+    Forked,
+    #[error("there is no home folder to record games in: set HOME, or give --record")]
+    NoHome,
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: ReplayError },
+    #[error("{0}")]
+    Seating(String),
+    #[error(transparent)]
+    Agent(PlayError),
+}
+
+impl Error {
+    pub(crate) fn at(path: impl Into<PathBuf>, cause: impl Into<ReplayError>) -> Self {
+        Self::File { path: path.into(), cause: cause.into() }
+    }
+}

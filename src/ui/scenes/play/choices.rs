@@ -1,0 +1,61 @@
+//! The tasks that a person can choose from.
+
+use sim::render::Align;
+use sim::tasks::{self, IDS, Task};
+
+use super::{Games, Seating, Title};
+use crate::scenes::Error;
+use crate::scenes::menu::{Column, Rows};
+use crate::scenes::scene::Next;
+
+/// The games that were asked for, and then those of every other id.
+#[derive(Clone)]
+pub struct Choices(pub Vec<Games>);
+
+impl Choices {
+    pub fn beside(given: Games) -> Self {
+        let is_given = |task: &Task| task.name == given.task.name && task.rules == given.task.rules;
+        let others = IDS.iter().flat_map(|(id, _)| Task::load(id)).filter(|it| !is_given(it));
+        let others = others.map(|task| {
+            // As much of the seating as suits the task.
+            let alone = Seating { people: vec![0], ..given.seating.clone() };
+            let seating =
+                [given.seating.clone(), alone].into_iter().find(|it| it.check(&task).is_ok());
+            Games { task, seating: seating.unwrap_or_default(), ..given.clone() }
+        });
+        Self(std::iter::once(given.clone()).chain(others).collect())
+    }
+}
+
+impl Games {
+    /// The task's id or file, or else its rules.
+    pub fn name(&self) -> String {
+        self.task.name.clone().unwrap_or_else(|| self.task.rules.name().into())
+    }
+
+    /// The task in a few words.
+    pub fn summary(&self) -> &'static str {
+        match &self.task.name {
+            Some(name) => tasks::summary_of(name).unwrap_or_default(),
+            None => "Free play, with the keys read at every tick",
+        }
+    }
+}
+
+impl Rows for Choices {
+    const COLUMNS: &[Column] =
+        &[Column("TASK", 70, Align::Left, 13), Column("", 290, Align::Left, 44)];
+    const VERB: &str = "SELECT";
+
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn cells(&self, row: usize) -> Vec<String> {
+        vec![self.0[row].name(), self.0[row].summary().into()]
+    }
+
+    fn choose(&self, row: usize) -> Result<Next, Error> {
+        Ok(Next::Restart(Box::new(Title::among(self.clone(), row))))
+    }
+}

@@ -1,0 +1,312 @@
+//! The scenes, as a page drives them. Each request is a JSON object, with a file's bytes if it has one.
+
+mod exports;
+mod shelf;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use engine::game::Rules;
+use engine::seeds;
+use engine::text::clock;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use shelf::Shelf;
+use sim::agents::{AgentKind, Policy};
+use sim::render::{Canvas, Color, Format, SIZES, palette};
+use sim::replay::{MAX_TICKS, Replay};
+use sim::tasks::Task;
+
+use super::Setup;
+use crate::scenes::app::App;
+use crate::scenes::clock::Clock;
+use crate::scenes::keys::{Action, Key};
+use crate::scenes::play::{Choices, Flight, Start};
+use crate::scenes::scene::Next;
+use crate::scenes::watch::{Controls, LEAD_TICKS};
+use crate::scenes::{Games, Seating, Watch};
+use crate::sound::{Frame, SAMPLE_RATE};
+
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+enum Request {
+    /// Keeps a policy file, for the overlay and as an opponent. One that the user has chosen also
+    /// serves replays that name no agent.
+    AddPolicy {
+        is_chosen: bool,
+    },
+    /// Lists the tasks and agents for a new game.
+    Offer {
+        setup: Option<Box<Setup>>,
+    },
+    /// `seed` is as it was typed, and `random` serves if that is empty.
+    Play {
+        task: usize,
+        opponent: String,
+        seed: String,
+        random: [u32; 2],
+    },
+    Watch {
+        name: String,
+    },
+    Ghost,
+    Describe,
+    Control {
+        controls: Controls,
+    },
+    Seek {
+        tick: u64,
+    },
+    Mute {
+        is_muted: bool,
+    },
+    /// `code` and `label` are a keyboard event's `code` and `key`.
+    Key {
+        code: String,
+        label: Option<String>,
+        is_down: bool,
+        is_repeat: bool,
+    },
+    LoseFocus,
+    /// Plays the ticks that are due, and draws the picture if it has changed.
+    Frame {
+        milliseconds: f64,
+        size: u32,
+        date: String,
+    },
+    /// The replay of the game in flight, so far.
+    Replay,
+    /// The replay of a game that has ended, until there are no more.
+    TakeEnded,
+}
+
+type Reply = Result<Value, Box<dyn std::error::Error>>;
+
+struct Player {
+    app: App,
+    shelf: Shelf,
+    policies: Vec<Arc<Policy>>,
+    chosen_policy: Option<Arc<Policy>>,
+    choices: Choices,
+    ghost: Option<Replay>,
+    clock: Clock<Duration>,
+    picture: Vec<u8>,
+    sound: Vec<Frame>,
+    file: Vec<u8>,
+}
+
+/// Where the page finds these bytes, until its next request.
+fn span(bytes: &[u8]) -> Value {
+    json!([bytes.as_ptr() as usize, bytes.len()])
+}
+
+impl Player {
+    fn new() -> Self {
+        let shelf = Shelf::default();
+        let mut app = App::empty(Box::new(shelf.clone()));
+        app.shared.is_page = true;
+        let (policies, choices) = (Vec::new(), Choices(Vec::new()));
+        let (picture, sound, file) = Default::default();
+        Self {
+            app,
+            shelf,
+            policies,
+            chosen_policy: None,
+            choices,
+            ghost: None,
+            clock: Clock::new(Duration::ZERO),
+            picture,
+            sound,
+            file,
+        }
+    }
+
+    fn answer(&mut self, request: Request, file: &[u8]) -> Reply {
+        self.app.needs_drawing |= !matches!(request, Request::Frame { .. });
+        match request {
+            Request::AddPolicy { is_chosen } => {
+                let policy = Arc::new(Policy::from_bytes(file.into())?);
+                self.policies.push(policy.clone());
+                self.chosen_policy =
+                    is_chosen.then(|| policy.clone()).or(self.chosen_policy.take());
+                return Ok(policy.name().into());
+            }
+            Request::Offer { setup } => return self.offer(setup),
+            Request::Play { task, opponent, seed, random } => {
+                self.play(task, &opponent, &seed, random)?
+            }
+            Request::Watch { name } => {
+                let mut watch = Watch::replay(name.as_ref(), &Replay::read(file)?);
+                self.ghost.iter().for_each(|ghost| watch.set_ghost(ghost));
+                let watch = self.chosen_policy.iter().cloned().fold(watch, Watch::with_policy);
+                self.app.go(Next::Restart(Box::new(watch.knowing(&self.policies))))?;
+            }
+            Request::Ghost => {
+                let ghost = self.ghost.insert(Replay::read(file)?);
+                self.app.scene::<Watch>().into_iter().for_each(|watch| watch.set_ghost(ghost));
+                return Ok(json!({"fault": ghost.verify().err().map(|it| it.to_string())}));
+            }
+            Request::Describe => return Ok(describe(self.watch()?)),
+            Request::Control { controls } => self.watch()?.set_controls(controls),
+            Request::Seek { tick } => self.watch()?.seek(tick),
+            Request::Mute { is_muted } => self.app.is_muted = is_muted,
+            Request::Key { code, label, is_down, is_repeat } => {
+                let is_watching = self.app.scene::<Watch>().is_some();
+                // Tab is the browser's, and a page can be neither quit nor left.
+                let is_ours = |key: &Key| {
+                    !matches!(
+                        (key, is_watching),
+                        (Key::Tab | Key::Letter('q'), _) | (Key::Escape, true)
+                    )
+                };
+                let Some(key) = Key::of(&code, label.as_deref()).filter(is_ours) else {
+                    return Ok(false.into());
+                };
+                self.app.act(match (is_down, is_repeat) {
+                    (true, false) => Action::Press(key),
+                    (true, true) => Action::Repeat(key),
+                    (false, _) => Action::Release(key),
+                })?;
+                return Ok(true.into());
+            }
+            Request::LoseFocus => self.app.act(Action::LoseFocus)?,
+            Request::Frame { milliseconds, size, date } => {
+                self.shelf.set_date(date);
+                return self.frame(Duration::try_from_secs_f64(milliseconds / 1000.0)?, size);
+            }
+            Request::Replay => {
+                let flight = self.app.scene::<Flight>().ok_or("no game is being played")?;
+                let game = flight.replay()?.map(|replay| (flight.path.clone(), replay));
+                return self.hand_over(game);
+            }
+            Request::TakeEnded => return self.hand_over(self.shelf.take()),
+        }
+        Ok(Value::Null)
+    }
+
+    fn watch(&mut self) -> Result<&mut Watch, &'static str> {
+        self.app.scene().ok_or("no replay is being watched")
+    }
+
+    fn offer(&mut self, setup: Option<Box<Setup>>) -> Reply {
+        let free_play = || {
+            let task = Task::every_tick(Rules::classic().into(), MAX_TICKS);
+            Ok(Games { task, seed: 0, repeat_seed: false, seating: Seating::default() })
+        };
+        let given = setup.map_or_else(free_play, |setup| setup.games(&self.policies))?;
+        let seed = given.repeat_seed.then(|| given.seed.to_string());
+        let opponents = engine::text::listed(given.seating.opponents.iter().map(|it| it.name()));
+        self.choices = Choices::beside(given);
+        let tasks = self.choices.0.iter().map(|it| {
+            let has_agents = it.task.rules.players() > it.seating.people.len();
+            json!({"name": it.name(), "summary": it.summary(), "has_agents": has_agents})
+        });
+        let scripts =
+            AgentKind::NAMES.into_iter().filter(|name| AgentKind::named(name, &[]).is_some());
+        let agents = scripts.map(String::from).chain(self.policies.iter().map(|it| it.name()));
+        let (tasks, agents) = (Vec::from_iter(tasks), Vec::from_iter(agents));
+        Ok(json!({"tasks": tasks, "agents": agents, "opponents": opponents, "seed": seed}))
+    }
+
+    fn play(
+        &mut self,
+        task: usize,
+        opponent: &str,
+        seed: &str,
+        random: [u32; 2],
+    ) -> Result<(), Box<dyn std::error::Error>> {
+        let mut games = self.choices.0.get(task).ok_or("there is no such task")?.clone();
+        games.repeat_seed = !seed.trim().is_empty();
+        games.seed = match games.repeat_seed {
+            true => {
+                seed.trim().parse().map_err(|_| "a seed is a whole number from 0 to 2^64 - 1")?
+            }
+            false => seeds::derive(u64::from(random[0]) << 32 | u64::from(random[1])),
+        };
+        if let Some(agent) = AgentKind::named(opponent, &self.policies) {
+            games.seating.opponents = vec![agent.into()];
+        }
+        games.seating.check(&games.task)?;
+        let flight = Flight::new(Start::Fresh(games.into()), &mut self.app.shared)?;
+        Ok(self.app.go(Next::Restart(Box::new(flight)))?)
+    }
+
+    fn frame(&mut self, now: Duration, size: u32) -> Reply {
+        let ticks = self.clock.take_ticks(now);
+        self.sound.clear();
+        for _ in 0..ticks {
+            self.sound.extend(self.app.tick()?);
+        }
+        let size = size.clamp(*SIZES.start(), *SIZES.end());
+        let bytes = size.pow(2) as usize * Format::Rgba.bytes();
+        let is_new =
+            self.app.is_running() && (self.app.needs_drawing || self.picture.len() != bytes);
+        if is_new {
+            self.picture.resize(bytes, 0);
+            self.app.draw(&mut Canvas::new(&mut self.picture, size, size, Format::Rgba));
+        }
+        let watch = self.app.scene::<Watch>().map(|watch| {
+            let tick = watch.reel().tick();
+            json!({
+                "tick": tick,
+                "time": clock(tick),
+                "controls": watch.controls(),
+                "buttons": watch.buttons(),
+                "is_at_end": watch.is_at_end(),
+                "has_ghost": watch.has_ghost(),
+                "can_take_over": watch.can_take_over(),
+            })
+        });
+        let flight = self
+            .app
+            .scene::<Flight>()
+            .map(|it| json!({"tick": it.game().tick(), "state": it.phase}));
+        Ok(json!({
+            "picture": is_new.then(|| span(&self.picture)),
+            "size": size,
+            "sound": span(bytemuck::cast_slice(&self.sound)),
+            "sample_rate": SAMPLE_RATE,
+            "is_muted": self.app.is_muted,
+            "changes": self.app.changes,
+            "watch": watch,
+            "flight": flight,
+        }))
+    }
+
+    fn hand_over(&mut self, game: Option<(std::path::PathBuf, Replay)>) -> Reply {
+        let Some((name, replay)) = game else { return Ok(Value::Null) };
+        self.file = replay.to_bytes()?;
+        let about = format!(
+            "{} points in {}",
+            engine::text::listed(replay.scores()),
+            clock(replay.ticks())
+        );
+        Ok(
+            json!({"name": name, "about": about, "ticks": replay.ticks(), "bytes": span(&self.file)}),
+        )
+    }
+}
+
+/// All that stays the same while a replay is watched.
+fn describe(watch: &Watch) -> Value {
+    let (reel, game) = (watch.reel(), watch.reel().last_game());
+    let players = (0..reel.players()).map(|player| {
+        let Color { red, green, blue, .. } = palette::of_player(game.params(), player);
+        let policy = watch.policy_in(player).map(|policy| policy.name());
+        json!({"name": watch.name_in(player), "policy": policy, "color": format!("rgb({red} {green} {blue})")})
+    });
+    json!({
+        "name": watch.name(),
+        "fault": watch.fault().map(ToString::to_string),
+        "last_good_tick": watch.departure().map(|it| it.last_good_tick),
+        "hash": game.hash().to_string(),
+        "scores": engine::text::listed(game.players().iter().map(|player| player.score)),
+        "rules": reel.rules().description(),
+        "ticks": reel.ticks(),
+        "time": clock(reel.ticks()),
+        "players": Vec::from_iter(players),
+        "deaths": reel.deaths,
+        "waves": reel.waves,
+        "lead_ticks": LEAD_TICKS,
+    })
+}
