@@ -151,13 +151,12 @@ impl Listener for Tally {
                     *count += u32::from(cause == by);
                 }
             }
-            Event::ShipLost { player, by, credit, points, .. }
+            Event::ShipLost { player, credit, points, .. }
                 if credit.contains(own) && self.opponents.contains(player) =>
             {
                 self.step.points += i64::from(points);
                 self.step.kills += 1;
                 self.kills += 1;
-                self.hits += u32::from(by == Some(Kind::Shot(Owner::Ship)));
             }
             Event::WaveCleared { .. } => self.step.waves_cleared += 1,
             Event::GameEnded { winners, .. } if winners.contains(own) => {
@@ -168,12 +167,7 @@ impl Listener for Tally {
                 self.step.shots_fired += 1;
                 self.shots += 1;
             }
-            Event::ShotHit {
-                owner: Owner::Ship,
-                player,
-                target: Kind::Rock | Kind::Saucer,
-                ..
-            } if player == own => self.hits += 1,
+            Event::ShotHit { player, is_hit: true, .. } if player == own => self.hits += 1,
             _ => {}
         }
     }

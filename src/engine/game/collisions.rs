@@ -84,6 +84,15 @@ impl Object {
         }
     }
 
+    /// Whether it is a rock, the saucer or the ship of one of this player's opponents.
+    fn is_enemy_of(&self, player: u8, params: &Params) -> bool {
+        match self.kind {
+            Kind::Rock | Kind::Saucer => true,
+            Kind::Ship => params.opponents_of(player.into()).contains(self.player.into()),
+            Kind::Shot(_) => false,
+        }
+    }
+
     fn as_cause(&self) -> Cause {
         let is_players = matches!(self.kind, Kind::Ship | Kind::Shot(Owner::Ship));
         let credit =
@@ -144,19 +153,24 @@ pub(super) struct Contacts {
     ships: Victims<MAX_PLAYERS>,
     saucer: Victims<1>,
     shots: Victims<MAX_SHOTS>,
+    /// A bit for each player's shot that destroys an enemy, whatever else it touches.
+    hits: u64,
 }
 
 impl Contacts {
     /// Takes two objects that touch.
     fn meet(&mut self, one: &Object, other: &Object, params: &Params) {
         if one.collides_with(other, params) {
-            self.add(one, other.as_cause());
-            self.add(other, one.as_cause());
+            self.add(one, other, params);
+            self.add(other, one, params);
         }
     }
 
-    fn add(&mut self, victim: &Object, cause: Cause) {
-        let index = victim.index.into();
+    fn add(&mut self, victim: &Object, by: &Object, params: &Params) {
+        let (index, cause) = (victim.index.into(), by.as_cause());
+        if victim.kind == Kind::Shot(Owner::Ship) && by.is_enemy_of(victim.player, params) {
+            self.hits |= 1u64 << victim.index;
+        }
         match victim.kind {
             Kind::Rock => self.rocks.add(index, cause),
             Kind::Ship => self.ships.add(index, cause),
@@ -201,12 +215,12 @@ impl Game {
     }
 
     pub(super) fn resolve(&mut self, contacts: &Contacts, events: &mut dyn Listener) {
-        let Contacts { rocks, ships, saucer, shots } = contacts;
+        let Contacts { rocks, ships, saucer, shots, hits } = contacts;
         if rocks.bits | ships.bits | saucer.bits | shots.bits == 0 {
             return;
         }
         let mut earned = Points::default();
-        self.end_shots(shots, events);
+        self.end_shots(shots, *hits, events);
         self.split_rocks(rocks, &mut earned, events);
         for (_, cause) in saucer.each() {
             self.destroy_saucer(cause, &mut earned, events);

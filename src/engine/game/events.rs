@@ -18,12 +18,14 @@ pub enum Event {
         owner: Owner,
         player: usize,
     },
-    /// A shot ended on something.
+    /// A shot ended on something. `is_hit` says that it was a player's, and that a rock, the saucer
+    /// or an opponent's ship was among the things that it destroyed.
     ShotHit {
         body: Body,
         owner: Owner,
         player: usize,
         target: Kind,
+        is_hit: bool,
     },
     ShotExpired {
         body: Body,

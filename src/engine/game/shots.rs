@@ -143,10 +143,16 @@ impl Game {
         self.shots.remove(gone);
     }
 
-    pub(super) fn end_shots(&mut self, victims: &Victims<MAX_SHOTS>, events: &mut dyn Listener) {
+    pub(super) fn end_shots(
+        &mut self,
+        victims: &Victims<MAX_SHOTS>,
+        hits: u64,
+        events: &mut dyn Listener,
+    ) {
         for (index, cause) in victims.each() {
             let (body, ShotTag { owner, player, .. }) = self.shots.get(index);
-            events.hear(Event::ShotHit { body, owner, player: player.into(), target: cause.kind });
+            let (player, target, is_hit) = (player.into(), cause.kind, (hits >> index) & 1 == 1);
+            events.hear(Event::ShotHit { body, owner, player, target, is_hit });
         }
         self.shots.remove(victims.bits());
     }

@@ -109,7 +109,7 @@ impl View {
                 let heading = self.ship_effects[player].heading;
                 (Object { heading, ..Object::owned(Kind::Ship, player, body) }, body)
             }
-            Event::ShotHit { body, owner, player, target: Kind::Shot(_) } => {
+            Event::ShotHit { body, owner, player, target: Kind::Shot(_), .. } => {
                 (Object::owned(Kind::Shot(owner), player, body), body)
             }
             Event::ShipEmerged { body, player } | Event::ShipJumped { body, player } => {

@@ -55,6 +55,40 @@ fn shot_kills_an_opponent_and_earns_its_firer_the_ships_points() {
     assert_eq!(game.each(|it| (it.lives, it.score)), [(3, 0), (4, 500)]);
 }
 
+/// The first player's `hits` in the next tick.
+fn hits_in_a_tick(game: &mut Game) -> u32 {
+    let mut tally = crate::episode::Tally::of(0, game.params());
+    game.wait(1).into_iter().for_each(|event| tally.hear(event));
+    tally.hits
+}
+
+#[test]
+fn shot_that_destroys_a_rock_is_one_hit_whatever_else_it_touches() {
+    let rules = rules_for(4, |it| {
+        (it.teams, it.shots_collide, it.shots_kill_teammates) = (Some(2), true, true)
+    });
+    // On its own ship, an opponent's and a team-mate's, and with or without an opponent's shot.
+    for (ship, has_other_shot) in (0..3).flat_map(|ship| [(ship, false), (ship, true)]) {
+        let mut game = Game::scene(&rules);
+        game.put_rock(RockSize::Small, game.place_of(ship));
+        game.aim_at(0, ship);
+        if has_other_shot {
+            game.aim_at(1, ship);
+        }
+        assert_eq!(hits_in_a_tick(&mut game), 1, "on ship {ship}");
+    }
+}
+
+#[test]
+fn each_shot_that_ends_on_an_opponent_is_a_hit_and_none_on_a_teammate() {
+    let rules = rules_for(4, |it| (it.teams, it.shots_kill_teammates) = (Some(2), true));
+    for (ship, hits) in [(0, 0), (1, 2), (2, 0)] {
+        let mut game = Game::scene(&rules);
+        (0..2).for_each(|_| game.aim_at(0, ship));
+        assert_eq!(hits_in_a_tick(&mut game), hits, "on ship {ship}");
+    }
+}
+
 #[test]
 fn lost_ship_takes_only_its_own_shots_with_it_if_the_rules_say_so() {
     for (outlive, left) in [(true, &[0, 1][..]), (false, &[1])] {
