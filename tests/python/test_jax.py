@@ -3,6 +3,7 @@
 import copy
 import pickle
 from operator import itemgetter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -257,6 +258,47 @@ def test_five_values_join_the_flags_and_params_set_the_limit():
     assert env.replay(state, [0] * 5, params).ticks == 12
 
 
+def test_five_values_come_with_an_info_that_is_small_enough_to_keep_for_every_step():
+    env, _ = make("Stick-v0", five_values=True)
+    for step in (env.step, env.step_env):
+        info = jax.eval_shape(step, None, env.reset(KEY)[1], jnp.zeros(4))[-1]
+        assert {it.shape for it in jax.tree.leaves(info)} == {()}
+
+
+def test_debug_nans_blames_no_valid_step_whatever_the_buffers_held(monkeypatch):
+    zeros = np.zeros
+
+    def dirty(shape, dtype):
+        array = zeros(shape, dtype)
+        array.reshape(-1).view(np.uint8)[:] = 255
+        return array
+
+    monkeypatch.setattr(_calls, "np", SimpleNamespace(**vars(np) | {"zeros": dirty}))
+    monkeypatch.setattr(_calls, "in_place", _calls.by_callback)
+    env, _ = make()
+    state = env.reset(KEY)[1]
+    results = _calls.call(env._native, "step", state.words, jnp.full(1, 9))
+    assert not any(np.isnan(result).any() for result in results)
+    with jax.debug_nans(), jax.disable_jit():
+        observation, *_, info = env.step(None, state, 9)
+    assert_same_bits(info["final_observation"], observation)
+
+
+def test_a_jax_that_refuses_the_handlers_version_is_named_as_the_cause():
+    script = """
+import ctypes, jax
+from asteroids_rl.jax import _calls, make
+Words = ctypes.POINTER(ctypes.c_void_p)
+@ctypes.CFUNCTYPE(ctypes.c_void_p, Words)
+def too_old(frame):
+    metadata = ctypes.cast(ctypes.cast(frame[1], Words)[3], ctypes.POINTER(ctypes.c_int))
+    metadata[6] = metadata[7] = 0
+_calls.xla_handler = lambda: jax.ffi.pycapsule(too_old)
+make()[0].reset(jax.random.key(0))
+"""
+    assert "upgrade asteroids-rl, or install an older JAX" in python("-c", script).stderr
+
+
 def test_step_env_leaves_an_ended_episode_as_it_is():
     env, _ = make(max_episode_steps=2, reward={"ticks_alive": 1})
     observations, states, rewards, _, info = play(env.step_env, env.reset(KEY)[1], np.full(4, 2))
@@ -346,6 +388,8 @@ def test_mistakes_that_show_in_shapes_and_options_are_named(short):
 
 
 def test_a_malformed_native_call_is_an_error(short):
+    _calls.register()
+
     def call(task, words):
         results = [jax.ShapeDtypeStruct((words,), jnp.uint32)] * 2
         function = jax.ffi.ffi_call(_calls.TARGET, results)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import operator
 from functools import partial
@@ -14,7 +15,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._native import Replay, Stateless
-from . import _spaces
 from ._calls import call
 
 Spaces = tuple[gym.Space[Any], gym.Space[Any]]
@@ -42,6 +42,13 @@ class EnvParams:
         return dataclasses.replace(self, **changes)
 
 
+with contextlib.suppress(ImportError):
+    from flax.serialization import register_serialization_state
+
+    for _kind in (EnvState, EnvParams):
+        register_serialization_state(_kind, vars, lambda old, fields: type(old)(**fields), True)
+
+
 def seed_words(seeds: int | ArrayLike) -> NDArray[np.uint32]:
     """One or more seeds as ``reset_to`` takes them: JAX has no 64-bit integers by default."""
     given = np.array(seeds, object)
@@ -67,8 +74,11 @@ class Step(NamedTuple):
 
 class BaseEnv:
     def __init__(self, name: str, native: Stateless, spaces: Spaces) -> None:
+        # Importing gymnax starts JAX's devices, after which a program can no longer choose them.
+        from ._spaces import from_gymnasium
+
         self.name, self._native = name, native
-        self._observation_space, self._action_space = map(_spaces.from_gymnasium, spaces)
+        self._observation_space, self._action_space = map(from_gymnasium, spaces)
 
     @property
     def default_params(self) -> EnvParams:
@@ -141,7 +151,8 @@ class BaseEnv:
         # Rust writes a final observation only at a reset, so this costs nothing unless it is used.
         if operation == "step":
             was_reset = (info["terminated"][0] | info["truncated"][0]) & info["valid"][0]
-            finals = jnp.where(was_reset, finals, observations)
+            finals = jnp.where(was_reset, finals, observations.view(finals.dtype))
+            finals = finals.view(observations.dtype)
         else:
             finals = observations
         return Step(observations, EnvState(words), info.pop("reward"), info, finals)

@@ -2,47 +2,69 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 from numpy.typing import NDArray
 
-from .._native import Stateless, xla_handler
+from .._native import VERSION, Stateless, xla_handler
+from ._sharding import batched, varying
 
 TARGET = "asteroids_rl"
-jax.ffi.register_ffi_target(TARGET, xla_handler(), platform="cpu")
 
 Results = list[jax.ShapeDtypeStruct]
 _array_of: Any = jax.ShapeDtypeStruct  # Some versions of JAX leave its constructor untyped.
 
 
+@cache
+def register() -> None:
+    """Waits for the first call, because XLA checks a handler only once its devices are fixed."""
+    jax.devices("cpu")
+    try:
+        jax.ffi.register_ffi_target(TARGET, xla_handler(), platform="cpu")
+    except RuntimeError as error:
+        raise RuntimeError(
+            f"JAX {jax.__version__} refuses the version of XLA's foreign function interface that "
+            f"asteroids-rl {VERSION} was built for: upgrade asteroids-rl, or install an older JAX. "
+            f"XLA says: {error}"
+        ) from error
+
+
 def call(native: Stateless, operation: str, *arguments: jax.Array) -> list[jax.Array]:
     """One env's results. Under any depth of ``vmap`` it is still one call."""
-    states = _array_of((native.state_words,), jnp.uint32)
-    shape = (native.players, *native.observation_shape)
-    observations = _array_of(shape, jnp.float32 if native.observes_floats else jnp.uint8)
-    reports = _array_of((native.players, len(native.columns)), jnp.uint32)
-    if operation == "observe":
-        results = [observations]
-    elif operation == "observe_globally":
-        results = [_array_of((native.global_state_len,), jnp.float32)]
-    elif operation.startswith("reset"):
-        results = [states, observations]
-    else:
-        results = [states, observations, observations, reports]
-    cpu, other = (partial(way, native, operation, results) for way in (in_place, by_callback))
-    return list(jax.lax.platform_dependent(*arguments, cpu=cpu, default=other))
+    register()
+
+    def on_any_device(batch: tuple[int, ...], *arguments: jax.Array) -> Any:
+        results = [
+            _array_of((*batch, *shape), dtype) for shape, dtype in _results(native, operation)
+        ]
+        cpu, other = (
+            varying(partial(way, native, operation, results)) for way in (in_place, by_callback)
+        )
+        return jax.lax.platform_dependent(*arguments, cpu=cpu, default=other)
+
+    return batched(on_any_device, *arguments)
+
+
+def _results(native: Stateless, operation: str) -> list[tuple[tuple[int, ...], str]]:
+    """The shape and type of each, for one env."""
+    if operation == "observe_globally":
+        return [((native.global_state_len,), "float32")]
+    state, shape = ((native.state_words,), "uint32"), (native.players, *native.observation_shape)
+    observations = (shape, "float32" if native.observes_floats else "uint8")
+    if not operation.startswith("step"):
+        return [observations] if operation == "observe" else [state, observations]
+    # Most final observations are left unwritten, and as floats they could pass for NaNs.
+    finals = (shape, "uint32" if native.observes_floats else "uint8")
+    return [state, observations, finals, ((native.players, len(native.columns)), "uint32")]
 
 
 def in_place(native: Stateless, operation: str, results: Results, *arguments: jax.Array) -> Any:
     """On a CPU, XLA calls Rust with its own buffers."""
     aliases = {0: 0} if len(arguments) == 2 else None
-    function = jax.ffi.ffi_call(
-        TARGET, results, vmap_method="broadcast_all", input_output_aliases=aliases
-    )
+    function = jax.ffi.ffi_call(TARGET, results, input_output_aliases=aliases)
     return function(*arguments, operation=operation, task=native.description)
 
 
@@ -50,15 +72,14 @@ def by_callback(native: Stateless, operation: str, results: Results, *arguments:
     """On any other device, the arrays go to the host and back."""
 
     def on_host(*arguments: Any) -> list[NDArray[Any]]:
-        batch = arguments[0].shape[:-1]
-        outputs = [np.zeros((*batch, *result.shape), result.dtype) for result in results]
+        outputs = [np.zeros(result.shape, result.dtype) for result in results]
         if len(arguments) == 2:
             outputs[0][...] = arguments[0]
         given = np.ascontiguousarray(arguments[-1])
         native.run(operation, _bytes(given), [_bytes(output) for output in outputs])
         return outputs
 
-    return jax.pure_callback(on_host, results, *arguments, vmap_method="broadcast_all")
+    return jax.pure_callback(on_host, results, *arguments)
 
 
 def _bytes(array: NDArray[Any]) -> NDArray[np.uint8]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jax
 import jax.numpy as jnp
@@ -13,7 +13,9 @@ from numpy.typing import ArrayLike
 from .._native import Replay, Stateless
 from ._base import BaseEnv, EnvParams, EnvState, Spaces, jitted
 from ._calls import call
-from ._spaces import Box, Discrete
+
+if TYPE_CHECKING:
+    from ._spaces import Box, Discrete
 
 ByAgent = dict[str, jax.Array]
 Transition = tuple[ByAgent, EnvState, ByAgent, ByAgent, dict[str, Any]]
@@ -101,8 +103,7 @@ class MultiAgentEnv(BaseEnv):
 
     def get_avail_actions(self, state: EnvState) -> ByAgent:
         """Every action is always allowed."""
-        space = self._action_space
-        shape = (space.n,) if isinstance(space, Discrete) else space.shape
+        shape = getattr(self._action_space, "n", self._action_space.shape)
         return dict.fromkeys(self.agents, jnp.ones(shape, bool))
 
     def replay(

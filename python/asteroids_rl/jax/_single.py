@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jax
 from numpy.typing import ArrayLike
 
 from .._native import Replay, Stateless
 from ._base import BaseEnv, EnvParams, EnvState, Spaces, jitted
-from ._spaces import Box, Discrete
+
+if TYPE_CHECKING:
+    from ._spaces import Box, Discrete
 
 
 class Env(BaseEnv):
@@ -46,7 +48,7 @@ class Env(BaseEnv):
         self, key: jax.Array | None, state: EnvState, action: Any, params: EnvParams | None = None
     ) -> tuple[Any, ...]:
         """``observation, state, reward, terminated, truncated, info``; with ``five_values``,
-        ``done`` stands for the two flags.
+        ``done`` stands for the two flags, and ``info`` has no ``final_observation``.
 
         The step that ends an episode returns the first observation and state of the next. The
         reward, the flags and ``info``, with its ``final_observation``, are of the one that ended.
@@ -70,8 +72,9 @@ class Env(BaseEnv):
         self, operation: str, state: EnvState, action: Any, params: EnvParams | None
     ) -> tuple[jax.Array, EnvState, jax.Array, dict[str, Any]]:
         step = self._step(operation, state, self._action(action)[None], params)
-        info = {**step.info, "final_observation": step.final_observations}
-        info = jax.tree.map(lambda values: values[0], info)
+        # Learners that take five values keep every step's info, and know of no such key.
+        finals = {} if self._five_values else {"final_observation": step.final_observations}
+        info = jax.tree.map(lambda values: values[0], step.info | finals)
         return step.observations[0], step.state, step.rewards[0], info
 
     @jitted
@@ -96,5 +99,4 @@ class Env(BaseEnv):
     @property
     def num_actions(self) -> int:
         """The number of "ale" actions, or of values in an action."""
-        space = self._action_space
-        return space.n if isinstance(space, Discrete) else math.prod(space.shape)
+        return getattr(self._action_space, "n", math.prod(self._action_space.shape))
