@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -40,14 +41,35 @@ else:
         return "asteroids-rl: .replay files are not checked, because that needs pytest 7 or later"
 
 
+_NUMBERED = re.compile(r"episode-\d{6,}|\d+-[0-9a-f]{12}-\d{9,}")
+"""The names that evaluations, tournaments and recording envs give their episodes."""
+
+
 def _is_test(file: Path, parent: pytest.Collector) -> bool:
     # macOS keeps the attributes of `x` in `._x`.
     if file.suffix.lower() != ".replay" or file.name.startswith("._"):
         return False
-    # `train` and `eval` leave their replays there.
-    runs = parent.config.invocation_params.dir / "runs"
-    in_runs = [path for path in (file, *file.parents) if path.is_relative_to(runs)]
-    return not in_runs or any(map(parent.session.isinitpath, in_runs))
+    here = parent.config.invocation_params.dir
+    below = [path for path in (file, *file.parents) if not here.is_relative_to(path)]
+    if any(map(parent.session.isinitpath, below)):
+        return True
+    # `train` and `eval` write there by default.
+    if here / "runs" in below:
+        return False
+    is_result = _NUMBERED.fullmatch(file.stem) or file.with_name("checkpoint.npz").exists()
+    return (
+        not is_result or any(path.name in ("test", "tests") for path in below) or _is_golden(file)
+    )
+
+
+def _is_golden(file: Path) -> bool:
+    """True of a file that cannot be read, too, since its test must fail."""
+    from asteroids_rl import Replay, ReplayError
+
+    try:
+        return Replay.load(file).is_golden
+    except (ReplayError, OSError):
+        return True
 
 
 class ReplayFile(pytest.File):

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from asteroids_rl import Agent, AsteroidsEnv, Game, Policy, Replay
+from asteroids_rl import Agent, AsteroidsEnv, Game, Policy, Replay, evaluate
 from asteroids_rl.testing import assert_plays_golden, record_golden, rerecord_golden
 
 pytest_plugins = ["pytester"]
@@ -38,6 +38,22 @@ def test_the_results_in_runs_are_tests_only_if_named(pytester):
         record_golden("random", pytester.path / name, max_episode_ticks=200)
     pytester.runpytest().assert_outcomes(passed=1)
     pytester.runpytest("runs", "tests").assert_outcomes(passed=2)
+
+
+def test_results_elsewhere_are_tests_only_if_named_or_golden_or_among_the_tests(pytester):
+    evaluate("random", episodes=2, max_episode_ticks=8, output="results/mine")
+    with AsteroidsEnv(record_dir="games") as env:
+        env.reset(seed=0), env.step(0)
+    pytester.mkdir("trained").joinpath("checkpoint.npz").touch()
+    env.replay().save("trained/best.replay")
+    pytester.runpytest().assert_outcomes()
+    pytester.runpytest(".").assert_outcomes()
+    pytester.runpytest("results", "games", "trained").assert_outcomes(passed=4)
+
+    evaluate("random", episodes=2, max_episode_ticks=8, output="tests/data")
+    env.replay().golden().save("results/episode-000000.replay")
+    (pytester.path / "results" / "episode-000001.replay").write_text("a golden that was damaged")
+    pytester.runpytest().assert_outcomes(passed=3, failed=1)
 
 
 def test_a_project_with_no_replays_does_not_pay_for_importing_the_package(pytester):

@@ -157,6 +157,12 @@ impl PyReplay {
         described.collect()
     }
 
+    /// Whether it has a golden's hashes.
+    #[getter]
+    fn is_golden(&self) -> bool {
+        self.inner.is_golden()
+    }
+
     /// The same inputs recorded afresh, with a hash of each part of the state at every tick.
     fn golden(&self, py: Python<'_>) -> PyResult<Self> {
         let replay = self.current(py)?;
