@@ -11,28 +11,28 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 import torch
+from helpers import each_version_of
 from stable_baselines3.common.monitor import load_results
 from stable_baselines3.common.torch_layers import NatureCNN
 
 from asteroids_rl import AsteroidsVectorEnv, Policy, Replay, evaluate, suite
-
-EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Runs an example in an empty folder, and returns its variables."""
 
-    def run(name, *arguments):
+    def run(path, *arguments):
         monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", [name, *arguments])
-        return runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+        monkeypatch.setattr(sys, "argv", [path.name, *arguments])
+        return runpy.run_path(str(path), run_name="__main__")
 
     return run
 
 
-def test_sb3_trains_on_state_and_saves_a_policy_that_thinks_as_its_network_does(run):
-    example = run("sb3_state.py", "--steps", "100000")
+@each_version_of("sb3_state.py")
+def test_sb3_trains_on_state_and_saves_a_policy_that_thinks_as_its_network_does(path, run):
+    example = run(path, "--steps", "100000")
     assert 0 < example["mean"] <= 2080
     assert len(load_results("runs/sb3")) == example["envs"].episode_count > 0
 
@@ -43,8 +43,9 @@ def test_sb3_trains_on_state_and_saves_a_policy_that_thinks_as_its_network_does(
     assert ours.std() > 0.005, "it is still the uniform policy that training began with"
 
 
-def test_sb3_trains_its_cnn_on_the_frames_as_they_come(run):
-    example = run("sb3_pixels.py", "--steps", "256", "--episodes", "2")
+@each_version_of("sb3_pixels.py")
+def test_sb3_trains_its_cnn_on_the_frames_as_they_come(path, run):
+    example = run(path, "--steps", "256", "--episodes", "2")
     model = example["model"]
     assert isinstance(model.policy.features_extractor, NatureCNN)
     assert model.observation_space.shape == (4, 84, 84)
@@ -52,23 +53,27 @@ def test_sb3_trains_its_cnn_on_the_frames_as_they_come(run):
     assert example["mean"] > 0
 
 
-def test_sb3_plays_the_whole_suite(run):
-    run("sb3_suite.py", "ppo", "--steps", "1", "--episodes", "2", "-o", "result")
+@each_version_of("sb3_suite.py")
+def test_sb3_plays_the_whole_suite(path, run):
+    run(path, "ppo", "--steps", "1", "--episodes", "2", "-o", "result")
     assert suite.score("result")["tasks"]["Stick-v0"]["agents"] == ["__main__:Agent"]
 
 
-def test_sac_takes_stick_with_no_wrapper(run, capsys):
-    run("sb3_suite.py", "sac", "--steps", "300", "--episodes", "20")
+@each_version_of("sb3_suite.py")
+def test_sac_takes_stick_with_no_wrapper(path, run, capsys):
+    run(path, "sac", "--steps", "300", "--episodes", "20")
     assert int(re.search(r"mean score (\d+)", capsys.readouterr().out)[1]) > 0
 
 
-def test_the_native_vec_env_is_timed_as_faster_than_sb3s_own(run):
-    example = run("sb3_speed.py", "--steps", "20")
+@each_version_of("sb3_speed.py")
+def test_the_native_vec_env_is_timed_as_faster_than_sb3s_own(path, run):
+    example = run(path, "--steps", "20")
     assert 0 < example["native"] < example["dummy"]
 
 
-def test_torchrl_rollouts_equal_the_replays(run):
-    example = run("torchrl_rollouts.py")
+@each_version_of("torchrl_rollouts.py")
+def test_torchrl_rollouts_equal_the_replays(path, run):
+    example = run(path)
     episode, steps = example["episode"], example["env"].unwrapped.replay().transitions()
     assert steps.options["frameskip"] == 4
     np.testing.assert_array_equal(episode["next", "observation"], steps.observations[1:])
@@ -84,8 +89,9 @@ def test_torchrl_rollouts_equal_the_replays(run):
             assert last["next", "episode_reward"][-1] == steps.rewards.sum()
 
 
-def test_torchrl_trains_one_policy_on_both_seats_of_a_duel(run):
-    example = run("torchrl_duel.py", "--iterations", "2", "--steps", "150", "--seconds", "8")
+@each_version_of("torchrl_duel.py")
+def test_torchrl_trains_one_policy_on_both_seats_of_a_duel(path, run):
+    example = run(path, "--iterations", "2", "--steps", "150", "--seconds", "8")
     batch, replay = example["batch"], example["duel"].replay()
     assert len(example["optimiser"].state) == len(list(example["loss"].parameters()))
     assert batch["next", "done"].any() and batch["next", "player", "info", "ticks"].max() > 0
@@ -101,8 +107,9 @@ def test_torchrl_trains_one_policy_on_both_seats_of_a_duel(run):
     assert np.corrcoef(gain, batch["advantage"].ravel())[0, 1] > 0.1
 
 
-def test_gymnasiums_wrappers_count_film_and_normalise(run):
-    example = run("gymnasium_wrappers.py")
+@each_version_of("gymnasium_wrappers.py")
+def test_gymnasiums_wrappers_count_film_and_normalise(path, run):
+    example = run(path)
     info = example["info"]
     assert (info["episode"]["r"], info["episode"]["l"]) == (info["score"], 150)
     [video] = Path("runs/videos").glob("*.mp4")
@@ -112,21 +119,23 @@ def test_gymnasiums_wrappers_count_film_and_normalise(run):
     assert np.abs(example["observations"]).max() > 1, "raw observations stay within [-1, 1]"
 
 
-def test_rllibs_workers_play_different_games_on_the_native_vector_env(tmp_path):
-    command = [sys.executable, EXAMPLES / "rllib_ppo.py", "--iterations=1", "--record-dir=games"]
+@each_version_of("rllib_ppo.py")
+def test_rllibs_workers_play_different_games_on_the_native_vector_env(path, tmp_path):
+    command = [sys.executable, path, "--iterations=1", "--record-dir=games"]
     environment = {**os.environ, "HOME": str(tmp_path)}  # RLlib makes ~/ray_results.
     output = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True, timeout=200)
     assert re.search(r"^4\d{3} steps: mean return \d", output, re.MULTILINE)
 
-    seeds = [Replay.load(path).seed for path in Replay.find(tmp_path / "games")]
+    seeds = [Replay.load(file).seed for file in Replay.find(tmp_path / "games")]
     assert len(set(seeds)) == len(seeds)
     for worker in (1, 2):
         first_games = AsteroidsVectorEnv(8).reset(seed=worker)[1]["seed"].tolist()
         assert set(first_games) & set(seeds)
 
 
-def test_torch_ppo_trains_a_tanh_network_evaluates_it_and_exports_its_best_game(run):
-    example = run("torch_ppo.py", "--steps", "400000")
+@each_version_of("torch_ppo.py")
+def test_torch_ppo_trains_a_tanh_network_evaluates_it_and_exports_its_best_game(path, run):
+    example = run(path, "--steps", "400000")
     untrained = evaluate(example["Agent"](), example["ENV"])
     assert example["result"].compare(untrained).ci95[0] > 0
     assert len(Replay.find("runs/torch/eval")) == 100

@@ -8,12 +8,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from flax import serialization
 from gymnax.wrappers.purerl import FlattenObservationWrapper, LogWrapper
-from helpers import ROOT, SHORT, asteroids
+from helpers import SHORT, asteroids, each_version_of, python
 from jaxmarl.wrappers import baselines
 
 from asteroids_rl import Replay
-from asteroids_rl.jax import make
+from asteroids_rl.jax import EnvParams, make
 
 KEY = jax.random.key(0)
 
@@ -22,26 +23,51 @@ KEY = jax.random.key(0)
 def run(tmp_path, monkeypatch):
     """Runs an example in an empty folder, and returns its variables."""
 
-    def run(name, *arguments):
+    def run(path, *arguments):
         monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", [name, *arguments])
-        return runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
+        monkeypatch.setattr(sys, "argv", [path.name, *arguments])
+        return runpy.run_path(str(path), run_name="__main__")
 
     return run
 
 
-def test_rejax_learns(run):
-    scores = run("rejax_ppo.py", "--steps", "500000")["scores"]
+@each_version_of("rejax_ppo.py")
+def test_rejax_learns(path, run):
+    scores = run(path, "--steps", "500000")["scores"]
     assert scores[-1] > scores[0] + 100
 
 
-def test_seeds_learn_under_vmap_and_the_best_game_is_a_replay(run):
-    example = run("jax_seeds.py", "--seeds", "3", "--steps", "500000")
+@each_version_of("jax_seeds.py")
+def test_seeds_learn_under_vmap_and_the_best_game_is_a_replay(path, run):
+    example = run(path, "--seeds", "3", "--steps", "500000")
     before, after = example["before"].mean(1), example["after"].mean(1)
     assert (after - before).mean() > 40 and len(set(after.tolist())) > 1
     replay = Replay.load("runs/jax-best.replay")
     replay.verify()
     assert replay.score == example["after"].max()
+
+
+@each_version_of("jax_sharded_ppo.py")
+def test_data_parallel_ppo_learns_with_the_gradients_of_one_device(path, run):
+    example = run(path, "--steps", "600000")
+    assert example["curve"][-1] > 1.5 * example["curve"][0]
+    for one, two in zip(*(example["train"](devices, 2)[1] for devices in (1, 2)), strict=True):
+        assert np.abs(one).max() > 1e-4
+        np.testing.assert_allclose(two, one, atol=1e-3 * np.abs(one).max())
+
+
+def test_flax_stores_states_and_params():
+    env, params = make()
+    kept = {"state": env.step(None, env.reset(KEY)[1], 9)[1], "params": params}
+    blank = {"state": env.reset(jax.random.key(1))[1], "params": EnvParams(1)}
+    loaded = serialization.from_bytes(blank, serialization.to_bytes(kept))
+    np.testing.assert_array_equal(env.get_obs(loaded["state"]), env.get_obs(kept["state"]))
+    assert loaded["params"] == params
+
+
+def test_devices_can_be_chosen_after_the_import():
+    script = "import jax, asteroids_rl.jax; jax.config.update('jax_num_cpu_devices', 3)"
+    assert python("-c", script + "; print(jax.device_count())").stdout == "3\n"
 
 
 def test_gymnaxs_wrappers_flatten_and_log():

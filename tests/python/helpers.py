@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import gymnasium as gym
 import numpy as np
+import pytest
 
 from asteroids_rl import Agent, Policy, Rules
 
@@ -226,3 +227,13 @@ def follow(page, folder):
         else:
             assert language == "text", f"nothing runs a block of {language!r}; output is 'text'"
     run_program()
+
+
+def each_version_of(example):
+    """Gives a test, as `path`, an example and each release's copy of it that differs."""
+    found = [
+        *sorted(ROOT.glob(f"tests/released/*/examples/{example}")),
+        ROOT / "examples" / example,
+    ]
+    paths = {path.read_bytes(): path for path in found if path.exists()}.values()
+    return pytest.mark.parametrize("path", paths, ids=[path.parts[-3] for path in paths])

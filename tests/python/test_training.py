@@ -11,7 +11,7 @@ import time
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import ID, RESULTS, ROOT, asteroids, python
+from helpers import ID, RESULTS, asteroids, each_version_of, python
 
 from asteroids_rl import FIRST_EVALUATION_SEED, Agent, Policy, Replay, Rules
 
@@ -135,10 +135,9 @@ def test_bad_policy_file_is_refused(tmp_path, change, message):
         Policy.from_bytes(file.getvalue())
 
 
-def test_behaviour_cloning_example_learns_from_the_autopilot(tmp_path):
+@each_version_of("clone_behaviour.py")
+def test_behaviour_cloning_example_learns_from_the_autopilot(path, tmp_path):
     asteroids("eval", "--agent", "autopilot", "--episodes", 2, "-o", tmp_path / "lessons")
-    result = python(
-        ROOT / "examples" / "clone_behaviour.py", tmp_path / "lessons", tmp_path / "clone.npz"
-    )
+    result = python(path, tmp_path / "lessons", tmp_path / "clone.npz")
     assert result.returncode == 0, result.stderr
     assert mean_score(Agent(tmp_path / "clone.npz")) > 2 * mean_score(Agent("random"))
