@@ -3,9 +3,8 @@
 #![no_main]
 
 use std::io::{Cursor, Read, Write};
-use std::sync::Arc;
 
-use asteroids_rl::agents::{AgentKind, AnyAgent, Policy, Pools};
+use asteroids_rl::agents::{AgentKind, Lineup, Policy};
 use asteroids_rl::tasks::Task;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use zip::write::SimpleFileOptions;
@@ -18,10 +17,8 @@ fuzz_target!(|file: &[u8]| {
 
     // In another seat of a duel, whatever number of players it was made for.
     let duel = Task::load("Duel-v0").expect("it is built in");
-    let pools = Arc::new(Pools::new(vec![agent], Vec::new()));
-    let Ok(duel) = duel.with_lineup(pools) else { return };
-    let spin = AnyAgent::from(AgentKind::Spin);
-    spin.record(&duel, 0, |game| game.tick() < 8).expect("a short duel can be recorded");
+    let lineup = Lineup::against(vec![agent], Vec::new()).led_by(AgentKind::Spin);
+    duel.record(lineup, 0, 8, &mut || true).expect("a short duel can be recorded");
 });
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {

@@ -1,5 +1,5 @@
-"""The entry points: the ``asteroids`` command and the pytest plugin.
+"""The ``asteroids`` command, the pytest plugin, and what runs a Python agent.
 
 They are outside ``asteroids_rl`` because importing that must import Gymnasium, to register the ids.
-That takes longer than most commands do, and pytest loads every installed plugin on every run.
+That takes longer than most commands and bots do, and pytest loads every plugin on every run.
 """

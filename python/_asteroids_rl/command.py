@@ -9,7 +9,7 @@ from types import ModuleType
 _NATIVE = "asteroids_rl._native"
 
 
-def _native() -> ModuleType:
+def native() -> ModuleType:
     """Imports the extension, but not the package around it."""
     if _NATIVE not in sys.modules:
         package = find_spec("asteroids_rl")
@@ -25,4 +25,4 @@ def main() -> None:
     # Python's handler only sets a flag, which Rust would never see. An ignored SIGINT has none.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.exit(_native().run_command(sys.argv))
+    sys.exit(native().run_command(sys.argv))

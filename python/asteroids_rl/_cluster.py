@@ -17,8 +17,7 @@ from tqdm import tqdm
 
 from _asteroids_rl.text import printable
 
-from . import _bot_host, _native, _seats
-from ._agents import PythonAgent, explain, resolve
+from . import _native
 from ._commands import STOP_SIGNALS
 from .ray import join, start_local
 
@@ -33,37 +32,25 @@ RETRIES = 10
 Verdict = dict[str, Any]
 
 
-class AgentError(Exception):
-    """Carries an agent's traceback from a worker."""
+def play(
+    address: str, series: str, groups: Sequence[list[int]], paths: Sequence[str], unit: str
+) -> list[Any]:
+    """Plays an evaluation's or a tournament's matches, each group on one worker.
 
-
-def evaluate(
-    address: str, agent: str, task: Sequence[Any], pools: Sequence[list[str]], paths: Sequence[str]
-) -> None:
-    """Writes each episode's replay to its path."""
-    loaded = resolve(agent)
-    if isinstance(loaded, PythonAgent) and loaded.module is not None:
-        # The workers need not have its file.
-        ray.cloudpickle.register_pickle_by_value(loaded.module)
-    job = (loaded, *task, _seats.pools(*(pool or None for pool in pools)))
+    Writes each replay to its path, and gives the forfeits of each match, in order.
+    """
+    path_of = dict(zip((index for group in groups for index in group), paths, strict=True))
+    forfeits: dict[int, Any] = {}
     with _cluster(address):
-        episodes = ((index, None) for index in range(len(paths)))
-        for index, played in _spread(_play, job, episodes, len(paths), "episodes"):
-            if isinstance(played, AgentError):
-                print(*map(printable, str(played).splitlines()), sep="\n", file=sys.stderr)
+        unit = unit if len(groups) == len(paths) else f"groups of {unit}"
+        for _, (played, failure) in _spread(_play, series, enumerate(groups), len(groups), unit):
+            for index, replay, its_forfeits in played:
+                _native.write_file(path_of[index], replay)
+                forfeits[index] = its_forfeits
+            if failure:
+                print(*map(printable, failure.splitlines()), sep="\n", file=sys.stderr)
                 raise RuntimeError("the agent failed")
-            _native.write_file(paths[index], played)
-
-
-def play_tournament(address: str, setup: str, paths: Sequence[str]) -> list[str]:
-    """Writes each game's replay to its path, and gives the outcomes in order."""
-    outcomes: dict[int, str] = {}
-    with _cluster(address):
-        games = ((index, None) for index in range(len(paths)))
-        for index, (replay, outcome) in _spread(_play_games, setup, games, len(paths), "games"):
-            _native.write_file(paths[index], replay)
-            outcomes[index] = outcome
-    return [outcomes[index] for index in range(len(paths))]
+    return [forfeits[index] for index in path_of]
 
 
 def verify(address: str, paths: Sequence[str]) -> list[Verdict]:
@@ -84,26 +71,18 @@ def verify(address: str, paths: Sequence[str]) -> list[Verdict]:
     return [verdicts[index] for index in range(len(paths))]
 
 
-def _play(job: Sequence[Any], items: list[tuple[int, None]]) -> list[tuple[int, Any]]:
-    """Each episode that ended, and then the agent's error if it raised one."""
-    indices = [index for index, _ in items]
-    evaluation, failure = _native.Evaluation.of_task(*job), list[tuple[int, Any]]()
-    try:
-        evaluation.play(indices, None)
-    except Exception as error:
-        failure.append((indices[-1], AgentError(explain(error))))
-    replays = zip(evaluation.indices(), evaluation.take_replays(), strict=True)
-    return [*((index, replay.to_bytes()) for index, replay in replays), *failure]
-
-
 @lru_cache(maxsize=1)
-def _tournament(setup: str) -> _native.Tournament:
+def _series(text: str) -> _native.Series:
     """A worker keeps its bots' processes from one task to the next."""
-    return _native.Tournament(setup, _bot_host.command())
+    return _native.Series(text)
 
 
-def _play_games(setup: str, items: list[tuple[int, None]]) -> list[tuple[int, tuple[bytes, str]]]:
-    return [(index, _tournament(setup).play(index)) for index, _ in items]
+def _play(series: str, groups: list[tuple[int, list[int]]]) -> Iterator[tuple[int, Any]]:
+    for number, indices in groups:
+        played, failure = _series(series).play(indices)
+        yield number, (played, failure)
+        if failure:
+            return
 
 
 def _verify(_job: None, files: list[tuple[int, bytes]]) -> list[tuple[int, Verdict]]:

@@ -19,10 +19,8 @@ _COMMANDS = {
     "train": ("train", "train", "train"),
     "suite train": ("train.baseline", "train", "train"),
     "bench": ("_bench", "run", "bench"),
-    "eval_on_ray": ("_cluster", "evaluate", "ray"),
+    "play_on_ray": ("_cluster", "play", "ray"),
     "verify_on_ray": ("_cluster", "verify", "ray"),
-    "tournament_on_ray": ("_cluster", "play_tournament", "ray"),
-    "a Python agent": ("_bot_host", "command", ""),
 }
 """Each command's module, function, and the extra that installs what it imports."""
 
@@ -56,19 +54,6 @@ def run(name: str, keywords_json: str) -> Any:
     finally:
         with contextlib.suppress(OSError):
             _flush_output()
-
-
-def load_agent(spec: Path) -> Any:
-    from ._agents import resolve
-
-    # What the agent prints, from C or a subprocess too, must not end up in the command's JSON.
-    sys.stdout = sys.stderr
-    with contextlib.suppress(OSError):
-        os.dup2(2, 1)
-    # The command stops a busy agent by KeyboardInterrupt.
-    if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    return resolve(spec)
 
 
 def _with_paths(table: dict[str, Any]) -> Any:

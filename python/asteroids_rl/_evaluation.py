@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, _seats
-from ._native import Replay
+from ._native import Agent, Replay
 
 
 class Difference(NamedTuple):
@@ -89,14 +89,15 @@ def evaluate(
     a function                                        with one observation, for one action
     a class                                           for each episode, to make such a function
     an object with ``act_batch(observations, first)`` with a row for each running episode
-    "bot.py:name" or "package.module:name"            as whichever of those it names
+    "bot.py:name", "package.module:name" or a folder  as what it names, in processes of its own
     ================================================  ============================================
 
     ``env`` is an id or a task file, and ``options`` are env options or ``rules``. An agent's own
     ``options`` attribute chooses its observations, actions and frameskip. ``salt`` gives other
     seeds, which nobody can know without it. ``output`` is a folder for the replays, which must hold
     none yet. With several players the agent is the first, and ``opponents`` and ``teammates`` play
-    the rest, as in ``gym.make``.
+    the rest, as in ``gym.make``. ``move_timeout`` and ``load_timeout`` limit, in seconds, agents
+    that are named by a path. An agent's ``reset()``, if it has one, is called before each episode.
 
     If the agent raises, so does this. The episodes that had ended are then in ``output``, and in
     the exception's ``finished_replays``.
@@ -106,14 +107,16 @@ def evaluate(
     if "record_dir" in options:
         raise TypeError("an evaluation's replays go to output=, and not to record_dir=")
     rules = options.pop("rules", None)
-    pools = _seats.pools(options.pop("opponents", None), options.pop("teammates", None))
-    evaluation = _native.Evaluation(agent, env, rules, options, episodes, salt, pools)
+    timeouts = {key: options.pop(key, None) for key in ("move_timeout", "load_timeout")}
+    pools = _seats.pools(options.pop("opponents", None), options.pop("teammates", None), **timeouts)
+    agent, replays = Agent(agent, **timeouts), list[Replay]()
     try:
-        evaluation.play(None, output)
+        report = _native.evaluate(
+            agent, env, rules, options, episodes, salt, pools, output, replays
+        )
     except BaseException as error:
-        vars(error)["finished_replays"] = evaluation.take_replays()
+        vars(error)["finished_replays"] = replays
         raise
-    report = evaluation.report()
     return Evaluation(
         mean=report["mean"],
         ci95=_pair(report["ci95"]),
@@ -121,7 +124,7 @@ def evaluate(
         scores=np.array([episode["score"] for episode in report["results"]], np.int64),
         returns=np.array([episode["return"] for episode in report["results"]], np.float64),
         costs=np.array([it["cost"] for it in report["results"]]) if "mean_cost" in report else None,
-        replays=evaluation.take_replays(),
+        replays=replays,
         report=report,
     )
 

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, final
 
@@ -32,25 +32,22 @@ __all__ = [
     "Agent",
     "Batch",
     "EnvState",
-    "Evaluation",
     "Game",
     "Policy",
     "Replay",
     "ReplayError",
     "Rules",
+    "Series",
     "Stateless",
-    "Tournament",
     "after_fork",
     "create_run_folder",
-    "first_change",
+    "evaluate",
+    "evaluate_suite",
     "has_display",
     "host_bot",
     "load_numpy",
     "load_task",
     "paired_difference",
-    "prepare_suite",
-    "record_episode",
-    "record_like",
     "report_page",
     "reset",
     "reset_infos",
@@ -84,21 +81,27 @@ SUITE_EPISODES: int
 VERSION: str
 
 def after_fork() -> None: ...
-def first_change(agent: Any, golden: Replay) -> str | None: ...
-def record_episode(
-    agent: Any,
-    seed: int,
+def evaluate(
+    agent: Agent,
     env: _Path | None,
     rules: _Rules | None,
     options: dict[str, Any],
+    episodes: int,
+    salt: str | None,
     pools: Pools,
-) -> Replay: ...
-def record_like(agent: Any, replay: Replay) -> Replay: ...
+    output: _Path | None,
+    replays: list[Replay],
+) -> dict[str, Any]: ...
+def evaluate_suite(
+    agent_for: Callable[[str], Any], output: _Path, episodes: int, salt: str | None
+) -> None: ...
 def load_task(
-    id_or_path: _Path, options: dict[str, Any] | None = None, others: list[str] = ...
+    id_or_path: _Path,
+    options: dict[str, Any] | None = None,
+    others: list[str] = ...,
+    rules: _Rules | None = None,
 ) -> tuple[str, Rules, dict[str, Any]]: ...
 def paired_difference(first: list[Replay], second: list[Replay]) -> dict[str, Any]: ...
-def prepare_suite(folder: _Path, salt: str | None) -> None: ...
 def report_page(
     title: str, replays: list[Replay], path: _Path | None, policy: _Path | None, curve: bytes | None
 ) -> str | None: ...
@@ -241,7 +244,12 @@ class Replay:
 
 @final
 class EnvState:
-    def __new__(cls, replays: list[bytes], policies: list[bytes] = ...) -> EnvState: ...
+    def __new__(
+        cls,
+        replays: list[bytes],
+        policies: list[bytes] = ...,
+        externals: list[list[Agent | None]] = ...,
+    ) -> EnvState: ...
     def __len__(self) -> int: ...
     def __copy__(self) -> EnvState: ...
     def __deepcopy__(self, memo: object, /) -> EnvState: ...
@@ -277,13 +285,27 @@ class Policy:
 
 @final
 class Agent:
-    def __new__(cls, agent: _Path | Policy) -> Agent: ...
+    def __new__(
+        cls, agent: Any, *, move_timeout: float | None = None, load_timeout: float | None = None
+    ) -> Agent: ...
+    @property
+    def is_python(self) -> bool: ...
     def act(self, game: Game, player: _Int | None = None) -> Input | Any: ...
     def record(
         self, seed: _Int, rules: _Rules | None = None, *, max_ticks: int | None = None
     ) -> Replay: ...
     def is_kind_of(self, replay: Replay) -> bool: ...
     def record_like(self, replay: Replay) -> Replay: ...
+    def _record(
+        self,
+        seed: int,
+        env: _Path | None,
+        rules: _Rules | None,
+        options: dict[str, Any],
+        pools: Pools,
+        is_golden: bool,
+    ) -> Replay: ...
+    def _first_change(self, golden: Replay) -> str | None: ...
 
 @final
 class Batch:
@@ -356,37 +378,8 @@ class Stateless:
 def xla_handler() -> object: ...
 
 @final
-class Evaluation:
-    def __new__(
-        cls,
-        agent: Any,
-        env: _Path | None,
-        rules: _Rules | None,
-        options: dict[str, Any],
-        episodes: int,
-        salt: str | None,
-        pools: Pools,
-    ) -> Evaluation: ...
-    @staticmethod
-    def of_task(
-        agent: Any,
-        name: str | None,
-        rules: _Rules,
-        options: dict[str, Any],
-        episodes: int,
-        salt: str | None,
-        pools: Pools,
-    ) -> Evaluation: ...
-    @staticmethod
-    def of_suite(agent: Any, index: int, episodes: int, salt: str | None) -> Evaluation: ...
-    def play(self, indices: list[int] | None, folder: _Path | None) -> None: ...
-    def report(self) -> dict[str, Any]: ...
-    def indices(self) -> list[int]: ...
-    def take_replays(self) -> list[Replay]: ...
+class Series:
+    def __new__(cls, json: str) -> Series: ...
+    def play(self, indices: list[int]) -> tuple[list[tuple[int, bytes, Any]], str | None]: ...
 
-@final
-class Tournament:
-    def __new__(cls, setup: str, host_command: list[str]) -> Tournament: ...
-    def play(self, index: int) -> tuple[bytes, str]: ...
-
-def host_bot() -> None: ...
+def host_bot(host: Any) -> None: ...

@@ -75,8 +75,9 @@ class NativeEnv:
             *_SEAT_KEYWORDS,
             *(() if settings["num_envs"] is None else _VECTOR_KEYWORDS),
         ]
-        _, rules, options = _native.load_task(own.pop("task"), keywords, others)
-        own["rules"] = _changed(rules, own["rules"]) or rules
+        _, own["rules"], options = _native.load_task(
+            own.pop("task"), keywords, others, own["rules"]
+        )
         self._open({**settings, **own, "options": options})
 
     def _open(self, settings: dict[str, Any]) -> None:
@@ -168,7 +169,14 @@ class NativeEnv:
 
     def _rules_of(self, rules: RulesLike | None) -> Rules | None:
         """The ``rules`` of a reset. A dict holds changes to those that the env was made with."""
-        return _changed(self._settings["rules"], rules)
+        if not isinstance(rules, Mapping):
+            return None if rules is None else Rules(rules)
+        if drawn := rules.keys() & self.options.get("random_rules", {}):
+            raise ValueError(
+                f"this env draws {min(drawn)} for each episode, so a reset cannot set it"
+            )
+        changed: Rules = self._settings["rules"].replace(**rules)
+        return changed
 
     def _entropy(self) -> int | None:
         """What the first reset makes its seeds from, where it is given none."""
@@ -237,12 +245,6 @@ class SingleGame(NativeEnv):
     def clone_state(self) -> EnvState:
         """Everything about the env now, for ``restore_state``."""
         return self._batch.clone_state(None)
-
-
-def _changed(usual: Rules, rules: RulesLike | None) -> Rules | None:
-    if isinstance(rules, Mapping):
-        return usual.replace(**rules)
-    return None if rules is None else Rules(rules)
 
 
 def is_sequence(value: object) -> bool:

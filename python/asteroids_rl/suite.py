@@ -5,11 +5,9 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import _native
-from ._agents import resolve
 
 __all__ = ["EPISODES", "REFERENCES", "TASKS", "References", "evaluate", "score"]
 
@@ -42,16 +40,10 @@ def evaluate(
     """
     if isinstance(agent, str | os.PathLike) and "{task}" in os.fsdecode(agent):
         agent = {task: os.fsdecode(agent).replace("{task}", task) for task in TASKS}
-    agents = agent if isinstance(agent, Mapping) else dict.fromkeys(TASKS, resolve(agent))
+    agents = agent if isinstance(agent, Mapping) else dict.fromkeys(TASKS, _native.Agent(agent))
     if missing := [task for task in TASKS if task not in agents]:
         raise ValueError(f"there is no agent for {', '.join(missing)}")
-    evaluations = [
-        _native.Evaluation.of_suite(agents[task], index, episodes, salt)
-        for index, task in enumerate(TASKS)
-    ]
-    _native.prepare_suite(output, salt)
-    for task in TASKS:
-        evaluations.pop(0).play(None, Path(output, task))
+    _native.evaluate_suite(agents.__getitem__, output, episodes, salt)
     return score(output, salt=salt)
 
 

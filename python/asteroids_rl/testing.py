@@ -7,8 +7,7 @@ from typing import Any
 
 from _asteroids_rl.text import printable
 
-from . import _native, _seats
-from ._agents import PythonAgent, resolve
+from . import _seats
 from ._native import Agent, Replay, ReplayError, Rules
 
 __all__ = ["assert_plays_golden", "record_golden", "rerecord_golden"]
@@ -35,11 +34,11 @@ def record_golden(
     if path.exists():
         cause = "already exists; to record it again, use rerecord_golden"
         raise FileExistsError(errno.EEXIST, cause, os.fspath(path))
-    agent = resolve(agent)
-    if isinstance(agent, PythonAgent):
+    agent = Agent(agent)
+    if agent.is_python:
         task = options.pop("task", None)
         pools = _seats.pools(options.pop("opponents", None), options.pop("teammates", None))
-        played = _native.record_episode(agent, seed, task, rules, options, pools)
+        played = agent._record(seed, task, rules, options, pools, True)
         _leave_agent_out(played)
     else:
         max_ticks = options.pop("max_episode_ticks", None)
@@ -60,7 +59,7 @@ def assert_plays_golden(agent: AgentLike, path: PathLike) -> None:
     golden, name = _load_verified(path), printable(path)
     if golden.ticks == 0:
         raise AssertionError(f"{name}: it has no ticks, so there is nothing to check")
-    if change := _native.first_change(_resolve_for(agent, golden), golden):
+    if change := _resolve_for(agent, golden)._first_change(golden):
         raise AssertionError(f"{name}: {change}")
 
 
@@ -71,7 +70,7 @@ def rerecord_golden(agent: AgentLike, path: PathLike) -> bool:
     """
     old = _load_verified(path)
     agent = _resolve_for(agent, old)
-    played = _native.record_like(agent, old)
+    played = agent.record_like(old)
     if not _could_have_played(agent, old):
         raise ValueError(
             f"{printable(path)}: it was played by {_player_of(old)}, not by {_player_of(played)}; "
@@ -101,8 +100,8 @@ def _load_verified(path: PathLike) -> Replay:
     return golden
 
 
-def _could_have_played(agent: Agent | PythonAgent, replay: Replay) -> bool:
-    if isinstance(agent, Agent):
+def _could_have_played(agent: Agent, replay: Replay) -> bool:
+    if not agent.is_python or agent.is_kind_of(replay):
         return agent.is_kind_of(replay)
     # A Python agent's name is module:name.
     return "env" in replay.metadata and (replay.source == "unknown" or ":" in replay.source)
@@ -115,9 +114,9 @@ def _player_of(replay: Replay) -> str:
     return "a function in an env" if is_function else "a person or a program"
 
 
-def _resolve_for(agent: AgentLike, golden: Replay) -> Agent | PythonAgent:
-    resolved = resolve(agent)
-    if isinstance(resolved, PythonAgent) and "env" not in golden.metadata:
+def _resolve_for(agent: AgentLike, golden: Replay) -> Agent:
+    resolved = Agent(agent)
+    if resolved.is_python and "env" not in golden.metadata:
         raise ValueError("this golden came from no env, so it does not say what a function sees")
     return resolved
 

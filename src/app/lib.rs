@@ -20,6 +20,8 @@ struct Manual;
 pub mod cli;
 #[cfg(feature = "python")]
 mod python;
+#[cfg(feature = "cli")]
+mod signals;
 
 #[doc(inline)]
 pub use arena::{evaluation, suite};
@@ -66,7 +68,7 @@ pub use sim::render;
 #[doc(inline)]
 pub use sim::replay::{self, Recorder, Replay, ReplayError, Session};
 #[doc(inline)]
-pub use sim::{agents, describe, stateless, tasks};
+pub use sim::{agents, describe, matches, stateless, tasks};
 /// ```
 /// use asteroids_rl::export::{self, Format, Settings};
 /// use asteroids_rl::{Input, Replay, Rules};

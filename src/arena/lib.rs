@@ -2,7 +2,16 @@
 
 pub mod evaluation;
 #[doc(hidden)]
+pub mod hosts;
+#[doc(hidden)]
+pub mod portable;
+#[doc(hidden)]
 pub mod report;
+#[doc(hidden)]
+pub mod runner;
+mod seeds;
 pub mod suite;
+#[doc(hidden)]
+pub mod threads;
 #[doc(hidden)]
 pub mod tournament;

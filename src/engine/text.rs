@@ -1,5 +1,7 @@
 //! Helpers for messages.
 
+use std::path::Path;
+
 use crate::game::units::TICKS_PER_SECOND;
 
 /// `text` with control characters spelt out, so that it cannot drive a terminal.
@@ -28,6 +30,15 @@ pub fn unknown<'a>(what: &str, given: &str, known: impl IntoIterator<Item = &'a 
         Some(nearest) => format!("unknown {what} {given:?}; did you mean {nearest:?}?"),
         None => format!("unknown {what} {given:?}; there are {}", known.join(", ")),
     }
+}
+
+/// What a file that is sent to others may say of `path`. Of an absolute one, that is the way to it
+/// from the working folder, or else its last name.
+pub fn public_name(path: &Path) -> String {
+    let within = std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok());
+    let within = within.filter(|rest| !rest.as_os_str().is_empty());
+    let last = path.file_name().map(Path::new).filter(|_| path.has_root());
+    within.or(last).unwrap_or(path).to_string_lossy().into()
 }
 
 /// A number of ticks as minutes and seconds, such as `12:05`.

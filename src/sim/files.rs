@@ -8,6 +8,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+pub use engine::text::public_name;
 pub use kind::{Kind, PAGE_MARK};
 
 /// Gives `path` what `write` writes if it succeeds, and leaves `path` as it was if not.

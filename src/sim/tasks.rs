@@ -1,4 +1,7 @@
 //! A task: rules and env options, named by an id or written in a file.
+//!
+//! The precedence of options stands here alone. From the weakest: the defaults, a task's
+//! `[defaults]`, what an agent needs, what the task states, and the user's changes.
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -6,11 +9,13 @@ use std::sync::{Arc, OnceLock};
 use engine::game::Rules;
 use engine::game::rules::RuleSpec;
 pub use engine::rule_files::ids::IDS;
-use engine::rule_files::{InvalidChange, RulesError, ids, toml_file};
+use engine::rule_files::{InvalidChange, RulesError, ids, is_set_by, toml_file};
 use engine::text;
 use serde_json::{Map, Value, json};
 
-use crate::env::{EnvError, Lineup, Options, Slot};
+use crate::agents::{AgentKind, Lineup};
+use crate::env::{EnvError, Options, Slot};
+use crate::replay::DEFAULT_MAX_TICKS;
 
 /// What an id may start with.
 pub const NAMESPACE: &str = "AsteroidsRL/";
@@ -32,11 +37,11 @@ pub struct Task {
     pub name: Option<String>,
     /// Its rules, before any are drawn. [`Task::with_rules`] checks new ones against its draws.
     pub rules: Arc<Rules>,
-    /// Who plays the other seats, where the caller does not.
-    pub lineup: Option<Arc<dyn Lineup>>,
     options: Arc<Options>,
     /// The options that were asked for by name, which no agent may change.
     stated: Map<String, Value>,
+    /// The observations, actions and frameskip before an agent chose its own, if one has.
+    offered: Map<String, Value>,
 }
 
 fn is_agents_choice(key: &str) -> bool {
@@ -66,12 +71,39 @@ impl Task {
 
     fn unchecked(rules: Arc<Rules>, options: Options) -> Self {
         let options = options.for_rules(&rules).into();
-        Self { name: None, rules, lineup: None, options, stated: Map::new() }
+        Self { name: None, rules, options, stated: Map::new(), offered: Map::new() }
     }
 
     /// The bare game: any buttons, at every tick.
     pub fn every_tick(rules: Arc<Rules>, max_ticks: u64) -> Self {
-        Self::unchecked(rules, Options::of_every_tick(max_ticks))
+        let offered = Options::default().interface();
+        Self { offered, ..Self::unchecked(rules, Options::of_every_tick(max_ticks)) }
+    }
+
+    /// What `agent` plays: `env` with `changes`, and with the options that the agent needs.
+    ///
+    /// With no `env`, a policy plays its own task and the others classic, and a script that is
+    /// given only a time limit plays at every tick.
+    pub fn for_agent(
+        agent: &AgentKind,
+        env: Option<Self>,
+        changes: &Map<String, Value>,
+    ) -> Result<Self, EnvError> {
+        let (rules, is_bare) =
+            (agent.usual_rules(), changes.keys().all(|it| it == "max_episode_ticks"));
+        let task = match (env, agent.policy()) {
+            (Some(task), _) => task,
+            (None, Some(policy)) => Self::new(rules, Options::clone(policy.options()))?,
+            _ if is_bare && agent.external().is_none() => {
+                Self::every_tick(rules, DEFAULT_MAX_TICKS)
+            }
+            _ => Self::new(rules, Options::default())?,
+        };
+        let mut offered =
+            task.clone().changed(changes).unwrap_or_else(|_| task.clone()).options.interface();
+        offered.entry("observe_rules").or_insert(false.into());
+        let task = task.fitted(&agent.needs(), changes)?;
+        Ok(if task.has_env() { Self { offered, ..task } } else { task })
     }
 
     /// The task of one of [`IDS`]. Each is parsed once.
@@ -95,7 +127,7 @@ impl Task {
         } else if !name.contains(['.', '/', '\\']) && !path.is_file() {
             return Err(RulesError::Invalid(text::unknown("env id", name, IDS.map(|(id, _)| id))));
         }
-        Ok(Self { name: Some(name.into()), ..toml_file::load(path, Self::from_toml)? })
+        Ok(Self { name: Some(text::public_name(path)), ..toml_file::load(path, Self::from_toml)? })
     }
 
     /// Reads a task file's text: `rules`, `defaults`, and env options under their keywords.
@@ -132,14 +164,32 @@ impl Task {
         Ok(Self { options: Options::shared_for(self.options, &rules), rules, ..self })
     }
 
-    /// This task with `lineup` in the other seats, of which there must be some.
-    pub fn with_lineup(self, lineup: Arc<dyn Lineup>) -> Result<Self, EnvError> {
-        if self.rules.players() == 1 {
-            let message =
-                "opponents and team-mates need a game of several players, such as Duel-v0";
-            return Err(EnvError::Invalid(message.into()));
+    /// This task under rules that a user has given. It no longer draws those that they change, or
+    /// that are among the `named` keys, unless the user's `changes` asked for the draws.
+    pub fn overruled(
+        self,
+        rules: Arc<Rules>,
+        named: &[&str],
+        changes: &Map<String, Value>,
+    ) -> Result<Self, EnvError> {
+        let pairs = self.rules.values().iter().zip(rules.values().iter());
+        // A table of every rule singles none out.
+        let is_named = |rule| {
+            named.len() < RuleSpec::ALL.len() && named.iter().any(|key| is_set_by(rule, key))
+        };
+        let is_set =
+            Vec::from_iter(pairs.map(|((rule, old), (_, new))| old != new || is_named(rule)));
+        let mut drawn = json!(self.options.random_rules);
+        for draw in self.options.random_rules.draws() {
+            if !changes.contains_key("random_rules") && is_set[draw.rules.clone()].contains(&true) {
+                drawn.as_object_mut().map(|drawn| drawn.shift_remove(draw.key));
+            }
         }
-        Ok(Self { lineup: Some(lineup), ..self })
+        let task = match drawn == json!(self.options.random_rules) {
+            true => self,
+            false => self.changed(&Map::from_iter([("random_rules".into(), drawn)]))?,
+        };
+        task.with_rules(rules)
     }
 
     /// This task with some options replaced.
@@ -149,7 +199,7 @@ impl Task {
 
     /// This task with `changes`, and with the options that an agent `needs`. An agent may choose
     /// what the task and the changes leave open, but never a named task's reward or end.
-    pub fn fitted(
+    fn fitted(
         mut self,
         needs: &Map<String, Value>,
         changes: &Map<String, Value>,
@@ -158,11 +208,19 @@ impl Task {
             // The sizes were meant for the other type.
             self.stated.retain(|key, _| key != "screen_size" && key != "frame_stack");
         }
-        // What a task says of its draws or its cost goes when they do.
+        // What a task says of a draw or of its cost goes when that is changed.
+        let usual = json!(self.options.random_rules);
         if let Some(drawn) = changes.get("random_rules")
             && let Some(Value::Object(held_out)) = self.stated.get_mut("evaluation_rules")
         {
-            held_out.retain(|key, _| drawn.get(key).is_some());
+            let is_same = |key: &String, draw| {
+                Options::is_same_choice(
+                    "random_rules",
+                    &json!({key: draw}),
+                    &json!({key: usual[key]}),
+                )
+            };
+            held_out.retain(|key, _| drawn.get(key).is_some_and(|draw| is_same(key, draw)));
         }
         if changes.get("cost") == Some(&json!({})) {
             self.stated.insert("cost_limit".into(), "none".into());
@@ -178,8 +236,7 @@ impl Task {
         for (key, stated) in &fixed {
             let is_same = |need: &Value| Options::is_same_choice(key, need, stated);
             if let Some(need) = needs.get(key).filter(|need| !is_same(need)) {
-                let message = format!("the agent needs {key}={need}, but the env has {stated}");
-                return Err(EnvError::Invalid(message));
+                return Err(EnvError::Invalid(Options::conflict(key, need, stated)));
             }
         }
         let all = needs.clone().into_iter().chain(self.stated.clone()).collect();
@@ -187,10 +244,20 @@ impl Task {
         self.options.check_with(&self.rules).map(|()| self)
     }
 
-    /// The episode of `seed`, at its start.
+    /// `lineup`, checked and made ready for this task's episodes.
+    pub fn seat(&self, lineup: Lineup) -> Result<Arc<Lineup>, EnvError> {
+        let lineup = Lineup { external_defaults: self.offered.clone(), ..lineup };
+        lineup.check(&self.rules, &self.options).map(|()| lineup.into())
+    }
+
+    /// The episode of `seed`, at its start. The caller plays every seat.
     pub fn start(&self, seed: u64) -> Slot {
-        let lineup = self.lineup.clone().filter(|_| self.rules.players() > 1);
-        Slot::with_lineup(self.rules.clone(), self.options.clone(), lineup, seed)
+        Slot::new(self.rules.clone(), self.options.clone(), seed)
+    }
+
+    /// As [`Task::start`], with the agents of a lineup that [`Task::seat`] gave.
+    pub fn start_with(&self, lineup: &Arc<Lineup>, seed: u64) -> Slot {
+        Slot::with_lineup(self.rules.clone(), self.options.clone(), Some(lineup.clone()), seed)
     }
 
     /// Its options.

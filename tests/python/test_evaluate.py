@@ -36,7 +36,7 @@ class Fragile:
     def __init__(self):
         Fragile.episodes += 1
     def __call__(self, observation):
-        return 1 // (3 - Fragile.episodes)
+        return 1 // (4 - Fragile.episodes)
 
 def stuck(observation):
     print("stuck", flush=True)
@@ -126,16 +126,20 @@ def test_agent_is_given_its_observation_alone_and_may_keep_it():
     assert (seen == result.replays[0].transitions().observations[:-1]).all()
 
 
-def test_agents_exception_comes_out_with_its_traceback_and_the_finished_episodes(folder):
+def test_agents_exception_comes_out_with_its_traceback_and_the_finished_episodes(
+    folder, monkeypatch
+):
+    # One process, in which the first instance is made only to read its options.
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     with pytest.raises(ZeroDivisionError) as raised:
         evaluate(f"{folder}/bot.py:Fragile", rules=SHORT, output=folder / "out")
     assert traceback.extract_tb(raised.tb)[-1].filename.endswith("bot.py")
     kept = [Replay.load(path) for path in Replay.find(folder / "out")]
     assert kept == raised.value.finished_replays and len(kept) == 2
 
-    result = asteroids("eval", "--agent", "bot.py:Fragile", "-o", "cli", cwd=folder)
-    assert result.returncode == 2 and "return 1 // (3 - Fragile.episodes)" in result.stderr
-    assert "_agents.py" not in result.stderr and len(Replay.find(folder / "cli")) == 2
+    result = asteroids("eval", "--agent", "bot.py:Fragile", "--threads=1", "-o", "cli", cwd=folder)
+    assert result.returncode == 2 and "return 1 // (4 - Fragile.episodes)" in result.stderr
+    assert "agents.py" not in result.stderr and len(Replay.find(folder / "cli")) == 2
     assert "only 2 of its evaluation's 100" in asteroids("stats", "cli", cwd=folder).stderr
 
 
@@ -144,7 +148,7 @@ def test_command_and_function_give_one_report_that_names_the_experiment(folder):
     options = ["--env", "task.toml", "--episodes", 3, "--salt", "pepper"]
     told = report("--agent", "bot.py:Pixels", *options, cwd=folder)
     result = evaluate(f"{folder}/bot.py:Pixels", folder / "task.toml", 3, "pepper")
-    assert told | {"env": str(folder / "task.toml")} == result.report | {"folder": told["folder"]}
+    assert told == result.report | {"folder": told["folder"]}
     assert told["agent_sha256"] == hashlib.sha256((folder / "bot.py").read_bytes()).hexdigest()
     assert told["salt_sha256"] == hashlib.sha256(b"pepper").hexdigest()
     assert (told["rules"], told["version"]) == ("classic with ships = 1", asteroids_rl.__version__)
@@ -337,13 +341,6 @@ def test_eval_that_fails_at_once_removes_only_a_folder_that_it_made(folder):
     for output in ([], ["-o", "new"], ["-o", "mine"]):
         assert asteroids("eval", "--agent=bot.py:nonsense", *output, cwd=folder).returncode == 2
     assert [(folder / it).exists() for it in ("runs/eval", "new", "mine")] == [False, False, True]
-
-
-def test_python_opponent_is_pointed_to_tournament(folder):
-    result = asteroids(
-        "eval", "--agent=spin", "--env=Duel-v0", "--opponent=bot.py:spin", cwd=folder
-    )
-    assert result.returncode == 2 and "asteroids tournament" in result.stderr
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

@@ -191,7 +191,7 @@ def test_evaluation_names_its_opponents_and_warns_of_a_comparison_across_them():
     [
         ({"opponents": "nobody"}, ValueError, 'unknown agent "nobody"'),
         ({"teammates": []}, ValueError, "teammates is empty"),
-        ({"opponents": lambda _: 0}, TypeError, "use make_multi_vec"),
+        ({"opponents": 3}, TypeError, "is no agent"),
         ({"opponents": "spin", "rules": "classic"}, ValueError, "need a game of several players"),
     ],
 )

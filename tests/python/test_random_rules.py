@@ -122,7 +122,10 @@ def test_only_evaluation_seeds_draw_the_held_out_rules():
 
 def test_a_tasks_draws_can_be_replaced_alone():
     env = gym.make("AsteroidsRL/Shift-v0", random_rules={"rock_speed": {"one_of": [50]}})
-    assert list(env.options["evaluation_rules"]) == ["rock_speed"]
+    assert (
+        list(env.options["random_rules"]) == ["rock_speed"]
+        and "evaluation_rules" not in env.options
+    )
     assert "evaluation_rules" not in gym.make("AsteroidsRL/Shift-v0", random_rules={}).options
 
 
@@ -190,3 +193,29 @@ def test_transitions_refuse_options_that_would_make_another_game():
     for options in ({"random_rules": DRAWS}, {"num_levels": 3}):
         with pytest.raises(ValueError, match="another level, or draw other rules"):
             env.replay().transitions(**options)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"rules": {"shot_speed": 700}},
+        {
+            "rules": gym.make("AsteroidsRL/Shift-v0")
+            .unwrapped._settings["rules"]
+            .replace(shot_speed=700)
+        },
+        {"random_rules": {"shot_speed": {"one_of": [700]}}},
+    ],
+)
+def test_rule_that_the_user_sets_is_played_although_the_task_draws_it(change):
+    result = evaluate("spin", "Shift-v0", 2, max_episode_ticks=4, **change)
+    env = gym.make("AsteroidsRL/Shift-v0", **change)
+    env.reset(seed=0)
+    assert {it.rules.shot_speed for it in (*result.replays, env.unwrapped.replay())} == {700}
+    if "rules" in change:
+        assert len({it.rules.ship_turn_rate for it in result.replays}) == 2
+
+
+def test_reset_refuses_a_rule_that_is_drawn():
+    with pytest.raises(ValueError, match="draws shot_speed for each episode"):
+        gym.make("AsteroidsRL/Shift-v0").reset(options={"rules": {"shot_speed": 700}})

@@ -111,3 +111,26 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 """
     assert python("-c", START + script, tmp_path).returncode == 0
     assert ticks_in(tmp_path) == [4]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "make(3); signal.signal(signal.SIGTERM, signal.signal(signal.SIGTERM, print))",
+        "old = signal.signal(signal.SIGTERM, print); make(3); signal.signal(signal.SIGTERM, old)\n"
+        "time.sleep(2)",
+    ],
+)
+def test_handler_that_is_saved_and_put_back_still_writes_every_episode(tmp_path, script):
+    script += "\nstep(); os.kill(os.getpid(), signal.SIGTERM); time.sleep(60)"
+    assert python("-c", START + script, tmp_path).returncode == -signal.SIGTERM
+    assert ticks_in(tmp_path) == [4] * 3
+
+
+def test_programs_own_handler_may_call_the_one_before_it(tmp_path):
+    script = """
+make(3)
+old = signal.signal(signal.SIGTERM, lambda *given: callable(old) and old(*given))
+os.kill(os.getpid(), signal.SIGTERM), time.sleep(0.3), step()
+"""
+    assert python("-c", START + script, tmp_path).returncode == 0

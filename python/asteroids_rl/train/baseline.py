@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from _asteroids_rl.text import printable
 
-from .. import Policy, _native, suite
+from .. import Policy, _native, evaluate, suite
 from . import checkpoint, curves, folders, options
 from .hyperparameters import Hyperparameters
 from .log import Log
@@ -191,10 +191,7 @@ def _evaluate(job: _Job, policy: Policy) -> None:
     """The result appears only when it is whole."""
     draft = job.folder / "unfinished-evaluation"
     shutil.rmtree(draft, ignore_errors=True)
-    evaluation = _native.Evaluation.of_suite(
-        policy, suite.TASKS.index(job.task), job.episodes, None
-    )
-    evaluation.play(None, draft)
+    evaluate(policy, job.task, job.episodes, output=draft)
     job.result.parent.mkdir(exist_ok=True)
     draft.rename(job.result)
 

@@ -34,6 +34,6 @@ pub struct Bench {
 
 impl Bench {
     pub fn run(self, python: Python) -> Result<Status, Failure> {
-        python.call("bench", serde_json::json!(self)).map(|_| Status::Good)
+        python("bench", serde_json::json!(self)).map(|_| Status::Good)
     }
 }

@@ -1,24 +1,19 @@
 //! `asteroids eval`.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use arena::evaluation::{EpisodeResult, Evaluation, MAX_EPISODES, Summary};
+use arena::evaluation::{Evaluation, MAX_EPISODES, Summary};
+use arena::hosts::shown_name;
 use clap::Args;
 use engine::text::listed;
-use rayon::prelude::*;
 use serde_json::json;
-use sim::agents::AnyAgent;
 use sim::tasks::Task;
 
-use super::folder::ReplayFolder;
-use super::options::{
-    AGENT_HELP, MaxTicksOption, TaskOption, ThreadsOption, load_agent, load_replay, thread_count,
-};
-use super::output::{progress, say, say_json};
-use super::paths::for_python;
-use super::{Failure, Python, Status, interrupt, summary};
+use super::options::{AGENT_HELP, MaxTicksOption, TaskOption, ThreadsOption};
+use super::output::{say, say_json};
+use super::series::{ReplayFolder, Venue};
+use super::{Failure, Python, Status, summary};
 
 /// Score an agent on fixed seeds that training never draws, with a replay of each episode
 #[derive(Args)]
@@ -54,22 +49,18 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(self, python: Python) -> Result<Status, Failure> {
-        let agent = load_agent(&self.agent, python)?;
-        let task = self.task.load_for(&agent, self.limit.max_ticks)?;
-        if matches!(agent, AnyAgent::External(_)) && self.threads.threads.is_some() {
-            return Err(Failure::new("a Python agent plays on one thread, so leave out --threads"));
-        }
-        let evaluation = Evaluation::new(agent, task.clone(), self.episodes, self.salt.clone())
-            .map_err(Failure::new)?;
-        let folder = ReplayFolder::new(self.output.as_deref(), "eval")?;
-        let results = match &self.threads.ray {
-            Some(address) => self.play_on_ray(address, &task, &folder, python),
-            None => play_here(&evaluation, &folder, self.threads.threads, "episodes"),
-        };
-        let results = results.inspect_err(|_| folder.note_kept("episodes"))?;
+        let agent = self.task.bots.load(&self.agent)?;
+        let task = self.task.load(Some(&agent), self.limit.max_ticks)?;
+        let (others, salt) = (self.task.lineup()?, self.salt.as_deref());
+        let evaluation = Evaluation::new(agent, task.clone(), others, self.episodes, salt)?;
+        let output = ReplayFolder::new(self.output.as_deref(), "eval")?;
+        let folder = &output.path;
+        let venue = Venue { folder, threads: &self.threads, python, unit: "episodes" };
+        let results =
+            venue.play(&evaluation, &Vec::from_iter(0..self.episodes), |_, it| it.result)?;
 
         let mut report = evaluation.report(&results);
-        report["agent"] = self.agent.to_string_lossy().into();
+        report["agent"] = shown_name(&self.agent, evaluation.agent()).into();
         report["folder"] = folder.to_string_lossy().into();
         if self.json {
             return say_json(&report).map(|()| Status::Good);
@@ -98,52 +89,4 @@ impl Eval {
         summary::print(&Summary::of(&results))?;
         say(format_args!("replays     {}", folder.display())).map(|()| Status::Good)
     }
-
-    /// Python has the replays written.
-    fn play_on_ray(
-        &self,
-        address: &str,
-        task: &Task,
-        folder: &Path,
-        python: Python,
-    ) -> Result<Vec<EpisodeResult>, Failure> {
-        let paths: Vec<_> =
-            (0..self.episodes).map(|index| Evaluation::path(folder, index)).collect();
-        let job = json!({
-            "address": address,
-            "agent": for_python(&self.agent),
-            "task": [task.name, task.rules.to_table(), **task.options(), self.episodes, self.salt],
-            "pools": ([&self.task.opponent, &self.task.teammate])
-                .map(|pool| Vec::from_iter(pool.iter().map(|path| for_python(path)))),
-            "paths": Vec::from_iter(paths.iter().map(|path| for_python(path))),
-        });
-        python.call("eval_on_ray", job)?;
-        let result = |path: &PathBuf| {
-            EpisodeResult::in_env(&load_replay(path)?, 0).map_err(|it| Failure::at(path, it))
-        };
-        paths.par_iter().map(result).collect()
-    }
-}
-
-/// Plays every episode into `folder`, with a progress bar that counts `unit`.
-pub fn play_here(
-    evaluation: &Evaluation,
-    folder: &Path,
-    threads: Option<u16>,
-    unit: &str,
-) -> Result<Vec<EpisodeResult>, Failure> {
-    interrupt::catch();
-    let (bar, results) = (progress(evaluation.episodes(), unit), Mutex::new(BTreeMap::new()));
-    let keep = |index, replay, result| {
-        Evaluation::save(folder, index, &replay)?;
-        results.lock().unwrap_or_else(PoisonError::into_inner).insert(index, result);
-        bar.inc(1);
-        Ok(())
-    };
-    let (indices, threads) = (Vec::from_iter(0..evaluation.episodes()), thread_count(threads));
-    let played = evaluation.run(&indices, threads, &keep, &mut || !interrupt::requested());
-    drop(bar);
-    played?;
-    interrupt::check()?;
-    Ok(results.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().collect())
 }

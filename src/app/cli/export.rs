@@ -11,7 +11,8 @@ use ui::export::{self, ExportError, Format, Progress, Settings};
 
 use super::options::{find_replays, load_replay, report_if_failing};
 use super::output::{note, progress, say};
-use super::{Failure, Status, interrupt};
+use super::{Failure, Status};
+use crate::signals;
 
 const AFTER_HELP: &str = "\
 Formats, by the output's ending:
@@ -117,16 +118,16 @@ pub fn write<T>(
     output: &Path,
     save: impl FnOnce(Progress) -> Result<T, ExportError>,
 ) -> Result<T, Failure> {
-    interrupt::catch();
+    signals::catch();
     let bar = progress(100, "%");
     let saved = save(&mut |done, total| {
         bar.set_position(100 * done / total);
-        !interrupt::requested()
+        !signals::requested()
     });
     drop(bar);
     // The signal may reach ffmpeg too, which may be the first to stop.
     let saved = saved.or_else(|error| {
-        interrupt::check().and(Err(match error {
+        Failure::check_signals().and(Err(match error {
             ExportError::Io(_) => Failure::at(output, error),
             _ => Failure::new(error),
         }))

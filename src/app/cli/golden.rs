@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use sim::agents::AnyAgent;
+use sim::agents::AgentKind;
 use sim::replay::Replay;
 
-use super::options::{AGENT_HELP, find_replays, load_agent, load_replay};
+use super::options::{AGENT_HELP, BotOptions, find_replays, load_replay};
 use super::output::say;
-use super::{Failure, Python, Status, interrupt};
+use super::{Failure, Status};
+use crate::signals;
 
 /// Record replays again, in place, as goldens: with hashes for every tick
 #[derive(Args)]
@@ -31,14 +32,14 @@ pub struct Golden {
 }
 
 impl Golden {
-    pub fn run(self, python: Python) -> Result<Status, Failure> {
-        let agent = self.agent.as_deref().map(|it| load_agent(it, python)).transpose()?;
+    pub fn run(self) -> Result<Status, Failure> {
+        let agent = self.agent.as_deref().map(|it| BotOptions::default().load(it)).transpose()?;
         let (mut status, mut recorded_any) = (Status::Good, false);
         let paths = find_replays(&self.paths)?;
         // Ending in the middle of a save would leave its temporary file among the goldens.
-        interrupt::catch();
+        signals::catch();
         for path in paths {
-            interrupt::check()?;
+            Failure::check_signals()?;
             let old = load_replay(&path)?;
             let is_anothers = agent.as_ref().is_some_and(|it| !it.is_kind_of(&old));
             if (is_anothers || !self.accept)
@@ -55,25 +56,25 @@ impl Golden {
                 recorded_any = true;
             }
         }
-        interrupt::check()?;
+        Failure::check_signals()?;
         match agent {
             Some(agent) if !recorded_any && status == Status::Good => Err(Failure::new(
-                format_args!("none of these replays was played by {}", agent.name()),
+                format_args!("none of these replays was played by {}", agent.full_name()),
             )),
             _ => Ok(status),
         }
     }
 }
 
-fn record_again(path: &Path, old: &Replay, agent: Option<&AnyAgent>) -> Result<(), Failure> {
+fn record_again(path: &Path, old: &Replay, agent: Option<&AgentKind>) -> Result<(), Failure> {
     let played = match agent {
-        Some(agent) => agent.record_like(old, |_| !interrupt::requested())?,
+        Some(agent) => agent.record_like(old, &mut || !signals::requested())?,
         None => old.clone(),
     };
-    interrupt::check()?;
+    Failure::check_signals()?;
     let mut new = played.rerecord_as_golden().map_err(|it| Failure::at(path, it))?;
     new.metadata = old.metadata.clone().into_iter().chain(new.metadata).collect();
-    interrupt::check()?;
+    Failure::check_signals()?;
     if new == *old {
         return say(format_args!("{}: unchanged", path.display()));
     }

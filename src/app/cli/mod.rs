@@ -4,16 +4,15 @@ mod bench;
 mod diff;
 mod eval;
 mod export;
-mod folder;
 mod golden;
 mod info;
-pub mod interrupt;
 mod options;
 mod output;
 mod paths;
 mod play;
 mod record;
 mod rules;
+mod series;
 mod stats;
 mod suite;
 mod summary;
@@ -24,25 +23,16 @@ mod verify;
 mod watch;
 
 use std::ffi::OsString;
-use std::fmt::Display;
-use std::path::Path;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 pub use options::random_seed;
-pub use output::{Failure, Status, duplicate, keep_stdout};
+pub use output::{Failure, Status};
 use serde_json::Value;
-use sim::agents::AnyAgent;
 
-/// The Python package, when the command runs within it.
-pub trait Host {
-    /// Runs the function of this name in its `_commands`, with these keywords.
-    fn call(&self, name: &str, keywords: Value) -> Result<Value, Failure>;
+use crate::signals;
 
-    /// The agent `bot.py:name` or `package.module:name`.
-    fn load_agent(&self, spec: &Path) -> Result<AnyAgent, Failure>;
-}
-
-type Python<'a> = &'a dyn Host;
+/// Runs the function of this name in the Python package's `_commands`, with these keywords.
+pub type Python<'a> = &'a dyn Fn(&str, Value) -> Result<Value, Failure>;
 
 /// A fast Asteroids for reinforcement learning, where every game is an exact replay.
 #[derive(Parser)]
@@ -85,35 +75,25 @@ enum Command {
     Bench(bench::Bench),
 }
 
-struct NoPython;
-
-fn needs_python(what: impl Display) -> Failure {
-    Failure::new(format_args!(
+fn no_python(command: &str, _: Value) -> Result<Value, Failure> {
+    let what = if command.ends_with("_on_ray") { "--ray" } else { command };
+    Err(Failure::new(format_args!(
         "{what} needs the Python package, which this binary is not part of: see the README's pip install"
-    ))
-}
-
-impl Host for NoPython {
-    fn call(&self, command: &str, _: Value) -> Result<Value, Failure> {
-        Err(needs_python(command.replace("_on_ray", " --ray")))
-    }
-
-    fn load_agent(&self, spec: &Path) -> Result<AnyAgent, Failure> {
-        Err(needs_python(spec.display()))
-    }
+    )))
 }
 
 /// Runs a command line, whose first word is the program's name, and returns its exit status.
-pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<&dyn Host>) -> u8 {
-    let python = python.unwrap_or(&NoPython);
+pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<Python>) -> u8 {
+    let python = python.unwrap_or(&no_python);
+    arena::hosts::set_interruption(signals::requested);
     let matches = paths::expanding_home(Arguments::command()).try_get_matches_from(arguments);
     let result = match matches.and_then(|it| Arguments::from_arg_matches(&it)) {
         Err(error) => output::usage(&error),
         Ok(Arguments { command }) => {
             engine::simd::requested().map_err(Failure::new).and_then(|_| match command {
-                Command::Play(command) => command.run(python),
-                Command::Watch(command) => command.run(python),
-                Command::Record(command) => command.run(python),
+                Command::Play(command) => command.run(),
+                Command::Watch(command) => command.run(),
+                Command::Record(command) => command.run(),
                 Command::Verify(command) => command.run(python),
                 Command::Train(command) => command.run(python),
                 Command::Eval(command) => command.run(python),
@@ -125,12 +105,12 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<&dyn Ho
                 Command::Trace(command) => command.run(),
                 Command::Diff(command) => command.run(),
                 Command::Export(command) => command.run(),
-                Command::Golden(command) => command.run(python),
+                Command::Golden(command) => command.run(),
                 Command::Rules(command) => command.run(),
             })
         }
     };
     let status = result.unwrap_or_else(Failure::report);
     // After SIGHUP, printing fails too, and that is not why the command ended.
-    interrupt::received().map_or(status, Status::Signalled).code()
+    signals::received().map_or(status, Status::Signalled).code()
 }

@@ -1,18 +1,23 @@
 //! Options that several commands take.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use arena::hosts::{self, Timeouts};
 use clap::Args;
 use engine::game::Rules;
-use sim::agents::{AgentKind, AnyAgent, Pools};
-use sim::replay::{MAX_TICKS, Replay};
+use serde_json::{Map, Value};
+use sim::agents::{AgentKind, Lineup};
+use sim::env::EnvError;
+use sim::replay::{MAX_TICKS, Replay, ReplayError};
 use sim::tasks::Task;
 
 use super::output::note;
-use super::{Failure, Python, Status};
+use super::{Failure, Status};
+use crate::signals;
 
 /// The help of every `--agent`.
-pub const AGENT_HELP: &str = "random, spin, autopilot, planner, pretrained, duellist, a saved policy, its training folder, or FILE.py:NAME or MODULE:NAME for your own";
+pub const AGENT_HELP: &str = "random, spin, autopilot, planner, pretrained, duellist, a saved policy, its training folder, or for your own FILE.py:NAME, MODULE:NAME or a folder with a bot.py";
 
 /// The help of every option that names rules.
 pub const RULES_HELP: &str = "A preset (classic, arcade, dodge, clear) or the path of a rule file";
@@ -26,13 +31,15 @@ pub struct TaskOption {
     env: Option<PathBuf>,
     #[arg(long, help = format!("{RULES_HELP} [default: the env's, a policy's own, or classic]"))]
     rules: Option<PathBuf>,
-    /// With several players, the built-in agent or saved policy that plays the other teams. If it is
-    /// given more than once, one is drawn for each game [default: autopilot]
+    /// With several players, the agent that plays the other teams. If it is given more than once,
+    /// one is drawn for each game [default: autopilot]
     #[arg(long, value_name = "AGENT")]
-    pub opponent: Vec<PathBuf>,
+    opponent: Vec<PathBuf>,
     /// The same for the first player's team-mates [default: as the opponents]
     #[arg(long, value_name = "AGENT")]
-    pub teammate: Vec<PathBuf>,
+    teammate: Vec<PathBuf>,
+    #[command(flatten)]
+    pub bots: BotOptions,
 }
 
 impl TaskOption {
@@ -41,44 +48,58 @@ impl TaskOption {
         self.env.is_some()
     }
 
-    fn env(&self) -> Result<Option<Task>, Failure> {
-        self.env.as_ref().map(Task::load).transpose().map_err(Failure::new)
-    }
-
-    fn with_rules(&self, mut task: Task) -> Result<Task, Failure> {
-        if let Some(rules) = &self.rules {
-            let rules = Rules::load(rules).map_err(Failure::new)?;
-            task = task.with_rules(rules.into()).map_err(Failure::new)?;
-        }
-        if self.opponent.is_empty() && self.teammate.is_empty() {
-            return Ok(task);
-        }
-        let pool = |given: &[PathBuf]| -> Result<Vec<_>, _> {
-            let cause = "here the other seats take built-in agents and saved policies; to play two Python agents against each other, use `asteroids tournament`";
-            let load = |path: &PathBuf| match is_python_agent(path) {
-                true => Err(Failure::at(path, cause)),
-                false => AgentKind::load(path).map_err(Failure::new),
-            };
-            given.iter().map(load).collect()
+    /// What `agent` plays, or with none a person.
+    pub fn load(&self, agent: Option<&AgentKind>, max_ticks: Option<u64>) -> Result<Task, Failure> {
+        let env = self.env.as_ref().map(Task::load).transpose().map_err(Failure::new)?;
+        let changes = time_limit(max_ticks);
+        let task = match agent {
+            Some(agent) => Task::for_agent(agent, env, &changes)?,
+            None => env.unwrap_or_else(|| Task::every_tick(Rules::classic().into(), MAX_TICKS)),
         };
-        let pools = Pools::new(pool(&self.opponent)?, pool(&self.teammate)?);
-        task.with_lineup(std::sync::Arc::new(pools)).map_err(Failure::new)
+        let Some(rules) = &self.rules else { return Ok(task) };
+        Ok(task.overruled(Rules::load(rules).map_err(Failure::new)?.into(), &[], &changes)?)
     }
 
-    /// What a person plays.
-    pub fn load(&self) -> Result<Task, Failure> {
-        self.with_rules(
-            self.env()?.unwrap_or_else(|| Task::every_tick(Rules::classic().into(), MAX_TICKS)),
-        )
+    /// The agents that it names, with the first seat left open.
+    pub fn lineup(&self) -> Result<Lineup, Failure> {
+        let pool =
+            |given: &[PathBuf]| given.iter().map(|it| self.bots.load(it)).collect::<Result<_, _>>();
+        Ok(Lineup::against(pool(&self.opponent)?, pool(&self.teammate)?))
+    }
+}
+
+/// The change to a task's options that `--max-ticks` makes.
+pub fn time_limit(max_ticks: Option<u64>) -> Map<String, Value> {
+    max_ticks.map(|ticks| ("max_episode_ticks".into(), ticks.into())).into_iter().collect()
+}
+
+#[derive(Args, Default)]
+pub struct BotOptions {
+    /// The time that a Python agent has for each move
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    move_timeout: Option<Duration>,
+    /// The time that it has to be imported, and to be constructed or reset for an episode
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    load_timeout: Option<Duration>,
+}
+
+impl BotOptions {
+    pub fn timeouts(&self) -> Timeouts {
+        Timeouts { per_move: self.move_timeout, to_load: self.load_timeout }
     }
 
-    /// What `agent` plays.
-    pub fn load_for(&self, agent: &AnyAgent, max_ticks: Option<u64>) -> Result<Task, Failure> {
-        let limit = max_ticks.map(|ticks| ("max_episode_ticks".into(), ticks.into()));
-        self.with_rules(
-            agent.task(self.env()?, &limit.into_iter().collect()).map_err(Failure::new)?,
-        )
+    pub fn load(&self, given: &Path) -> Result<AgentKind, EnvError> {
+        // Signals are caught only once there is a bot's process to wait for, and to end.
+        hosts::load(given, self.timeouts(), &mut || {
+            signals::catch();
+            true
+        })
     }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    duration.filter(|it| !it.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
 #[derive(Args)]
@@ -114,6 +135,12 @@ pub struct ThreadsOption {
 }
 
 impl ThreadsOption {
+    /// What `--threads` says, or else the cores that this process may use.
+    pub fn count(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.threads.map_or_else(cores, usize::from)
+    }
+
     pub fn pool(&self) -> Result<rayon::ThreadPool, Failure> {
         let threads = self.threads.map_or(0, usize::from);
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
@@ -124,23 +151,6 @@ impl ThreadsOption {
     }
 }
 
-/// What `--threads` says, or else the cores that this process may use.
-pub fn thread_count(given: Option<u16>) -> usize {
-    given.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
-}
-
-pub fn is_python_agent(given: &Path) -> bool {
-    let name = given.file_name().unwrap_or_default().to_string_lossy();
-    name.ends_with(".py") || (name.contains(':') && !given.exists())
-}
-
-pub fn load_agent(given: &Path, python: Python) -> Result<AnyAgent, Failure> {
-    if is_python_agent(given) {
-        return python.load_agent(given);
-    }
-    AgentKind::load(given).map(Into::into).map_err(Failure::new)
-}
-
 pub fn load_replay(path: &Path) -> Result<Replay, Failure> {
     Replay::load(path).map_err(|error| Failure::at(path, error))
 }
@@ -148,7 +158,12 @@ pub fn load_replay(path: &Path) -> Result<Replay, Failure> {
 /// Says so if `replay` does not verify. What a broken replay does show is still worth having, but
 /// must not pass for the game.
 pub fn report_if_failing(path: &Path, replay: &Replay) -> Status {
-    let Err(error) = replay.verify() else { return Status::Good };
+    report_fault(path, replay.verify().err().as_ref())
+}
+
+/// As [`report_if_failing`], for a replay that has been verified already.
+pub fn report_fault(path: &Path, fault: Option<&ReplayError>) -> Status {
+    let Some(error) = fault else { return Status::Good };
     note(format_args!("asteroids: {} fails: {error}", path.display()));
     Status::Failed
 }

@@ -1,21 +1,15 @@
 //! What commands print, and how they end.
 
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{self, Write};
-#[cfg(unix)]
-use std::os::fd::AsFd as Stream;
-#[cfg(windows)]
-use std::os::windows::io::AsHandle as Stream;
 use std::path::Path;
-use std::sync::OnceLock;
 
 use clap::error::{ContextKind, ErrorKind};
 use engine::text::printable;
 use indicatif::{ProgressBar, ProgressStyle};
-use sim::agents::PlayError;
+use sim::env::EnvError;
 
-use super::interrupt::SIGINT;
+use crate::signals::{self, SIGINT};
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,6 +66,11 @@ impl Failure {
         Self { status: Status::Signalled(signal), message }
     }
 
+    /// Fails once a signal has been caught.
+    pub fn check_signals() -> Result<(), Self> {
+        signals::received().map_or(Ok(()), |signal| Err(Self::signalled(signal)))
+    }
+
     pub(super) fn report(self) -> Status {
         if self.status != Status::ClosedPipe {
             note(format_args!("asteroids: {}", self.message));
@@ -80,18 +79,16 @@ impl Failure {
     }
 }
 
-impl From<PlayError> for Failure {
-    fn from(error: PlayError) -> Self {
-        let PlayError::Agent(cause) = &error else { return Self::new(error) };
-        if let Some(signal) = super::interrupt::received() {
-            return Self::signalled(signal);
+impl From<EnvError> for Failure {
+    fn from(error: EnvError) -> Self {
+        match (signals::received(), &error) {
+            (Some(signal), EnvError::Stopped) => Self::signalled(signal),
+            (_, EnvError::Agent(fault)) if fault.traceback.is_some() => {
+                fault.traceback.iter().flat_map(|it| it.lines()).for_each(note);
+                Self::new("the agent failed")
+            }
+            _ => Self::new(error),
         }
-        let text = cause.to_string();
-        if !text.contains('\n') {
-            return Self::new(text);
-        }
-        text.lines().for_each(note);
-        Self::new("the agent failed")
     }
 }
 
@@ -104,31 +101,9 @@ impl From<io::Error> for Failure {
     }
 }
 
-/// A copy of a standard stream, which child processes do not inherit.
-pub fn duplicate(stream: &impl Stream) -> io::Result<File> {
-    #[cfg(unix)]
-    return stream.as_fd().try_clone_to_owned().map(File::from);
-    #[cfg(windows)]
-    return stream.as_handle().try_clone_to_owned().map(File::from);
-}
-
-static KEPT_STDOUT: OnceLock<Option<File>> = OnceLock::new();
-
-/// Has [`say`] go on printing to the present standard output, wherever that is redirected later.
-pub fn keep_stdout() {
-    KEPT_STDOUT.get_or_init(|| duplicate(&io::stdout()).ok());
-}
-
-fn print_line(text: String) -> Result<(), Failure> {
-    Ok(match KEPT_STDOUT.get().and_then(Option::as_ref) {
-        Some(mut kept) => kept.write_all((text + "\n").as_bytes()),
-        None => writeln!(io::stdout(), "{text}"),
-    }?)
-}
-
 /// Prints a line on standard output. Control characters in it are spelt out.
 pub fn say(line: impl Display) -> Result<(), Failure> {
-    print_line(printable(&line.to_string()))
+    Ok(writeln!(io::stdout(), "{}", printable(&line.to_string()))?)
 }
 
 /// As [`say`], on standard error, where a failure has nowhere to be reported.
@@ -138,8 +113,8 @@ pub fn note(line: impl Display) {
 
 /// Prints indented JSON.
 pub fn say_json(value: &serde_json::Value) -> Result<(), Failure> {
-    let text: Vec<_> = format!("{value:#}").lines().map(printable).collect();
-    print_line(text.join("\n"))
+    let lines: Vec<_> = format!("{value:#}").lines().map(printable).collect();
+    Ok(writeln!(io::stdout(), "{}", lines.join("\n"))?)
 }
 
 /// A bar on standard error, drawn only on a terminal and cleared when dropped.

@@ -3,21 +3,22 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use sim::agents::Lineup;
 use ui::export::page::Page;
-use ui::scenes::{Games, Seating};
+use ui::scenes::Games;
 #[cfg(feature = "window")]
 use {
-    super::{interrupt, output::say},
+    super::output::say,
+    crate::signals,
     ui::window::{self, Archive},
 };
 
-use super::options::{AGENT_HELP, RULES_HELP, SeedOption, TaskOption, load_agent};
-use super::{Failure, Python, Status, export};
+use super::options::{RULES_HELP, SeedOption, TaskOption};
+use super::{Failure, Status, export};
 
 /// Play in a window, where every game is recorded; or write a web page to play in
 #[derive(Args)]
 #[command(mut_arg("rules", |it| it.help(format!("{RULES_HELP} [default: the env's, or classic]"))))]
-#[command(mut_arg("opponent", |it| it.help(format!("With several players, who plays the other teams: {AGENT_HELP}. If it is given more than once, one is drawn for each game [default: autopilot]"))))]
 #[command(mut_arg("teammate", |it| it.help("The same for the first person's team-mates [default: as the opponents]")))]
 #[command(after_help = "\
 Keys: Left and Right (or A and D) turn, Up (W) thrusts, Down (S) is hyperspace, and Space fires.
@@ -49,12 +50,9 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn run(mut self, python: Python) -> Result<Status, Failure> {
-        let seating = Seating { people: self.seats, ..seating(&self.task, python)? };
-        // The window seats the agents itself, and so takes Python's too.
-        self.task.opponent.clear();
-        self.task.teammate.clear();
-        let games = games(self.task.load()?, &self.seed, seating)?;
+    pub fn run(self) -> Result<Status, Failure> {
+        let lineup = Lineup { callers: self.seats, ..self.task.lineup()? };
+        let games = games(self.task.load(None, None)?, &self.seed, lineup)?;
         let Some(path) = &self.page else { return in_window(games, self.record) };
         let page = Page::for_playing(&games).map_err(Failure::new)?;
         export::write(path, |_| Ok(page.save(path)?)).map(|()| Status::Good)
@@ -63,9 +61,9 @@ impl Play {
 
 #[cfg(feature = "window")]
 fn in_window(games: Games, record: Option<PathBuf>) -> Result<Status, Failure> {
-    interrupt::catch();
-    window::play(games, archive(record), interrupt::requested).map_err(failure)?;
-    interrupt::check().map(|()| Status::Good)
+    signals::catch();
+    window::play(games, archive(record), signals::requested).map_err(failure)?;
+    Failure::check_signals().map(|()| Status::Good)
 }
 
 #[cfg(not(feature = "window"))]
@@ -73,30 +71,14 @@ fn in_window(_: Games, _: Option<PathBuf>) -> Result<Status, Failure> {
     Err(no_window())
 }
 
-pub fn games(
-    task: sim::tasks::Task,
-    seed: &SeedOption,
-    seating: Seating,
-) -> Result<Games, Failure> {
-    Ok(Games { task, seed: seed.or_random()?, repeat_seed: seed.seed.is_some(), seating })
-}
-
-/// One person in the first seat, among the agents that the options name.
-pub fn seating(task: &TaskOption, python: Python) -> Result<Seating, Failure> {
-    let load = |pool: &[PathBuf]| -> Result<_, Failure> {
-        pool.iter().map(|agent| load_agent(agent, python)).collect()
-    };
-    Ok(Seating {
-        opponents: load(&task.opponent)?,
-        teammates: load(&task.teammate)?,
-        ..Seating::default()
-    })
+pub fn games(task: sim::tasks::Task, seed: &SeedOption, lineup: Lineup) -> Result<Games, Failure> {
+    Ok(Games { task, seed: seed.or_random()?, repeat_seed: seed.seed.is_some(), lineup })
 }
 
 #[cfg(feature = "window")]
 pub fn failure(error: window::Error) -> Failure {
     match error {
-        window::Error::Agent(error) => error.into(),
+        window::Error::Env(error) => error.into(),
         error => Failure::new(error),
     }
 }

@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use clap::Args;
 use engine::text::{clock, listed};
 use sim::files::{self, Kind};
+use sim::matches::Matches;
 use sim::replay::ReplayError;
 
-use super::options::{AGENT_HELP, MaxTicksOption, SeedOption, TaskOption, load_agent};
+use super::options::{AGENT_HELP, MaxTicksOption, SeedOption, TaskOption};
 use super::output::{progress, say};
-use super::{Failure, Python, Status, interrupt};
+use super::{Failure, Status};
+use crate::signals;
 
 /// Let an agent play one game, with no window, and save its replay
 #[derive(Args)]
@@ -33,36 +35,36 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn run(self, python: Python) -> Result<Status, Failure> {
-        let agent = load_agent(&self.agent, python)?;
+    pub fn run(self) -> Result<Status, Failure> {
+        let agent = self.task.bots.load(&self.agent)?;
         let (task, seed) =
-            (self.task.load_for(&agent, self.limit.max_ticks)?, self.seed.or_random()?);
-        interrupt::catch();
+            (self.task.load(Some(&agent), self.limit.max_ticks)?, self.seed.or_random()?);
+        let mut matches = Matches::one(&task, &task.seat(self.task.lineup()?.led_by(agent))?, seed);
+        signals::catch();
         let at_output = |error: ReplayError| Failure::at(&self.output, error);
         files::check_writable(&self.output, Kind::Replay).map_err(|it| at_output(it.into()))?;
         let bar = progress(task.options().step_settings().tick_limit.into(), "ticks");
-        let mut playing = agent.start(&task, seed);
-        let played = playing.play_on(|game| {
-            if game.tick().is_multiple_of(600) {
-                bar.set_position(game.tick());
-            }
-            !interrupt::requested()
-        });
+        let mut played = Ok(());
+        while played.is_ok() && !matches.slots[0].is_over() && !signals::requested() {
+            bar.set_position(matches.slots[0].game().tick());
+            played = matches.play_to(bar.position() + 600, &mut || !signals::requested());
+        }
+        let slot = &matches.slots[0];
         drop(bar);
         // What an agent played before it failed is kept, as a stopped game.
-        let played = if playing.slot.game().tick() == 0 { played.map(Ok)? } else { played };
-        let replay = agent
-            .replay_of(&task, &playing.slot)
+        let played = if slot.game().tick() == 0 { played.map(Ok)? } else { played };
+        let replay = task
+            .replay_of(slot)
             .and_then(|it| if self.golden { it.rerecord_as_golden() } else { Ok(it) })
             .map_err(at_output)?;
-        let path = self.destination(!playing.has_ended()).map_err(|it| at_output(it.into()))?;
+        let path = self.destination(!slot.is_over()).map_err(|it| at_output(it.into()))?;
         replay.save(&path).map_err(|error| Failure::at(&path, error))?;
         let (ending, scores) = (replay.ending(), listed(replay.scores()));
         let (path, time) = (path.display(), clock(replay.ticks()));
         let plural = if replay.players() > 1 { "s" } else { "" };
         say(format_args!("{path}: score{plural} {scores} in {time}, {ending} (seed {seed})"))?;
         played?;
-        interrupt::check().map(|()| Status::Good)
+        Failure::check_signals().map(|()| Status::Good)
     }
 
     /// A game that was stopped goes beside an older one, and not in its place.

@@ -2,20 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use arena::evaluation::{Evaluation, MAX_EPISODES};
+use arena::evaluation::MAX_EPISODES;
 use arena::report::{suite_caveats, suite_table};
-use arena::suite::{self, EPISODES, Run, Score, SuiteError, TASKS};
+use arena::runner::Series;
+use arena::suite::{self, EPISODES, Run, Score, SuiteError};
 use clap::{Args, Subcommand};
 use serde::Serialize;
 use serde_json::json;
 use sim::replay::find_replays;
 
-use super::eval::play_here;
-use super::options::{AGENT_HELP, load_agent};
+use super::options::{AGENT_HELP, BotOptions, ThreadsOption};
 use super::output::{note, progress, say, say_json};
 use super::paths::for_python;
+use super::series::Venue;
 use super::train::Learning;
-use super::{Failure, Python, Status, interrupt};
+use super::{Failure, Python, Status};
+use crate::signals;
 
 /// Train on the benchmark suite, play it, and score the replays
 #[derive(Args)]
@@ -72,7 +74,7 @@ struct Episodes {
 /// Let an agent play every task, with a folder of replays for each
 #[derive(Args)]
 #[command(after_help = "\
-In the agent's name, {task} stands for the task's, such as Ice-v0.
+In the agent's name, {task} stands for the task's, such as Ice-v0. In bot.py:{task}, it finds Ice_v0.
 
 Examples:
   asteroids suite eval --agent bot.py:agent --episodes 4 -o results/bot
@@ -88,6 +90,10 @@ struct Eval {
     /// Play other seeds, which nobody can know without this text
     #[arg(long, value_name = "TEXT")]
     salt: Option<String>,
+    #[command(flatten)]
+    bots: BotOptions,
+    #[command(flatten)]
+    threads: ThreadsOption,
 }
 
 /// Play results again, check them against the protocol, and score them
@@ -117,7 +123,7 @@ impl Suite {
             Command::Train(command) => {
                 let mut keywords = json!(command);
                 keywords["output"] = for_python(&command.output);
-                python.call("suite train", keywords).map(|_| (command.output, None))?
+                python("suite train", keywords).map(|_| (command.output, None))?
             }
         };
         Scoring { folders: vec![folder], salt, json: false }.run()
@@ -126,28 +132,19 @@ impl Suite {
 
 impl Eval {
     fn run(self, python: Python) -> Result<(PathBuf, Option<String>), Failure> {
-        // Every agent is loaded first, so that a mistake shows before any play.
         let template = self.agent.to_str().filter(|name| name.contains("{task}"));
-        let shared =
-            template.map_or_else(|| load_agent(&self.agent, python).map(Some), |_| Ok(None))?;
-        let evaluations = TASKS.iter().map(|task| {
-            let own = || {
-                load_agent(
-                    Path::new(&template.unwrap_or_default().replace("{task}", task.id)),
-                    python,
-                )
-            };
-            let agent = shared.clone().map_or_else(own, Ok)?;
-            task.evaluation(agent, self.episodes.episodes, self.salt.clone()).map_err(Failure::new)
-        });
-        let evaluations = evaluations.collect::<Result<Vec<_>, _>>()?;
-        suite::prepare(&self.output, self.salt.as_deref())?;
-        for (task, evaluation) in TASKS.iter().zip(evaluations) {
-            let folder = self.output.join(task.id);
-            Evaluation::prepare(&folder)?;
-            play_here(&evaluation, &folder, None, &format!("episodes of {}", task.id))
-                .inspect_err(|_| note(format_args!("asteroids: stopped in {}", task.id)))?;
-        }
+        let shared = template.is_none().then(|| self.bots.load(&self.agent)).transpose()?;
+        let agent_for = |task: &str| {
+            let own = template.unwrap_or_default().replace("{task}", task);
+            Ok(shared.clone().map_or_else(|| self.bots.load(Path::new(&own)), Ok)?)
+        };
+        let (episodes, salt) = (self.episodes.episodes, self.salt.as_deref());
+        suite::evaluate(&self.output, episodes, salt, agent_for, |task, evaluation, folder| {
+            let unit = &format!("episodes of {task}");
+            let venue = Venue { folder, threads: &self.threads, python, unit };
+            (venue.play(evaluation, &Vec::from_iter(0..evaluation.count()), |_, _| ()).map(drop))
+                .inspect_err(|_| note(format_args!("asteroids: stopped in {task}")))
+        })?;
         Ok((self.output, self.salt))
     }
 }
@@ -159,7 +156,7 @@ impl Scoring {
         let bar = progress(total as u64, "replays");
         let mut keep_going = |count| {
             bar.inc(count as u64);
-            !interrupt::requested()
+            !signals::requested()
         };
         let runs = folders.iter().map(|it| Run::check(it, self.salt.as_deref(), &mut keep_going));
         Score::of(&runs.collect::<Result<Vec<_>, _>>()?)
@@ -172,7 +169,7 @@ impl Scoring {
                 note(format_args!("asteroids: refused: {error}"));
                 return Ok(Status::Failed);
             }
-            Err(error) => return interrupt::check().and(Err(Failure::new(error))),
+            Err(error) => return Failure::check_signals().and(Err(Failure::new(error))),
         };
         if self.json {
             say_json(&json!(score))?

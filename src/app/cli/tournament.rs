@@ -2,32 +2,30 @@
 
 mod tables;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
-use std::time::Duration;
 
-use arena::evaluation::threads::on_threads;
-use arena::evaluation::{Evaluation, MAX_EPISODES};
-use arena::tournament::messages::Script;
-use arena::tournament::{self, Entrant, Entry, Hosts, Outcome, REPORT_FILE, Timeouts};
+use arena::hosts;
+use arena::runner::{MAX_MATCHES, Series};
+use arena::threads::on_threads;
+use arena::tournament::{self, REPORT_FILE};
 use clap::Args;
 use serde_json::json;
-use sim::agents::{AgentKind, PlayError};
+use sim::agents::AgentKind;
+use sim::env::{EnvError, Fault};
 use sim::files;
 use sim::tasks::Task;
 
-use super::folder::ReplayFolder;
-use super::options::{
-    AGENT_HELP, ENV_HELP, MaxTicksOption, ThreadsOption, is_python_agent, thread_count,
-};
+use super::options::{AGENT_HELP, BotOptions, ENV_HELP, MaxTicksOption, ThreadsOption, time_limit};
 use super::output::{note, progress, say_json};
-use super::paths::for_python;
-use super::{Failure, Python, Status, interrupt};
+use super::series::{ReplayFolder, Venue};
+use super::{Failure, Python, Status};
+use crate::signals;
 
 /// Rank agents by playing each against each, with a replay of each game
 #[derive(Args)]
+#[command(mut_arg("move_timeout", |it| it.default_value("2")))]
+#[command(mut_arg("load_timeout", |it| it.default_value("30")))]
 #[command(after_help = "\
 Each pair plays each seed twice, with the seats swapped. With one player or one team, agents are
 ranked by score. A Python agent that raises, hangs, exits or returns no action forfeits that game.
@@ -42,19 +40,15 @@ pub struct Tournament {
     #[arg(long, value_name = "ID", default_value = "Duel-v0", help = ENV_HELP)]
     env: PathBuf,
     /// Games for each pair of agents, rounded up to an even number; with one team, for each agent
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=MAX_EPISODES))]
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=MAX_MATCHES))]
     games: u64,
     #[command(flatten)]
     limit: MaxTicksOption,
     /// Play other seeds, which nobody can know without this text
     #[arg(long, value_name = "TEXT")]
     salt: Option<String>,
-    /// The time that a Python agent has for each move
-    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds)]
-    move_timeout: Duration,
-    /// The time that a Python agent has to be imported
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
-    load_timeout: Duration,
+    #[command(flatten)]
+    bots: BotOptions,
     /// The folder for the replays and the report; it must hold none yet [default: a new one in runs/]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -65,36 +59,27 @@ pub struct Tournament {
     threads: ThreadsOption,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
-    duration.filter(|it| !it.is_zero()).ok_or("expected a number of seconds above 0")
-}
-
 impl Tournament {
     pub fn run(self, python: Python) -> Result<Status, Failure> {
         let task = Task::load(&self.env).map_err(Failure::new)?;
-        let limit = self.limit.max_ticks.map(|ticks| ("max_episode_ticks".into(), ticks.into()));
-        let task = task.changed(&limit.into_iter().collect()).map_err(Failure::new)?;
-        let timeouts = Timeouts { per_move: self.move_timeout, to_load: self.load_timeout };
-        let (agents, salt) = (self.agents.len(), self.salt.clone());
-        let mut tournament = tournament::Tournament::new(&task, agents, self.games, salt, timeouts)
-            .map_err(Failure::new)?;
-        let hosts = Hosts::new(self.host_command(python)?, timeouts);
-        tournament.enter(self.load_entrants(&task, &hosts)?);
-
-        let folder = ReplayFolder::new(self.output.as_deref(), "tournament")?;
-        let report_path = folder.join(REPORT_FILE);
-        if report_path.exists() {
-            return Err(Failure::at(&folder, "it already holds a report; name another folder"));
+        let task = task.changed(&time_limit(self.limit.max_ticks))?;
+        let (count, salt) = (self.agents.len(), self.salt.as_deref());
+        let mut tournament = tournament::Tournament::new(task, count, self.games, salt)?;
+        let agents = self.load_agents()?;
+        for (name, agent) in self.names(&agents).into_iter().zip(agents) {
+            tournament.enter(name, agent)?;
         }
-        let outcomes = match &self.threads.ray {
-            Some(address) => {
-                drop(hosts);
-                play_on_ray(&tournament, address, &folder, python)
-            }
-            None => self.play_here(&tournament, hosts, &folder),
-        };
-        let report = tournament.report(&outcomes.inspect_err(|_| folder.note_kept("games"))?);
+
+        let output = ReplayFolder::new(self.output.as_deref(), "tournament")?;
+        let (folder, report_path) = (&output.path, output.path.join(REPORT_FILE));
+        if report_path.exists() {
+            return Err(Failure::at(folder, "it already holds a report; name another folder"));
+        }
+        let venue = Venue { folder, threads: &self.threads, python, unit: "games" };
+        let games = Vec::from_iter(0..tournament.count());
+        let outcomes =
+            venue.play(&tournament, &games, |index, it| tournament.outcome(index, &it))?;
+        let report = tournament.report(&outcomes);
         files::write_atomically(&report_path, |file| {
             serde_json::to_writer_pretty(&mut *file, &report)?;
             writeln!(file)
@@ -106,91 +91,50 @@ impl Tournament {
             report["folder"] = folder.to_string_lossy().into();
             say_json(&report)?;
         } else {
-            tables::print(&serde_json::from_value(json!(report)).map_err(Failure::new)?, &folder)?;
+            tables::print(&serde_json::from_value(json!(report)).map_err(Failure::new)?, folder)?;
         }
         Ok(Status::Good)
     }
 
-    /// What starts a Python agent's process. Without such an agent, Python is not needed.
-    fn host_command(&self, python: Python) -> Result<Vec<OsString>, Failure> {
-        if !self.agents.iter().any(|it| is_python_agent(it)) {
-            return Ok(Vec::new());
-        }
-        let words =
-            serde_json::from_value::<Vec<String>>(python.call("a Python agent", json!({}))?);
-        Ok(words.map_err(Failure::new)?.into_iter().map(Into::into).collect())
-    }
-
-    fn load_entrants(&self, task: &Task, hosts: &Hosts) -> Result<Vec<Entrant>, Failure> {
-        let entry = |given: &PathBuf| match is_python_agent(given) {
-            true => Ok(Entry::Python(Script::new(given))),
-            false => AgentKind::load(given).map(Entry::Native).map_err(Failure::new),
-        };
-        let entries = self.agents.iter().map(entry).collect::<Result<Vec<_>, _>>()?;
-        let entrants = self.for_each(entries.len() as u64, "agents", |index, is_stopped| {
-            let (index, name) = (index as usize, self.agents[index as usize].to_string_lossy());
-            Ok(Entrant::load(index, &name, entries[index].clone(), task, hosts, is_stopped)?)
-        })?;
-        for Entrant { name, entry, .. } in &entrants {
-            if let Entry::Broken(fault) = entry {
-                fault.traceback.iter().flat_map(|it| it.lines()).for_each(note);
-                note(format_args!("asteroids: {name} forfeits every game: {}", fault.cause));
-            }
-        }
-        Ok(entrants)
-    }
-
-    fn play_here(
-        &self,
-        tournament: &tournament::Tournament,
-        hosts: Hosts,
-        folder: &Path,
-    ) -> Result<Vec<Outcome>, Failure> {
-        self.for_each(tournament.games(), "games", |index, is_stopped| {
-            let played = tournament.play(index, &hosts, is_stopped)?;
-            let keep =
-                |(replay, outcome)| Evaluation::save(folder, index, &replay).map(|()| outcome);
-            played.map(keep).transpose()
-        })
-    }
-
-    /// What `job` gives for each index below `count`, on threads, with a progress bar.
-    fn for_each<T: Send + Sync>(
-        &self,
-        count: u64,
-        unit: &str,
-        job: impl Fn(u64, &AtomicBool) -> Result<Option<T>, PlayError> + Sync,
-    ) -> Result<Vec<T>, Failure> {
-        interrupt::catch();
-        let (bar, indices) = (progress(count, unit), Vec::from_iter(0..count));
-        let results = Vec::from_iter(indices.iter().map(|_| OnceLock::new()));
-        let work = |index: u64, is_stopped: &AtomicBool| {
-            if let Some(result) = job(index, is_stopped)? {
-                results[index as usize].get_or_init(|| result);
+    /// Side by side, since a bot may take long to import.
+    fn load_agents(&self) -> Result<Vec<AgentKind>, Failure> {
+        signals::catch();
+        let bar = progress(self.agents.len() as u64, "agents");
+        let agents = Vec::from_iter(self.agents.iter().map(|given| (given, OnceLock::new())));
+        on_threads(
+            &agents,
+            self.threads.count(),
+            &|(given, agent), keep_going| {
+                let loaded = match hosts::load(given, self.bots.timeouts(), keep_going) {
+                    Err(EnvError::Agent(fault)) => bar.suspend(|| broken(given, *fault)),
+                    loaded => loaded,
+                };
                 bar.inc(1);
-            }
-            Ok(())
+                loaded.map(|loaded| drop(agent.set(loaded)))
+            },
+            &mut || !signals::requested(),
+        )?;
+        Failure::check_signals()?;
+        Ok(agents.into_iter().filter_map(|(_, agent)| agent.into_inner()).collect())
+    }
+
+    /// Where different paths would have one name, each is shown with its folder.
+    fn names(&self, agents: &[AgentKind]) -> Vec<String> {
+        let named =
+            self.agents.iter().zip(agents).map(|(given, it)| (given, hosts::shown_name(given, it)));
+        let named = Vec::from_iter(named);
+        let in_folder = |(given, name): &(&PathBuf, String)| {
+            let is_shared = named.iter().any(|(other, its)| its == name && other != given);
+            let folder = given.parent().and_then(Path::file_name).filter(|_| is_shared);
+            folder.map_or(name.clone(), |folder| format!("{}/{name}", folder.display()))
         };
-        let threads = thread_count(self.threads.threads);
-        let done = on_threads(&indices, threads, &work, &mut || !interrupt::requested());
-        drop(bar);
-        interrupt::check()?;
-        done?;
-        Ok(results.into_iter().filter_map(OnceLock::into_inner).collect())
+        named.iter().map(in_folder).collect()
     }
 }
 
-/// Python has the replays written.
-fn play_on_ray(
-    tournament: &tournament::Tournament,
-    address: &str,
-    folder: &Path,
-    python: Python,
-) -> Result<Vec<Outcome>, Failure> {
-    let paths = (0..tournament.games()).map(|index| for_python(&Evaluation::path(folder, index)));
-    let setup = serde_json::to_string(tournament).map_err(Failure::new)?;
-    let job = json!({"address": address, "setup": setup, "paths": Vec::from_iter(paths)});
-    let outcomes = serde_json::from_value::<Vec<String>>(python.call("tournament_on_ray", job)?);
-    let outcomes = outcomes.and_then(|all| all.iter().map(|it| serde_json::from_str(it)).collect());
-    outcomes.map_err(Failure::new)
+fn broken(given: &Path, fault: Fault) -> Result<AgentKind, EnvError> {
+    let cause = format!("as it was loaded: {}", fault.cause);
+    fault.traceback.iter().flat_map(|it| it.lines()).for_each(note);
+    note(format_args!("asteroids: {} forfeits every game: {cause}", given.display()));
+    hosts::broken(given, Fault { cause, ..fault })
 }

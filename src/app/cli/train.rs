@@ -92,6 +92,6 @@ pub fn positive(text: &str) -> Result<f64, String> {
 
 impl Train {
     pub fn run(self, python: Python) -> Result<Status, Failure> {
-        python.call("train", serde_json::json!(self)).map(|_| Status::Good)
+        python("train", serde_json::json!(self)).map(|_| Status::Good)
     }
 }

@@ -48,7 +48,7 @@ impl Verify {
             Some(address) => {
                 let paths: Vec<_> = paths.iter().map(|path| for_python(path)).collect();
                 let verdicts =
-                    python.call("verify_on_ray", json!({"address": address, "paths": paths}))?;
+                    python("verify_on_ray", json!({"address": address, "paths": paths}))?;
                 serde_json::from_value(verdicts).map_err(Failure::new)?
             }
         };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 
 use super::options::{AGENT_HELP, SeedOption, TaskOption};
-use super::{Failure, Python, Status, play};
+use super::{Failure, Status, play};
 
 /// Watch a replay, a folder of them or a live agent; seek, step, and take over
 #[derive(Args)]
@@ -46,38 +46,39 @@ pub struct Watch {
 
 impl Watch {
     #[cfg(feature = "window")]
-    pub fn run(self, python: Python) -> Result<Status, Failure> {
+    pub fn run(self) -> Result<Status, Failure> {
         use sim::agents::AgentKind;
         use ui::window::{self, Watch};
 
-        use super::interrupt;
-        use super::options::{load_agent, load_replay, report_if_failing};
+        use super::options::{load_replay, report_fault, report_if_failing};
+        use crate::signals;
 
         let ghost = self.ghost.as_deref().map(load_replay).transpose()?;
         let mut status = (self.ghost.as_ref().zip(ghost.as_ref()))
             .map_or(Status::Good, |(path, ghost)| report_if_failing(path, ghost));
         let policy = self.policy.as_deref().map(AgentKind::load_policy);
         let policy = policy.transpose().map_err(Failure::new)?;
-        let seating = play::seating(&self.task, python)?;
+        let lineup = self.task.lineup()?;
         let prepare = {
-            let (policy, seating) = (policy.clone(), seating.clone());
+            let (policy, lineup) = (policy.clone(), lineup.clone());
             move |path: &std::path::Path, watch: Watch| {
                 let beside = || AgentKind::load_policy(&path.with_file_name("policy.npz")).ok();
                 let policy =
                     policy.clone().or_else(|| beside().filter(|it| watch.was_played_by(it)));
-                let watch = policy
-                    .into_iter()
-                    .fold(watch, Watch::with_policy)
-                    .with_seating(seating.clone());
+                let watch =
+                    policy.into_iter().fold(watch, Watch::with_policy).with_lineup(lineup.clone());
                 ghost.iter().fold(watch, Watch::with_ghost)
             }
         };
         let (file, archive) = (self.file.unwrap_or_default(), play::archive(self.record));
         let watch = if let Some(agent) = &self.agent {
-            let agent = load_agent(agent, python)?;
+            let agent = self.task.bots.load(agent)?;
             let max_ticks = (!self.task.has_env()).then_some(sim::replay::MAX_TICKS);
-            let task = self.task.load_for(&agent, max_ticks)?;
-            Some(Watch::agent(agent, play::games(task, &self.seed, seating)?))
+            let task = self.task.load(Some(&agent), max_ticks)?;
+            Some(
+                Watch::agent(agent, play::games(task, &self.seed, lineup)?)
+                    .map_err(play::failure)?,
+            )
         } else if file.is_dir() {
             None
         } else {
@@ -92,20 +93,21 @@ impl Watch {
             if let Some(policy) = policy.filter(|policy| !policy.may_have_played(&replay)) {
                 return Err(Failure::at(&file, format_args!("{} did not play it", policy.name())));
             }
-            status = status.max(report_if_failing(&file, &replay));
-            Some(Watch::replay(&file, &replay))
+            let watch = Watch::replay(&file, &replay);
+            status = status.max(report_fault(&file, watch.fault()));
+            Some(watch)
         };
-        interrupt::catch();
+        signals::catch();
         let shown = match watch {
-            Some(watch) => window::watch(prepare(&file, watch), archive, interrupt::requested),
-            None => window::watch_folder(&file, prepare, archive, interrupt::requested),
+            Some(watch) => window::watch(prepare(&file, watch), archive, signals::requested),
+            None => window::watch_folder(&file, prepare, archive, signals::requested),
         };
         shown.map_err(play::failure)?;
-        interrupt::check().map(|()| status)
+        Failure::check_signals().map(|()| status)
     }
 
     #[cfg(not(feature = "window"))]
-    pub fn run(self, _: Python) -> Result<Status, Failure> {
+    pub fn run(self) -> Result<Status, Failure> {
         Err(play::no_window())
     }
 }

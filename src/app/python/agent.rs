@@ -1,50 +1,83 @@
-//! `Agent`.
+//! `Agent`, which stands for anything that can play.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
 
-use engine::game::Game;
+use arena::hosts::{self, Bot, Timeouts};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyType;
-use sim::agents::{AgentKind, AnyAgent, Follower, PlayError};
+use pyo3::types::{PyDict, PyString, PyType};
+use sim::agents::{AgentKind, Follower, Lineup};
 use sim::env::ActionSet;
-use sim::replay::{DEFAULT_MAX_TICKS, MAX_TICKS};
+use sim::replay::MAX_TICKS;
 
-use super::classes::{PyGame, PyReplay};
-use super::errors::{OrRaise, Signals};
-use super::policy::PyPolicy;
-use super::{actions, convert, rules};
+use super::classes::{PyAgent, PyGame, PyPolicy, PyReplay, native_agent};
+use super::errors::{OrRaise, interruptibly};
+use super::{actions, bot_host, convert, external, tasks};
 
-/// A player: "random", "spin", "autopilot", "planner", "pretrained", "duellist", a policy's path, or a Policy.
-#[pyclass(name = "Agent", module = "asteroids_rl", frozen)]
-pub struct PyAgent {
-    pub kind: AgentKind,
-    follower: Mutex<Follower>,
+/// The pools of opponents and of team-mates, as `_seats.pools` gives them.
+#[derive(FromPyObject)]
+pub struct GivenPools(Vec<Py<PyAgent>>, Vec<Py<PyAgent>>);
+
+impl GivenPools {
+    pub fn lineup(&self) -> Lineup {
+        let kinds = |pool: &[Py<PyAgent>]| pool.iter().map(|it| it.get().kind.clone()).collect();
+        Lineup::against(kinds(&self.0), kinds(&self.1))
+    }
 }
 
-/// Plays a game with the GIL released, until Ctrl-C.
-pub fn play<T: Send>(
-    py: Python<'_>,
-    game: impl FnOnce(&mut dyn FnMut(&Game) -> bool) -> Result<T, PlayError> + Send,
-) -> PyResult<T> {
-    let mut signals = Signals::default();
-    let result = py.detach(|| game(&mut |game| game.tick() % 64 != 0 || signals.are_quiet()));
-    signals.into_result()?;
-    result.or_raise()
+/// Anything that `evaluate` takes as an agent.
+pub fn resolve(given: &Bound<'_, PyAny>, timeouts: Timeouts) -> PyResult<AgentKind> {
+    let py = given.py();
+    if let Some(agent) = native_agent(given) {
+        return Ok(agent);
+    } else if given.is_instance_of::<PyString>() || given.hasattr("__fspath__")? {
+        let path = convert::path(given)?;
+        // No other process could import the program that is running.
+        if !path.to_string_lossy().starts_with("__main__:") {
+            bot_host::enable(py)?;
+            return interruptibly(py, |keep_going| hosts::load(&path, timeouts, keep_going));
+        }
+    }
+    let agent = py.import("_asteroids_rl.agents")?.call_method1("in_process", (given,))?;
+    Ok(AgentKind::External(external::in_process(&agent, given)?.into()))
+}
+
+impl From<AgentKind> for PyAgent {
+    fn from(kind: AgentKind) -> Self {
+        Self { follower: Follower::new(kind.clone()).into(), kind }
+    }
 }
 
 #[pymethods]
 impl PyAgent {
     #[new]
-    fn new(agent: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let kind = match agent.cast::<PyPolicy>() {
-            Ok(policy) => AgentKind::Policy(policy.get().policy.clone()),
-            Err(_) => AgentKind::load(convert::path(agent)?).or_raise()?,
-        };
-        Ok(Self { follower: Follower::new(kind.clone()).into(), kind })
+    #[pyo3(signature = (agent, *, move_timeout=None, load_timeout=None))]
+    fn new(
+        agent: &Bound<'_, PyAny>,
+        move_timeout: Option<f64>,
+        load_timeout: Option<f64>,
+    ) -> PyResult<Self> {
+        let per_move = convert::seconds("move_timeout", move_timeout)?;
+        let to_load = convert::seconds("load_timeout", load_timeout)?;
+        let kind = resolve(agent, Timeouts { per_move, to_load })?;
+        if per_move.or(to_load).is_some()
+            && kind.external().is_some_and(|it| it.profile.is_in_process)
+        {
+            let message =
+                "a time limit needs an agent that is named by a path, such as bot.py:agent";
+            return Err(PyTypeError::new_err(message));
+        }
+        Ok(kind.into())
     }
 
     fn __repr__(&self) -> String {
-        format!("<Agent: {}>", AnyAgent::from(self.kind.clone()).name())
+        format!("<Agent: {}>", self.kind.full_name())
+    }
+
+    /// Whether it is written in Python, and so is given observations in place of the game.
+    #[getter]
+    fn is_python(&self) -> bool {
+        self.kind.external().is_some()
     }
 
     /// The input for the game's next tick. A continuous policy gives a continuous action.
@@ -57,16 +90,17 @@ impl PyAgent {
         game: PyRef<'py, PyGame>,
         player: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
+        if self.is_python() {
+            return Err(PyTypeError::new_err(
+                "a Python agent takes an env's observations, not a Game",
+            ));
+        }
         let (py, player) = (game.py(), convert::player(player, game.session.rules().players())?);
-        let input = self
-            .follower
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .act_as(player, &game.session);
+        let mut follower = self.follower.lock().unwrap_or_else(PoisonError::into_inner);
+        let input = follower.act_as(player, &game.session);
         // Python code runs from here on, and with it other threads.
-        drop(game);
-        if matches!(&self.kind, AgentKind::Policy(it) if it.options().action_set == ActionSet::Continuous)
-        {
+        drop((game, follower));
+        if self.kind.policy().is_some_and(|it| it.options().action_set == ActionSet::Continuous) {
             return actions::to_action(py, ActionSet::Continuous, input);
         }
         static INPUT: pyo3::sync::PyOnceLock<Py<PyType>> = pyo3::sync::PyOnceLock::new();
@@ -81,42 +115,67 @@ impl PyAgent {
         rules: Option<&Bound<'_, PyAny>>,
         max_ticks: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<PyReplay> {
-        let usual = self.kind.usual_rules();
-        let rules = rules.map_or(Ok(usual.clone()), |it| rules::in_place_of(&usual, it))?;
-        let usual_limit = match &self.kind {
-            AgentKind::Policy(policy) => policy.options().max_episode_ticks,
-            _ => DEFAULT_MAX_TICKS,
-        };
-        let max_ticks = max_ticks
-            .map_or(Ok(usual_limit), |it| convert::whole("max_ticks", it, 1..=MAX_TICKS))?;
-        let (py, seed) = (seed.py(), convert::seed(seed)?);
-        PyReplay::new(
-            py,
-            play(py, |keep_going| self.kind.record(rules, seed, max_ticks, keep_going))?,
-        )
+        let options = PyDict::new(seed.py());
+        if let Some(ticks) = max_ticks {
+            options.set_item(
+                "max_episode_ticks",
+                convert::whole("max_ticks", ticks, 1..=MAX_TICKS)?,
+            )?;
+        }
+        self._record(seed, None, rules, &options, GivenPools(Vec::new(), Vec::new()), false)
+    }
+
+    /// As `record`, in any task. A golden is refused if its other seats could not be played again.
+    fn _record(
+        &self,
+        seed: &Bound<'_, PyAny>,
+        env: Option<&Bound<'_, PyAny>>,
+        rules: Option<&Bound<'_, PyAny>>,
+        options: &Bound<'_, PyDict>,
+        pools: GivenPools,
+        is_golden: bool,
+    ) -> PyResult<PyReplay> {
+        let changes = convert::options(Some(options), ["seed", "task", "rules"])?;
+        let task = tasks::resolve(Some(&self.kind), env, rules, &changes)?;
+        let (py, seed, lineup) =
+            (seed.py(), convert::seed(seed)?, pools.lineup().led_by(self.kind.clone()));
+        let replay =
+            interruptibly(py, |keep_going| task.record(lineup, seed, u64::MAX, keep_going))?;
+        if is_golden {
+            Lineup::recorded(&replay, &[], Vec::new()).or_raise()?;
+        }
+        PyReplay::new(py, replay)
     }
 
     /// Plays the game of `replay` afresh: its rules, seed and options, and its length if it was cut
     /// short.
-    fn record_like(this: &Bound<'_, Self>, replay: &PyReplay) -> PyResult<PyReplay> {
-        super::goldens::record_like(this, replay)
+    fn record_like(&self, py: Python<'_>, replay: &PyReplay) -> PyResult<PyReplay> {
+        PyReplay::new(
+            py,
+            interruptibly(py, |keep_going| self.kind.record_like(&replay.inner, keep_going))?,
+        )
+    }
+
+    fn _first_change(&self, py: Python<'_>, golden: &PyReplay) -> PyResult<Option<String>> {
+        interruptibly(py, |keep_going| self.kind.first_change(&golden.inner, keep_going))
     }
 
     /// Whether an agent of this kind played `replay`. All policies are of one kind.
     fn is_kind_of(&self, replay: &PyReplay) -> bool {
-        AnyAgent::from(self.kind.clone()).is_kind_of(&replay.inner)
+        self.kind.is_kind_of(&replay.inner)
     }
 
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
     ) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyAny>,))> {
-        let agent = match &self.kind {
-            AgentKind::Policy(policy) => {
-                Bound::new(py, PyPolicy::new(policy.clone(), 0))?.into_any()
-            }
-            kind => kind.name().into_pyobject(py)?.into_any(),
+        let object = self.kind.external().and_then(|it| it.origin.downcast_ref::<Py<PyAny>>());
+        let origin = match (object, Bot::of(&self.kind), self.kind.policy()) {
+            (Some(object), ..) => object.bind(py).clone(),
+            (_, Some(bot), _) => bot.path().into_pyobject(py)?.into_any(),
+            (.., Some(policy)) => Bound::new(py, PyPolicy::new(Arc::clone(policy), 0))?.into_any(),
+            _ => self.kind.name().into_pyobject(py)?.into_any(),
         };
-        Ok((py.get_type::<Self>(), (agent,)))
+        Ok((py.get_type::<Self>(), (origin,)))
     }
 }

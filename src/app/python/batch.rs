@@ -12,15 +12,14 @@ use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyEllipsis};
 use sim::env::{Autoreset, Batch, MAX_ENVS, MAX_THREADS, Options};
-use sim::tasks::Task;
 
+use super::agent::GivenPools;
 use super::arrays::{Array, Arrays, Fresh, Output};
 use super::classes::{PyGame, PyReplay};
 use super::errors::{BETWEEN_SIGNALS, OrRaise};
 use super::infos::{Detail, LastInfo};
 use super::pool::Pool;
 use super::rules::PyRules;
-use super::seats::GivenPools;
 use super::state::EnvState;
 use super::window::Window;
 use super::{convert, termination};
@@ -104,13 +103,6 @@ impl PyBatch {
     }
 }
 
-/// Ray, torchrun and joblib tell each of their workers its share of the cores by `OMP_NUM_THREADS`.
-pub fn default_threads() -> usize {
-    let share = std::env::var("OMP_NUM_THREADS").ok().and_then(|it| it.parse().ok());
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    cores.min(share.unwrap_or(cores)).clamp(1, MAX_THREADS)
-}
-
 fn indices(slots: Option<&Bound<'_, PyAny>>) -> PyResult<Option<Vec<usize>>> {
     let index = |slot: PyResult<Bound<'_, PyAny>>| {
         let slot = slot?;
@@ -153,9 +145,7 @@ impl PyBatch {
         let (options, axis) =
             (Options::default().changed(&changes).or_raise()?, count.map(|it| it as usize));
         let axes = axis.into_iter().chain(pools.is_none().then(|| rules.0.players())).collect();
-        let seated =
-            pools.map(|it| it.seat_in(Task::every_tick(rules.0.clone(), 1))).transpose()?;
-        let (rules, lineup) = (rules.0.clone(), seated.and_then(|task| task.lineup));
+        let (rules, lineup) = (rules.0.clone(), pools.map(|it| it.lineup().into()));
         let mut batch =
             Batch::with_lineup(rules, options, lineup, axis.unwrap_or(1), autoreset).or_raise()?;
         batch
@@ -163,7 +153,7 @@ impl PyBatch {
                 Some(threads) => {
                     convert::whole("num_threads", threads, 1..=MAX_THREADS as u64)? as usize
                 }
-                None => default_threads(),
+                None => convert::default_threads(),
             })
             .or_raise()?;
         if has_full_info {
@@ -186,7 +176,7 @@ impl PyBatch {
     }
 
     fn set_pools(&self, py: Python<'_>, pools: GivenPools) -> PyResult<()> {
-        self.lock(py)?.batch.set_lineup(pools.lineup()).or_raise()
+        self.lock(py)?.batch.set_lineup(pools.lineup().into()).or_raise()
     }
 
     /// The length of one env's global state.
@@ -212,7 +202,7 @@ impl PyBatch {
     ) -> PyResult<()> {
         let (py, every) = (every.py(), convert::whole("record_every", every, 1..=u64::MAX)?);
         self.lock(py)?.batch.record_into(&folder, every).or_raise()?;
-        Ok(termination::protect(Arc::downgrade(&self.inner) as _)?)
+        termination::protect(py, Arc::downgrade(&self.inner) as _)
     }
 
     /// Writes every episode, those in play too.

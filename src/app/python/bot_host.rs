@@ -1,93 +1,113 @@
-//! The far end of a tournament's [`messages`]: a process that runs one Python agent.
+//! The far end of a bot's [`messages`]: a process that runs one Python agent.
 
-use std::io::{self, BufReader, Write};
-use std::sync::{Arc, mpsc};
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Write};
 
-use arena::tournament::messages::{self, Fault, GREETING, Reply, Request, Script, Start};
-use arena::tournament::process::kill_group;
+use arena::hosts::messages::{self, GREETING, Reply, Request, Script};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use sim::agents::{AnyAgent, External};
-use sim::env::Options;
+use sim::agents::{AgentKind, Connection, External, Starts};
+use sim::env::EnvError;
 
-use super::errors::{OrRaise, Raised};
-use super::{convert, external};
-use crate::cli::duplicate;
+use super::classes::native_agent;
+use super::errors::{fault, is_interrupted};
+use super::{arrays, external};
 
-fn from_host<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
-    convert::from_package(py, "_bot_host", name)
+/// Lets this process start others for bots.
+pub fn enable(py: Python<'_>) -> PyResult<()> {
+    let words = py.import("_asteroids_rl.host_command")?.call_method0("words")?;
+    arena::hosts::set_command(words.extract()?);
+    arena::hosts::set_interruption(is_interrupted);
+    Ok(())
 }
 
-/// Answers requests until the tournament kills this process, or goes away.
+/// Copies of the standard input and output, which child processes do not inherit.
+fn take_pipes() -> io::Result<(File, File)> {
+    #[cfg(unix)]
+    use std::os::fd::AsFd;
+    #[cfg(windows)]
+    use std::os::windows::io::AsHandle;
+
+    let (input, output) = (io::stdin(), io::stdout());
+    #[cfg(unix)]
+    let (input, output) = (input.as_fd(), output.as_fd());
+    #[cfg(windows)]
+    let (input, output) = (input.as_handle(), output.as_handle());
+    Ok((input.try_clone_to_owned()?.into(), output.try_clone_to_owned()?.into()))
+}
+
+/// Answers requests until there are no more. `host` is the module `_asteroids_rl.host`.
 #[pyfunction]
-pub fn host_bot(py: Python<'_>) -> PyResult<()> {
-    let (input, mut output) = (duplicate(&io::stdin())?, duplicate(&io::stdout())?);
-    from_host(py, "hide_pipes")?.call0()?;
-    let (sender, mut requests) = mpsc::channel::<Request>();
-    // This thread needs no GIL, so it sees the tournament die even while the agent hangs.
-    std::thread::Builder::new().spawn(move || {
-        let mut input = BufReader::new(input);
-        while messages::receive(&mut input).is_some_and(|request| sender.send(request).is_ok()) {}
-        kill_group(std::process::id());
-        std::process::exit(1);
-    })?;
+pub fn host_bot(host: &Bound<'_, PyModule>) -> PyResult<()> {
+    let (py, (input, output)) = (host.py(), take_pipes()?);
+    let (mut input, mut output) = (BufReader::new(input), BufWriter::new(output));
+    host.call_method0("hide_pipes")?;
+    arrays::load_numpy(py)?;
     output.write_all(GREETING)?;
-    let mut hosted = Hosted::default();
+    let (mut hosted, mut observations) = (Hosted::default(), Vec::new());
     loop {
-        let waiting = &mut requests;
-        let Ok(request) = py.detach(move || waiting.recv()) else { return Ok(()) };
-        let reply = match request {
-            Request::Load(script) => hosted.load(py, &script).unwrap_or_else(|error| {
-                // With no frame of the agent's own, it is the command line that is at fault.
-                let (text, fault) = explain(Raised(error));
-                if fault.traceback.is_some() { Reply::Failed(fault) } else { Reply::Refused(text) }
-            }),
-            Request::Act { start, observation } => (hosted.act(py, start, &observation))
-                .unwrap_or_else(|error| Reply::Failed(explain(Raised(error)).1)),
+        let request = py.detach(|| {
+            output.flush().ok()?;
+            let request = messages::read(&mut input)?;
+            if let Request::Act { observation_bytes, .. } = request {
+                observations.resize(observation_bytes, 0);
+                input.read_exact(&mut observations).ok()?;
+            }
+            Some(request)
+        });
+        let Some(request) = request else { return Ok(()) };
+        let reply = match hosted.answer(host, request, &observations) {
+            Ok(reply) => reply,
+            Err(EnvError::Agent(fault)) => Reply::Failed(*fault),
+            Err(error) => Reply::Refused(error.to_string()),
         };
-        messages::send(&mut output, &reply)?;
+        messages::write(&mut output, &reply)?;
     }
-}
-
-fn explain(error: Raised) -> (String, Fault) {
-    let text = error.to_string();
-    let fault = Fault::new(&error.0.to_string(), text.ends_with('\n').then_some(&text));
-    (text, fault)
 }
 
 #[derive(Default)]
 struct Hosted {
-    agent: Option<Arc<dyn External>>,
-    /// Those of the game in play.
-    options: Arc<Options>,
+    agent: Option<External>,
+    connection: Option<Box<dyn Connection>>,
 }
 
 impl Hosted {
-    fn load(&mut self, py: Python<'_>, script: &Script) -> PyResult<Reply> {
-        let bytes = |data: &Vec<u8>| PyBytes::new(py, data);
-        let arguments =
-            (bytes(&script.spec), bytes(&script.folder), script.code.as_ref().map(bytes));
-        Ok(match external::any_agent(&from_host(py, "load")?.call1(arguments)?)? {
-            AnyAgent::Native(kind) => Reply::Native(kind),
-            AnyAgent::External(agent) => {
-                let agent = self.agent.insert(agent);
-                let needs = serde_json::json!(agent.options()).to_string();
-                Reply::Loaded { needs, sha256: agent.sha256().map(Into::into) }
+    fn answer(
+        &mut self,
+        host: &Bound<'_, PyModule>,
+        request: Request,
+        observations: &[u8],
+    ) -> Result<Reply, EnvError> {
+        match (request, &mut self.connection) {
+            (Request::Load(script), _) => self.load(host, script).or_else(|error| {
+                // With no frame of the agent's own, it is the command line that is at fault.
+                let (text, fault) = (error.value(host.py()).to_string(), fault(error));
+                if fault.traceback.is_some() { Err(fault.into()) } else { Ok(Reply::Refused(text)) }
+            }),
+            (Request::Start { options, seeds, is_lockstep }, Some(connection)) => connection
+                .start(Starts { options, seeds, is_lockstep }, &mut || true)
+                .map(|()| Reply::Done),
+            (Request::Act { is_live, .. }, Some(connection)) => {
+                let (observe, mut actions) =
+                    (&mut |out: &mut [u8]| out.copy_from_slice(observations), Vec::new());
+                connection.act(&is_live, observe, &mut actions, &mut || true)?;
+                Ok(Reply::Actions(actions.into_iter().map(Into::into).collect()))
             }
-        })
+            _ => {
+                self.connection = self.agent.as_ref().map(|agent| (agent.connect)());
+                Ok(Reply::Done)
+            }
+        }
     }
 
-    fn act(&mut self, py: Python<'_>, start: Option<Start>, observation: &[u8]) -> PyResult<Reply> {
-        let first = [start.is_some()];
-        if let Some(Start { options, seed }) = start {
-            self.options = options;
-            from_host(py, "seed")?.call1((seed,))?;
+    fn load(&mut self, host: &Bound<'_, PyModule>, script: Script) -> PyResult<Reply> {
+        let code = script.code.map(|code| PyBytes::new(host.py(), &code));
+        let loaded = host.call_method1("load", (script.name, script.spec, script.folder, code))?;
+        if let Some(agent) = native_agent(&loaded).filter(|agent| agent.external().is_none()) {
+            let file = AgentKind::policy(&agent).map(|policy| policy.bytes().into());
+            return Ok(Reply::Native(agent.name().into(), file));
         }
-        let (agent, mut actions) = (self.agent.as_ref().expect("it is loaded first"), Vec::new());
-        agent
-            .act(&self.options, &first, &mut |out| out.copy_from_slice(observation), &mut actions)
-            .map_err(sim::agents::PlayError::Agent)
-            .or_raise()?;
-        Ok(Reply::Action(actions[0]))
+        let agent = self.agent.insert(external::in_process(&loaded, &loaded)?);
+        Ok(Reply::Loaded(serde_json::json!(agent.profile).to_string()))
     }
 }

@@ -1,6 +1,11 @@
-//! `Game` and `Replay`, each of which gives the other. Their methods are in `game` and `replay`.
+//! The classes that take or give one another. Their methods are in the files of their names.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
+
+use engine::seeds::{Purpose, Stream};
 use pyo3::prelude::*;
+use sim::agents::{AgentKind, Follower, Policy};
 use sim::env::LazyView;
 use sim::replay::{Replay, Session};
 
@@ -36,6 +41,44 @@ impl PyReplay {
     pub fn new(py: Python<'_>, inner: Replay) -> PyResult<Self> {
         Ok(Self { metadata: convert::plain(py, &inner.metadata)?.unbind(), inner })
     }
+}
+
+/// A trained policy. Calling it with an observation, or a batch of them, gives actions.
+/// One with a memory also needs `first`, which is True for each row that begins an episode.
+///
+/// It needs no learning library, and plays the same on every machine.
+#[pyclass(name = "Policy", module = "asteroids_rl", frozen)]
+pub struct PyPolicy {
+    pub policy: Arc<Policy>,
+    /// A [`Stream`] that threads share.
+    pub random: AtomicU64,
+    /// The memory of each row of the last call, one after another.
+    pub memory: Mutex<Vec<f32>>,
+}
+
+impl PyPolicy {
+    pub fn new(policy: Arc<Policy>, seed: u64) -> Self {
+        Self {
+            policy,
+            random: Stream::new(seed, Purpose::Agent).0.into(),
+            memory: Mutex::default(),
+        }
+    }
+}
+
+/// A player: anything that `evaluate` takes, such as "autopilot", a policy's path or a function.
+///
+/// The timeouts are the seconds that a bot which is named by a path has for a move, and to be loaded.
+#[pyclass(name = "Agent", module = "asteroids_rl", frozen)]
+pub struct PyAgent {
+    pub kind: AgentKind,
+    pub follower: Mutex<Follower>,
+}
+
+/// The agent that an `Agent` or a `Policy` stands for.
+pub fn native_agent(given: &Bound<'_, PyAny>) -> Option<AgentKind> {
+    let policy = || Some(AgentKind::Policy(given.cast::<PyPolicy>().ok()?.get().policy.clone()));
+    given.cast::<PyAgent>().ok().map(|agent| agent.get().kind.clone()).or_else(policy)
 }
 
 // Python aligns its objects to no more than this, and a game needs more.

@@ -6,48 +6,27 @@ use std::path::{Path, PathBuf};
 use pyo3::exceptions::{PyBrokenPipeError, PyKeyboardInterrupt, PySystemExit, PyValueError};
 use pyo3::prelude::*;
 use serde_json::Value;
-use sim::agents::{AnyAgent, PlayError};
 use sim::files;
 use sim::replay::{Replay, Verdict};
 
-use super::errors::{Raised, os_error};
-use super::{convert, external};
+use super::errors::os_error;
+use super::{bot_host, convert};
 use crate::cli::{self, Failure};
 
-struct Package<'py>(Python<'py>);
-
-impl cli::Host for Package<'_> {
-    fn call(&self, name: &str, keywords: Value) -> Result<Value, Failure> {
+#[pyfunction]
+pub fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> PyResult<u8> {
+    let call = |name: &str, keywords: Value| {
         let result = || -> PyResult<Value> {
-            let run = convert::from_package(self.0, "_commands", "run")?;
+            let run = convert::from_package(py, "_commands", "run")?;
             Ok(pythonize::depythonize(&run.call1((name, keywords.to_string()))?)?)
         };
-        result().map_err(|error| failure(self.0, &error))
-    }
-
-    fn load_agent(&self, spec: &Path) -> Result<AnyAgent, Failure> {
-        // An agent that is stuck in a loop never looks at the command's own flag.
-        cli::interrupt::also_call(super::termination::interrupt_python);
-        // Loading it sends the process's own standard output to standard error.
-        cli::keep_stdout();
-        let load = || {
-            external::any_agent(
-                &convert::from_package(self.0, "_commands", "load_agent")?.call1((spec,))?,
-            )
-        };
-        load().map_err(|error| match error.is_instance_of::<PyKeyboardInterrupt>(self.0) {
-            true => failure(self.0, &error),
-            false => PlayError::Agent(Box::new(Raised(error))).into(),
-        })
-    }
-}
-
-#[pyfunction]
-pub fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    let status = cli::run(arguments, Some(&Package(py)));
+        result().map_err(|error| failure(py, &error))
+    };
+    bot_host::enable(py)?;
+    let status = cli::run(arguments, Some(&call));
     // The status says so already, if an interrupt is still waiting to be raised.
     drop(py.check_signals());
-    status
+    Ok(status)
 }
 
 fn failure(py: Python<'_>, error: &PyErr) -> Failure {
@@ -57,7 +36,7 @@ fn failure(py: Python<'_>, error: &PyErr) -> Failure {
             Failure::signalled(status - 128)
         }
         _ if error.is_instance_of::<PyKeyboardInterrupt>(py) => {
-            Failure::signalled(cli::interrupt::SIGINT)
+            Failure::signalled(crate::signals::SIGINT)
         }
         _ if error.is_instance_of::<PyBrokenPipeError>(py) => {
             std::io::Error::from(std::io::ErrorKind::BrokenPipe).into()

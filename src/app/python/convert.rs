@@ -33,6 +33,16 @@ pub fn seed(value: &Bound<'_, PyAny>) -> PyResult<u64> {
     whole("seed", value, 0..=u64::MAX)
 }
 
+pub fn seconds(name: &str, value: Option<f64>) -> PyResult<Option<std::time::Duration>> {
+    let duration = |seconds| {
+        let duration =
+            std::time::Duration::try_from_secs_f64(seconds).ok().filter(|it| !it.is_zero());
+        duration
+            .ok_or_else(|| PyValueError::new_err(format!("{name} must be above 0, not {seconds}")))
+    };
+    value.map(duration).transpose()
+}
+
 pub fn picture_size(value: &Bound<'_, PyAny>) -> PyResult<u32> {
     let (low, high) = sim::render::SIZES.into_inner();
     whole("size", value, low.into()..=high.into()).map(|size| size as u32)
@@ -104,6 +114,13 @@ fn value(key: &str, item: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
             .or_else(|| item.extract().map(number).ok())
             .ok_or_else(unusable)
     }
+}
+
+/// Ray, torchrun and joblib tell each of their workers its share of the cores by `OMP_NUM_THREADS`.
+pub fn default_threads() -> usize {
+    let share = std::env::var("OMP_NUM_THREADS").ok().and_then(|it| it.parse().ok());
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    cores.min(share.unwrap_or(cores)).clamp(1, sim::env::MAX_THREADS)
 }
 
 /// Plain data as Python's dicts and lists.

@@ -1,17 +1,17 @@
 //! Rust's errors as Python's usual exceptions.
 
+use std::cell::RefCell;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use engine::rule_files::{InvalidChange, RulesError};
-use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
-use sim::agents::{AgentError, PlayError, PolicyError};
-use sim::env::EnvError;
+use sim::agents::KeepGoing;
+use sim::env::{EnvError, Fault};
 use sim::replay;
-
-use super::convert::from_package;
 
 pyo3::create_exception!(
     asteroids_rl,
@@ -78,37 +78,27 @@ impl Raise for RulesError {
     }
 }
 
-impl Raise for AgentError {
-    fn raise(self) -> PyErr {
-        match self {
-            AgentError::Policy { path, source: PolicyError::Io(error) } => os_error(&path, &error),
-            error => PyValueError::new_err(error.to_string()),
-        }
-    }
+/// What an agent did wrong, if it raised `error`.
+pub fn fault(error: PyErr) -> Fault {
+    let explained = Python::attach(|py| {
+        let exception = error.clone_ref(py).into_value(py);
+        py.import("_asteroids_rl.faults")?.call_method1("explain", (exception,))?.extract()
+    });
+    let (cause, traceback) = explained.unwrap_or_else(|_: PyErr| (error.to_string(), None));
+    Fault { cause, traceback, exception: Some(Arc::new(error)) }
 }
 
-/// An exception from a Python agent. As text it is the agent's own traceback.
-#[derive(Debug, thiserror::Error)]
-pub struct Raised(pub PyErr);
-
-impl std::fmt::Display for Raised {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let text = Python::attach(|py| {
-            let error = self.0.clone_ref(py).into_value(py);
-            from_package(py, "_agents", "explain")?.call1((error,))?.extract::<String>()
-        });
-        out.write_str(&text.unwrap_or_else(|_| self.0.to_string()))
-    }
-}
-
-impl Raise for PlayError {
+/// The agent's own exception, or one like it if that was raised in another process.
+impl Raise for Fault {
     fn raise(self) -> PyErr {
-        match self {
-            PlayError::Agent(error) => (error.downcast::<Raised>())
-                .map_or_else(|other| PyValueError::new_err(other.to_string()), |raised| raised.0),
-            PlayError::Env(error) => error.raise(),
-            PlayError::File { path, source } => replay_error_at(&path, source),
-        }
+        Python::attach(|py| {
+            match self.exception.as_ref().and_then(|it| it.downcast_ref::<PyErr>()) {
+                Some(raised) => raised.clone_ref(py),
+                None => (py.import("_asteroids_rl.faults"))
+                    .and_then(|it| it.call_method1("exception", (self.cause, self.traceback)))
+                    .map_or_else(|failure| failure, PyErr::from_value),
+            }
+        })
     }
 }
 
@@ -117,7 +107,13 @@ impl Raise for EnvError {
         match self {
             EnvError::ResetNeeded(message) => ResetNeeded::new_err(message),
             EnvError::OutOfMemory(_) => PyMemoryError::new_err(self.to_string()),
-            EnvError::Recording { folder, source } => replay_error_at(&folder, source),
+            EnvError::Recording { folder: path, source } | EnvError::File { path, source } => {
+                replay_error_at(&path, source)
+            }
+            EnvError::Agent(fault) => fault.raise(),
+            EnvError::Stopped => {
+                INTERRUPTION.take().unwrap_or_else(|| PyKeyboardInterrupt::new_err(()))
+            }
             EnvError::Replay(error) => error.raise(),
             other => PyValueError::new_err(other.to_string()),
         }
@@ -126,6 +122,34 @@ impl Raise for EnvError {
 
 /// The time between two looks at Ctrl-C.
 pub const BETWEEN_SIGNALS: Duration = Duration::from_millis(100);
+
+thread_local! {
+    /// What a signal's handler raised during a wait for a bot.
+    static INTERRUPTION: RefCell<Option<PyErr>> = const { RefCell::new(None) };
+}
+
+/// Runs the handlers of any signals that have come, and says whether one raised.
+pub fn is_interrupted() -> bool {
+    Python::attach(|py| py.check_signals()).map_err(|error| INTERRUPTION.set(Some(error))).is_err()
+}
+
+/// Runs `work` with the GIL released, until Ctrl-C.
+pub fn interruptibly<T: Send>(
+    py: Python<'_>,
+    work: impl FnOnce(KeepGoing) -> Result<T, EnvError> + Send,
+) -> PyResult<T> {
+    let (mut signals, mut calls) = (Signals::default(), 0u64);
+    // Reading the clock takes as long as a step, so it is read only now and then.
+    let result = py.detach(|| {
+        work(&mut || {
+            calls += 1;
+            calls % 16 != 0 || signals.are_quiet()
+        })
+    });
+    signals.into_result()?;
+    // A wait for a bot may have been stopped, with the game so far as its result.
+    INTERRUPTION.take().map_or_else(|| result.or_raise(), Err)
+}
 
 /// Watches for Ctrl-C from work that has released the GIL.
 pub struct Signals {

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use arena::evaluation::Evaluation;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -38,7 +37,7 @@ pub fn report_page(
     if path.as_deref().is_some_and(|path| !matches!(Format::of(path), Ok(Format::Html))) {
         return Err(PyValueError::new_err("a report's name must end in .html"));
     }
-    let name = |index| Evaluation::path(Path::new(""), index).to_string_lossy().into();
+    let name = |index| arena::runner::path(Path::new(""), index).to_string_lossy().into();
     let report = Report {
         title,
         names: (0..replays.len() as u64).map(name).collect(),

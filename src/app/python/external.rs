@@ -1,108 +1,153 @@
-//! Agents that are written in Python.
+//! A Python agent in this process. `_asteroids_rl.agents` keeps each row's memory.
 
 use std::sync::Arc;
 
 use engine::game::Input;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
-use serde_json::{Map, Value};
-use sim::agents::{AnyAgent, External, ExternalError};
-use sim::env::Options;
+use pyo3::types::{PyDict, PyList};
+use sim::agents::{Connection, External, KeepGoing, Profile, Starts};
+use sim::env::{EnvError, Options};
 
-use super::agent::PyAgent;
-use super::arrays::Arrays;
-use super::errors::Raised;
+use super::arrays::{Arrays, as_array};
+use super::errors::fault;
 use super::pool::Pool;
 use super::{actions, convert};
 
-/// What `_agents.PythonAgent` holds.
-#[derive(Debug)]
-struct PythonAgent {
-    name: String,
-    sha256: Option<String>,
-    options: Map<String, Value>,
-    is_batched: bool,
-    act: Py<PyAny>,
-    pool: std::sync::Mutex<Pool>,
-}
-
-/// Anything that `evaluate` takes as an agent.
-pub fn any_agent(given: &Bound<'_, PyAny>) -> PyResult<AnyAgent> {
-    let agent = convert::from_package(given.py(), "_agents", "resolve")?.call1((given,))?;
-    if let Ok(native) = agent.cast::<PyAgent>() {
-        return Ok(native.get().kind.clone().into());
-    }
-    Ok(AnyAgent::External(Arc::new(PythonAgent {
+/// `agent` is a `PythonAgent`, and `origin` is what it was made from.
+pub fn in_process(agent: &Bound<'_, PyAny>, origin: &Bound<'_, PyAny>) -> PyResult<External> {
+    let profile = Profile {
         name: agent.getattr("name")?.extract()?,
         sha256: agent.getattr("sha256")?.extract()?,
-        options: convert::options(Some(&agent.getattr("options")?.cast_into::<PyDict>()?), [])?,
+        needs: convert::options(Some(&agent.getattr("options")?.cast_into::<PyDict>()?), [])?,
         is_batched: agent.getattr("is_batched")?.extract()?,
-        act: agent.getattr("act")?.unbind(),
-        pool: Pool::new(given.py())?.into(),
-    })))
+        is_in_process: true,
+    };
+    let agent = Arc::new(agent.clone().unbind());
+    let connect = move || Box::new(Local { agent: agent.clone(), open: None }) as _;
+    Ok(External { profile, connect: Box::new(connect), origin: Box::new(origin.clone().unbind()) })
 }
 
-impl PythonAgent {
-    /// `error`, with who gave what in place of an action.
-    #[cold]
-    fn blame(&self, chosen: &Bound<'_, PyAny>, error: PyErr) -> PyErr {
-        let py = chosen.py();
-        let shown = py.import("reprlib").and_then(|it| it.call_method1("repr", (chosen,)));
-        shown.map_or_else(
-            |failure| failure,
-            |shown| {
-                let message = format!("{} returned {shown}: {}", self.name, error.value(py));
-                match error.is_instance_of::<PyTypeError>(py) {
-                    true => PyTypeError::new_err(message),
-                    false => PyValueError::new_err(message),
-                }
-            },
-        )
-    }
+struct Local {
+    agent: Arc<Py<PyAny>>,
+    /// From the first episode on.
+    open: Option<Open>,
 }
 
-impl External for PythonAgent {
-    fn name(&self) -> &str {
-        &self.name
-    }
+struct Open {
+    /// A `Rows`.
+    rows: Py<PyAny>,
+    /// An `act_batch`, or else a list with a function for each row.
+    callee: Py<PyAny>,
+    options: Arc<Options>,
+    /// The rows that begin an episode.
+    first: Vec<bool>,
+    pool: Pool,
+    observations: Vec<u8>,
+}
 
-    fn sha256(&self) -> Option<&str> {
-        self.sha256.as_deref()
-    }
-
-    fn options(&self) -> &Map<String, Value> {
-        &self.options
-    }
-
-    fn is_batched(&self) -> bool {
-        self.is_batched
+impl Connection for Local {
+    fn start(&mut self, starts: Starts, _: KeepGoing) -> Result<(), EnvError> {
+        let Starts { options, seeds, is_lockstep } = starts;
+        let first = seeds.iter().map(Option::is_some).collect();
+        let started = Python::attach(|py| {
+            let (rows, pool) = match self.open.take() {
+                Some(open) => (open.rows, open.pool),
+                None => (self.agent.call_method0(py, "connect")?, Pool::new(py)?),
+            };
+            let callee = rows.call_method1(py, "start", (seeds, is_lockstep))?;
+            Ok(Open { rows, callee, options, first, pool, observations: Vec::new() })
+        });
+        started.map(|open| self.open = Some(open)).map_err(|error| fault(error).into())
     }
 
     fn act(
-        &self,
-        options: &Options,
-        first: &[bool],
+        &mut self,
+        is_live: &[bool],
         observe: &mut dyn FnMut(&mut [u8]),
         actions: &mut Vec<Input>,
-    ) -> Result<(), ExternalError> {
+        _: KeepGoing,
+    ) -> Result<(), EnvError> {
+        let open = self.open.as_mut().expect("it is started first");
         let acted = Python::attach(|py| {
-            let mut pool = self.pool.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-            let mut arrays = pool.for_call(py);
-            let mut seen = arrays.observations(options, self.is_batched.then_some(first.len()))?;
-            observe(seen.slice());
-            if self.is_batched {
-                let shape = [first.len()];
-                let first = arrays.collect(&shape, first.iter().copied())?;
-                let chosen = self.act.bind(py).call1((seen.finish(), first))?;
-                return actions::many(options.action_set, &chosen, &shape, actions)
-                    .map_err(|error| self.blame(&chosen, error));
+            let blame =
+                |chosen: &Bound<'_, PyAny>, error| blame(self.agent.bind(py), chosen, error);
+            match open.callee.bind(py).clone().cast_into::<PyList>() {
+                Ok(functions) => open.act_by_row(&functions, is_live, observe, actions, &blame),
+                Err(_) => open.act_as_batch(py, is_live, observe, actions, &blame),
             }
-            let chosen = self.act.bind(py).call1((seen.finish(), first[0]))?;
-            actions.clear();
-            let action = actions::one(options.action_set, &chosen);
-            action.map(|action| actions.push(action)).map_err(|error| self.blame(&chosen, error))
         });
-        Ok(acted.map_err(Raised)?)
+        acted.map_err(|error| fault(error).into())
+    }
+}
+
+type Blame<'a> = &'a dyn Fn(&Bound<'_, PyAny>, PyErr) -> PyErr;
+
+impl Open {
+    fn act_by_row(
+        &mut self,
+        functions: &Bound<'_, PyList>,
+        is_live: &[bool],
+        observe: &mut dyn FnMut(&mut [u8]),
+        actions: &mut Vec<Input>,
+        blame: Blame,
+    ) -> PyResult<()> {
+        let (bytes, has_one_row) = (self.options.observation_bytes(), is_live.len() == 1);
+        if !has_one_row {
+            self.observations.resize(is_live.len() * bytes, 0);
+            observe(&mut self.observations);
+        }
+        actions.clear();
+        for row in (0..is_live.len()).filter(|&row| is_live[row]) {
+            let mut seen = self.pool.for_call(functions.py()).observations(&self.options, None)?;
+            match has_one_row {
+                true => observe(seen.slice()),
+                false => seen.slice().copy_from_slice(&self.observations[row * bytes..][..bytes]),
+            }
+            let chosen = functions.get_item(row)?.call1((seen.finish(),))?;
+            let action = actions::one(self.options.action_set, &chosen);
+            actions.push(action.map_err(|error| blame(&chosen, error))?);
+        }
+        Ok(())
+    }
+
+    fn act_as_batch(
+        &mut self,
+        py: Python<'_>,
+        is_live: &[bool],
+        observe: &mut dyn FnMut(&mut [u8]),
+        actions: &mut Vec<Input>,
+        blame: Blame,
+    ) -> PyResult<()> {
+        let (mut arrays, rows) = (self.pool.for_call(py), is_live.len());
+        let mut seen = arrays.observations(&self.options, Some(rows))?;
+        observe(seen.slice());
+        let first = arrays.collect(&[rows], self.first.iter_mut().map(std::mem::take))?;
+        let chosen = self.callee.bind(py).call1((seen.finish(), first))?;
+        let mut read = || {
+            let (all, live) = (as_array(&chosen)?, is_live.iter().filter(|&&it| it).count());
+            if live == rows || all.len().ok() != Some(rows) {
+                return actions::many(self.options.action_set, &all, &[rows], actions);
+            }
+            // What it gives for an idle row is not looked at.
+            let wanted = all.get_item(arrays.collect(&[rows], is_live.iter().copied())?)?;
+            actions::many(self.options.action_set, &wanted, &[live], actions)
+        };
+        read().map_err(|error| blame(&chosen, error))
+    }
+}
+
+/// `error`, with who gave what in place of an action.
+#[cold]
+fn blame(agent: &Bound<'_, PyAny>, chosen: &Bound<'_, PyAny>, error: PyErr) -> PyErr {
+    let py = chosen.py();
+    let message = || {
+        let shown = py.import("reprlib")?.call_method1("repr", (chosen,))?;
+        PyResult::Ok(format!("{} returned {shown}: {}", agent.getattr("name")?, error.value(py)))
+    };
+    match message() {
+        Ok(message) if error.is_instance_of::<PyTypeError>(py) => PyTypeError::new_err(message),
+        Ok(message) => PyValueError::new_err(message),
+        Err(failure) => failure,
     }
 }

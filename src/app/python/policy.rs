@@ -1,11 +1,10 @@
 //! `Policy`.
 
 use std::path::PathBuf;
-use std::sync::atomic::AtomicU64;
+use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError};
 
-use engine::seeds::{Purpose, Stream};
+use engine::seeds::Stream;
 use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -15,6 +14,7 @@ use pyo3::types::{PyBytes, PyType};
 use sim::agents::{AgentKind, Policy, Scratch};
 
 use super::arrays::{Array, Arrays, Fresh, as_array, read};
+use super::classes::PyPolicy;
 use super::errors::OrRaise;
 use super::rules::{self, PyRules};
 use super::{actions, convert};
@@ -22,28 +22,7 @@ use super::{actions, convert};
 /// Observations that a policy answers between two looks at Ctrl-C.
 const OBSERVATIONS_BETWEEN_SIGNALS: usize = 256;
 
-/// A trained policy. Calling it with an observation, or a batch of them, gives actions.
-/// One with a memory also needs `first`, which is True for each row that begins an episode.
-///
-/// It needs no learning library, and plays the same on every machine.
-#[pyclass(name = "Policy", module = "asteroids_rl", frozen)]
-pub struct PyPolicy {
-    pub policy: Arc<Policy>,
-    /// A [`Stream`] that threads share.
-    random: AtomicU64,
-    /// The memory of each row of the last call, one after another.
-    memory: Mutex<Vec<f32>>,
-}
-
 impl PyPolicy {
-    pub fn new(policy: Arc<Policy>, seed: u64) -> Self {
-        Self {
-            policy,
-            random: Stream::new(seed, Purpose::Agent).0.into(),
-            memory: Mutex::default(),
-        }
-    }
-
     /// The stream, at a word that no other call is given.
     fn next_draw(&self) -> Stream {
         let advance = |state| Some(Stream(state).after(1).0);
@@ -142,13 +121,7 @@ impl PyPolicy {
         env: Option<&Bound<'_, PyAny>>,
         seed: u64,
     ) -> PyResult<Self> {
-        let AgentKind::Policy(policy) = AgentKind::load(&path).or_raise()? else {
-            return Err(PyValueError::new_err(format!(
-                "{} is no policy: use Agent",
-                path.display()
-            )));
-        };
-        let loaded = Self::new(policy, seed);
+        let loaded = Self::new(AgentKind::load_policy(&path).or_raise()?, seed);
         env.map(|env| loaded.check(env)).transpose()?;
         Ok(loaded)
     }
@@ -200,7 +173,9 @@ impl PyPolicy {
 
     /// Writes the file, whole or not at all.
     fn save(&self, #[pyo3(from_py_with = convert::path)] path: PathBuf) -> PyResult<()> {
-        super::command::write_file(path, self.policy.bytes())
+        let write = |file: &mut dyn std::io::Write| file.write_all(self.policy.bytes());
+        sim::files::write_atomically(&path, write)
+            .map_err(|error| super::errors::os_error(&path, &error))
     }
 
     /// The env options that it needs, as keywords for `gym.make`.

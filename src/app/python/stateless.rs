@@ -9,8 +9,8 @@ use sim::env::{MAX_THREADS, Options};
 use sim::stateless::{Operation, Stateless};
 
 use super::arrays::as_array;
-use super::batch::default_threads;
 use super::classes::PyReplay;
+use super::convert::default_threads;
 use super::errors::OrRaise;
 use super::rules::PyRules;
 use super::{actions, convert};

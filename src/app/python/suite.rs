@@ -2,21 +2,47 @@
 
 use std::path::PathBuf;
 
+use arena::evaluation::MAX_EPISODES;
 use arena::suite::{self, Run, Score, SuiteError};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use sim::env::EnvError;
 use sim::files::expand_home;
 
-use super::convert;
-use super::errors::{OrRaise, Signals, os_error};
+use super::errors::{Raise, Signals, os_error};
+use super::{agent, convert, evaluation};
 
-/// Makes the folder of a result.
+/// Lets the suite's errors pass through `suite::evaluate`.
+struct Raised(PyErr);
+
+impl From<EnvError> for Raised {
+    fn from(error: EnvError) -> Self {
+        Self(error.raise())
+    }
+}
+
+/// Plays every task into `output`, with the agent that `agent_for(task)` gives.
 #[pyfunction]
-pub fn prepare_suite(
-    #[pyo3(from_py_with = convert::path)] folder: PathBuf,
+pub fn evaluate_suite(
+    agent_for: &Bound<'_, PyAny>,
+    #[pyo3(from_py_with = convert::path)] output: PathBuf,
+    episodes: &Bound<'_, PyAny>,
     salt: Option<&str>,
 ) -> PyResult<()> {
-    suite::prepare(&folder, salt).or_raise()
+    let (py, episodes) = (agent_for.py(), convert::whole("episodes", episodes, 1..=MAX_EPISODES)?);
+    let load = |task: &str| agent::resolve(&agent_for.call1((task,))?, Default::default());
+    suite::evaluate(
+        &output,
+        episodes,
+        salt,
+        |task| load(task).map_err(Raised),
+        |_, evaluation, folder| {
+            evaluation::play(py, evaluation, Some(folder), |_, _| ())
+                .and_then(|it| it.1)
+                .map_err(Raised)
+        },
+    )
+    .map_err(|Raised(error)| error)
 }
 
 /// What `asteroids suite score --json` prints, for one or more folders.

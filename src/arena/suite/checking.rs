@@ -98,7 +98,7 @@ impl Claim {
     }
 
     fn seeds(&self, folder: &Path, salt: Option<&str>) -> Result<Seeds, SuiteError> {
-        if salt.is_some() && self.salt_sha256 != Seeds::salt_sha256(salt) {
+        if salt.is_some() && self.salt_sha256 != Seeds::new(salt).salt_sha256().map(String::from) {
             return Err(refused(folder, "it was not played with this salt"));
         } else if salt.is_some() || self.salt_sha256.is_none() {
             return Ok(Seeds::new(salt));

@@ -12,12 +12,13 @@ use std::path::{Path, PathBuf};
 pub use checking::{Run, TaskResult, find_runs};
 pub use scoring::{Score, TaskScore};
 use serde_json::{Map, json};
-use sim::agents::{AnyAgent, PlayError};
-use sim::env::{ActionSet, EnvError, Options};
+use sim::agents::{AgentKind, Lineup};
+use sim::env::{ActionSet, EnvError, Options, write_whole};
 use sim::replay::Replay;
 use sim::tasks::Task;
 
 use crate::evaluation::{Evaluation, Seeds};
+use crate::runner;
 
 /// The episodes of each task in a standard result. With these, even a task that is either won or
 /// lost has a 95% interval within ±0.03.
@@ -77,17 +78,17 @@ impl SuiteTask {
     /// The evaluation of `agent` that a result holds.
     pub fn evaluation(
         &self,
-        agent: AnyAgent,
+        agent: AgentKind,
         episodes: u64,
-        salt: Option<String>,
+        salt: Option<&str>,
     ) -> Result<Evaluation, EnvError> {
         let usual = self.task();
-        let task = agent.task(Some(usual.clone()), &Map::new());
+        let task = Task::for_agent(&agent, Some(usual.clone()), &Map::new());
         let task = task
             .map_err(|error| error.to_string())
             .and_then(|task| require_allowed(usual.options(), task.options()).map(|()| task));
         let task = task.map_err(|cause| EnvError::Invalid(format!("{}: {cause}", self.id)))?;
-        Evaluation::new(agent, task, episodes, salt)
+        Evaluation::new(agent, task, Lineup::default(), episodes, salt)
     }
 }
 
@@ -112,11 +113,25 @@ fn require_allowed(usual: &Options, chosen: &Options) -> Result<(), String> {
     })
 }
 
-/// Makes the folder of a result, which must hold no replays.
-pub fn prepare(folder: &Path, salt: Option<&str>) -> Result<(), PlayError> {
-    Evaluation::prepare(folder)?;
-    let Some(key) = Seeds::new(salt).key() else { return Ok(()) };
-    let path = folder.join(SEEDS_FILE);
-    sim::env::write_whole(&path, json!({"key": key}).to_string().as_bytes())
-        .map_err(|error| PlayError::File { path, source: error.into() })
+/// Plays every task into a folder of its own in `output`, which must hold no replays. Every agent is
+/// loaded first, so that a mistake shows before any play.
+pub fn evaluate<E: From<EnvError>>(
+    output: &Path,
+    episodes: u64,
+    salt: Option<&str>,
+    mut agent_for: impl FnMut(&str) -> Result<AgentKind, E>,
+    mut play: impl FnMut(&str, &Evaluation, &Path) -> Result<(), E>,
+) -> Result<(), E> {
+    let evaluations =
+        TASKS.iter().map(|task| Ok(task.evaluation(agent_for(task.id)?, episodes, salt)?));
+    let evaluations = evaluations.collect::<Result<Vec<_>, E>>()?;
+    runner::prepare(output)?;
+    if let Some(key) = Seeds::new(salt).key() {
+        let (path, text) = (output.join(SEEDS_FILE), json!({"key": key}).to_string());
+        write_whole(&path, text.as_bytes()).map_err(|error| EnvError::at(path, error))?;
+    }
+    TASKS.iter().zip(evaluations).try_for_each(|(task, evaluation)| {
+        runner::prepare(&output.join(task.id))?;
+        play(task.id, &evaluation, &output.join(task.id))
+    })
 }

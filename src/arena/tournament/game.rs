@@ -1,32 +1,19 @@
-//! Plays one game of a tournament.
+//! A tournament's games, as the runner plays them.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::Arc;
 
-use engine::game::Input;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sim::agents::PlayError;
-use sim::env::{ActionSet, ObsType, Options, Slot};
+use sim::agents::Lineup;
+use sim::env::{ActionSet, EnvError, ObsType, Options, Slot};
 use sim::replay::Replay;
 use sim::replay::provenance::{AGENTS_KEY, TOURNAMENT_KEY};
 
-use super::messages::Fault;
-use super::process::NoAnswer;
+use super::Tournament;
 use super::schedule::Fixture;
-use super::seat::{Seat, Table};
-use super::{Hosts, Tournament};
-
-/// A player's failure, which ended the game.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Forfeit {
-    pub player: usize,
-    #[serde(flatten)]
-    pub fault: Fault,
-}
+use crate::runner::{Finished, Forfeit, Series};
 
 /// How a game went.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Outcome {
     pub ticks: u64,
     /// Each player's.
@@ -43,100 +30,97 @@ fn greatest_common_divisor(one: u32, other: u32) -> u32 {
     if other == 0 { one } else { greatest_common_divisor(other, one % other) }
 }
 
-impl Tournament {
-    /// Plays the game with this index. `None` if it was stopped before its end.
-    pub fn play(
-        &self,
-        index: u64,
-        hosts: &Hosts,
-        is_stopped: &AtomicBool,
-    ) -> Result<Option<(Replay, Outcome)>, PlayError> {
+impl Series for Tournament {
+    fn count(&self) -> u64 {
+        self.schedule.games()
+    }
+
+    fn start(&self, index: u64) -> Slot {
         let fixture = self.schedule.fixture(index);
-        let (round, agents) = (fixture.round, self.agents_in(fixture));
-        let table = Table { hosts, move_timeout: self.timeouts.per_move, round, is_stopped };
+        let agents = self.agents_in(fixture).into_iter();
+        let fixed = agents.map(|agent| Some(self.entrants[agent].agent.clone())).collect();
+        let options = Some(self.task.options().clone());
+        let lineup = Lineup { callers: Vec::new(), fixed, options, ..Lineup::default() };
+        let (rules, seed) = (self.task.rules.clone(), self.seeds.of(fixture.round));
         let mut slot =
-            Slot::new(self.rules.clone(), self.options_of(fixture).into(), self.seed(round));
-        let seat =
-            |(player, &agent)| Seat::new(&table, agent, &self.entrants[agent], player, &slot);
-        let mut seats = Vec::from_iter(agents.iter().enumerate().map(seat));
-        let (mut actions, mut outcome) = (vec![Input::empty(); seats.len()], Outcome::default());
-
-        while !slot.has_ended() && !slot.game().is_over() {
-            if is_stopped.load(Relaxed) {
-                return Ok(None);
-            }
-            // The other agent is still asked after a failure, so that the first seat risks no more.
-            for (player, (seat, &agent)) in seats.iter_mut().zip(&agents).enumerate() {
-                let frameskip = self.entrants[agent].options.frameskip;
-                let has_failed = outcome.forfeits.iter().any(|it| agents[it.player] == agent);
-                if has_failed || !slot.game().tick().is_multiple_of(frameskip.into()) {
-                    continue;
-                }
-                match seat.act(player, &mut slot) {
-                    Ok(action) => actions[player] = action,
-                    Err(NoAnswer::Fault(fault)) => outcome.forfeits.push(Forfeit { player, fault }),
-                    Err(NoAnswer::Stopped) => return Ok(None),
-                    Err(NoAnswer::Error(error)) => return Err(error.into()),
-                }
-            }
-            if !outcome.forfeits.is_empty() {
-                break;
-            }
-            slot.step_all(&actions);
-            outcome.total_reward += slot.reward_of(0);
-        }
-
-        let replay = self.replay_of(index, &agents, &slot, &outcome.forfeits)?;
-        let winner = replay.winners().iter().next();
-        outcome.winning_team = winner.map(|player| self.rules.params().team_of(player));
-        (outcome.ticks, outcome.scores) = (replay.ticks(), replay.scores());
-        Ok(Some((replay, outcome)))
+            Slot::with_lineup(rules, self.options_of(fixture), Some(lineup.into()), seed);
+        slot.set_number(fixture.round);
+        slot
     }
 
-    /// The agent in each seat.
-    pub(super) fn agents_in(&self, fixture: Fixture) -> Vec<usize> {
-        let teams = (0..self.rules.players()).map(|player| self.rules.params().team_of(player));
-        teams.map(|team| fixture.agent_of(team)).collect()
-    }
-
-    /// The task's options, with a step and an action set that hold both agents' own.
-    fn options_of(&self, fixture: Fixture) -> Options {
-        let [one, other] = fixture.sides.map(|agent| &self.entrants[agent].options);
-        let sets = [one.action_set, other.action_set];
-        let widest =
-            [ActionSet::Continuous, ActionSet::Buttons].into_iter().find(|it| sets.contains(it));
-        Options {
-            frameskip: greatest_common_divisor(one.frameskip, other.frameskip),
-            action_set: widest.unwrap_or(one.action_set),
-            max_episode_ticks: self.options.step_settings().tick_limit.into(),
-            max_episode_steps: None,
-            // The seats observe for themselves, and this type costs a step nothing.
-            ..Options::clone(&self.options).observing(ObsType::State)
-        }
-    }
-
-    fn replay_of(
-        &self,
-        index: u64,
-        agents: &[usize],
-        slot: &Slot,
-        forfeits: &[Forfeit],
-    ) -> Result<Replay, PlayError> {
+    fn replay(&self, index: u64, slot: &Slot, forfeits: &[Forfeit]) -> Result<Replay, EnvError> {
+        let agents = self.agents_in(self.schedule.fixture(index));
         let entrants = agents.iter().map(|&agent| &self.entrants[agent]);
-        let forfeits =
-            forfeits.iter().map(|it| json!({"player": it.player, "cause": it.fault.cause}));
+        let forfeits = self.first_of_each_agent(index, forfeits);
+        let forfeits = forfeits.map(|it| json!({"player": it.player, "cause": it.fault.cause}));
         let about = json!({
-            "env": self.env,
+            "env": self.task.name,
             "game": index,
-            "games": self.games(),
-            "agents_sha256": Vec::from_iter(entrants.clone().map(|it| &it.sha256)),
+            "games": self.count(),
+            "agents_sha256": Vec::from_iter(entrants.clone().map(|it| it.agent.sha256())),
             "forfeits": Vec::from_iter(forfeits),
-            "salt_sha256": self.salt_sha256(),
+            "salt_sha256": self.seeds.salt_sha256(),
             "version": env!("CARGO_PKG_VERSION"),
         });
         let mut replay = slot.replay()?;
         replay.metadata.insert(AGENTS_KEY.into(), entrants.map(|it| it.name.as_str()).collect());
         replay.metadata.insert(TOURNAMENT_KEY.into(), about);
         Ok(replay)
+    }
+
+    fn lineup(&self) -> Option<&Lineup> {
+        None
+    }
+}
+
+impl Tournament {
+    /// How the game with this index went.
+    pub fn outcome(&self, index: u64, Finished { replay, result, forfeits }: &Finished) -> Outcome {
+        let winner = replay.winners().iter().next();
+        Outcome {
+            ticks: replay.ticks(),
+            scores: replay.scores(),
+            total_reward: result.total_reward.unwrap_or_default(),
+            winning_team: winner.map(|player| self.task.rules.params().team_of(player)),
+            forfeits: self.first_of_each_agent(index, forfeits).cloned().collect(),
+        }
+    }
+
+    /// An agent that fails in several of its seats forfeits once.
+    fn first_of_each_agent<'a>(
+        &self,
+        index: u64,
+        forfeits: &'a [Forfeit],
+    ) -> impl Iterator<Item = &'a Forfeit> + use<'a> {
+        let agents = self.agents_in(self.schedule.fixture(index));
+        forfeits.iter().filter(move |it| {
+            !forfeits
+                .iter()
+                .any(|first| first.player < it.player && agents[first.player] == agents[it.player])
+        })
+    }
+
+    /// The agent in each seat.
+    pub(super) fn agents_in(&self, fixture: Fixture) -> Vec<usize> {
+        let rules = &self.task.rules;
+        (0..rules.players())
+            .map(|player| fixture.agent_of(rules.params().team_of(player)))
+            .collect()
+    }
+
+    /// The task's options, with a step and an action set that hold both agents' own.
+    fn options_of(&self, fixture: Fixture) -> Arc<Options> {
+        let [one, other] = fixture.sides.map(|agent| &self.entrants[agent].options);
+        let sets = [one.action_set, other.action_set];
+        let widest =
+            [ActionSet::Continuous, ActionSet::Buttons].into_iter().find(|it| sets.contains(it));
+        Arc::new(Options {
+            frameskip: greatest_common_divisor(one.frameskip, other.frameskip),
+            action_set: widest.unwrap_or(one.action_set),
+            max_episode_ticks: self.task.options().step_settings().tick_limit.into(),
+            max_episode_steps: None,
+            // The seats observe for themselves, and this type costs a step nothing.
+            ..Options::clone(self.task.options()).observing(ObsType::State)
+        })
     }
 }

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sim::env::Options;
 
-use super::game::Forfeit;
 use super::standings::Record;
 use super::{Outcome, Tournament};
-use crate::evaluation::Evaluation;
+use crate::runner::{self, Forfeit};
 
 /// The report's name in a tournament's folder.
 pub const REPORT_FILE: &str = "tournament.json";
@@ -86,7 +85,7 @@ impl Tournament {
         order.sort_by(|&a, &b| merit(b).partial_cmp(&merit(a)).expect("ratings are finite"));
         let ranked = |&agent: &usize| Ranked {
             agent: names[agent].clone(),
-            agent_sha256: self.entrants[agent].sha256.clone(),
+            agent_sha256: self.entrants[agent].agent.sha256().map(Into::into),
             rating: standings[agent].rating,
             ci95: standings[agent].ci95,
             record: standings[agent].total,
@@ -101,13 +100,13 @@ impl Tournament {
         let winners = distinct.filter_map(|(_, outcome)| outcome.winning_team);
         let wins_of = |team| winners.clone().filter(|&it| it == team).count() as u64;
         let (teams, has_opponents) =
-            (self.rules.params().teams.into(), self.schedule.has_opponents);
+            (self.task.rules.params().teams.into(), self.schedule.has_opponents);
         Report {
-            env: self.env.clone(),
-            rules: self.rules.description(),
-            rule_values: self.rules.to_table(),
-            options: Options::clone(&self.options),
-            salt_sha256: self.salt_sha256(),
+            env: self.task.name.clone(),
+            rules: self.task.rules.description(),
+            rule_values: self.task.rules.to_table(),
+            options: Options::clone(self.task.options()),
+            salt_sha256: self.seeds.salt_sha256().map(Into::into),
             version: env!("CARGO_PKG_VERSION"),
             seeds: self.schedule.rounds,
             rated_by: if has_opponents { "wins" } else { "score" },
@@ -128,8 +127,8 @@ impl Tournament {
     fn played(&self, index: u64, outcome: &Outcome, names: &[String]) -> Played {
         let fixture = self.schedule.fixture(index);
         Played {
-            replay: Evaluation::path(Path::new(""), index),
-            seed: self.seed(fixture.round).to_string(),
+            replay: runner::path(Path::new(""), index),
+            seed: self.seeds.of(fixture.round).to_string(),
             agents: self.agents_in(fixture).into_iter().map(|it| names[it].clone()).collect(),
             winner: self.winner(fixture, outcome).map(|agent| names[agent].clone()),
             scores: outcome.scores.clone(),

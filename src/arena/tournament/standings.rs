@@ -49,7 +49,7 @@ impl Tournament {
     pub(super) fn winner(&self, fixture: Fixture, outcome: &Outcome) -> Option<usize> {
         let team = match &outcome.forfeits[..] {
             [] => outcome.winning_team,
-            [forfeit] => Some(self.rules.params().team_of(forfeit.player) + 1),
+            [forfeit] => Some(self.task.rules.params().team_of(forfeit.player) + 1),
             _ => None,
         };
         team.filter(|_| self.schedule.has_opponents).map(|team| fixture.agent_of(team))

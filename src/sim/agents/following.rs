@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use engine::episode::Sight;
 use engine::game::{Game, Input};
 use engine::seeds;
 
-use super::{Agent, AgentKind, Mind, Planner};
+use super::{Agent, AgentKind, Seat};
 use crate::replay::Session;
 
 /// Past this many games, the agent forgets the one that it saw longest ago.
@@ -16,7 +15,7 @@ const MOST_EARLIER: usize = 1024;
 
 #[derive(Clone)]
 struct Memory {
-    mind: Mind,
+    seat: Seat,
     /// The game as the agent last saw it.
     game: Game,
 }
@@ -35,12 +34,12 @@ fn remember(memories: &mut Memories, most: usize, seed: u64, memory: Box<Memory>
 pub struct Follower {
     kind: AgentKind,
     latest: Memories,
-    /// Those that a game has gone on from. It may have been a copy, and the original still to come.
+    /// Memories from before a later move. That move may have been in a copy, with the original to come.
     earlier: Memories,
 }
 
 impl Follower {
-    /// An agent that has seen no game yet.
+    /// An agent that has seen no game yet. It must not be external.
     pub fn new(kind: AgentKind) -> Self {
         Self { kind, latest: Memories::new(), earlier: Memories::new() }
     }
@@ -53,14 +52,10 @@ impl Follower {
     /// As [`Follower::act`], for any player.
     pub fn act_as(&mut self, player: usize, session: &Session) -> Input {
         let (seed, game) = (seeds::of_player(session.seed(), player), session.game());
-        let ask = |agent: &mut dyn Agent| Sight::through_as(None, game, player, |it| agent.act(it));
-        let mind = match &self.kind {
-            AgentKind::Planner => Mind::Planner(Planner::new(seed).into()),
-            AgentKind::Policy(policy) => {
-                self.kind.start_in(policy.options(), session.rules(), seed)
-            }
-            kind => return ask(&mut *kind.start(seed)),
-        };
+        let start = || Seat::outside_env(&self.kind, player, session.rules(), session.seed());
+        if !matches!(self.kind, AgentKind::Planner | AgentKind::Policy(_)) {
+            return start().act(game);
+        }
         // Copies of a game share its seed, so only its inputs tell which one this is.
         let leads_here = |(its_seed, memory): &(u64, Box<Memory>)| {
             *its_seed == seed && memory.game.tick() <= game.tick() && {
@@ -80,9 +75,9 @@ impl Follower {
             remember(&mut self.earlier, MOST_EARLIER, seed, memory.clone());
             memory
         } else {
-            Box::new(Memory { mind, game: game.clone() })
+            Box::new(Memory { seat: start(), game: game.clone() })
         };
-        let input = ask(&mut memory.mind);
+        let input = memory.seat.act(game);
         memory.game.clone_from(game);
         remember(&mut self.latest, MOST_GAMES, seed, memory);
         input

@@ -4,14 +4,14 @@
 //! the whole field, whatever the limits of sight. It expects other players to play as the autopilot
 //! would against its best plan so far.
 
-use engine::episode::{Tally, Terms, near_misses};
+use engine::episode::{Reward, Tally, Terms, near_misses};
 use engine::game::{Body, Event, Game, Input, Listener, MAX_PLAYERS, Owner, Players, RockSize};
 use engine::seeds::{Purpose, Stream};
 
 use super::Agent;
 use super::autopilot::Pilot;
 use super::random::any_input_but_jump;
-use crate::env::{ActionSet, Options, Reward};
+use crate::options::{ActionSet, Options};
 
 /// Ticks for which each input of a plan is held.
 const STEP_TICKS: u64 = 4;
@@ -55,7 +55,7 @@ pub struct Planner {
     plan: Plan,
     /// The step of the game at which the plan starts.
     step: Option<u64>,
-    random: Stream,
+    pub(super) random: Stream,
     is_analogue: bool,
     /// The env's cost and its limit, if it has both.
     constraint: Option<(Reward, f64)>,

@@ -1,10 +1,11 @@
 //! The floor that every other agent is measured from.
 
+use engine::episode::actions;
 use engine::game::{Game, Input};
 use engine::seeds::{Purpose, Stream};
 
 use super::Agent;
-use crate::env::{ActionSet, actions};
+use crate::options::ActionSet;
 
 /// Ticks for which it holds each choice: the environments' default frameskip.
 const HOLD_TICKS: u64 = 4;
@@ -12,7 +13,7 @@ const HOLD_TICKS: u64 = 4;
 /// Picks evenly among the actions that are not jumps: the twelve "ale" ones, or continuous ones.
 #[derive(Clone, Debug)]
 pub struct RandomAgent {
-    random: Stream,
+    pub(super) random: Stream,
     is_analogue: bool,
 }
 

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use engine::game::Rules;
 use engine::seeds;
 
-use super::error::require;
 use super::limits::room_for_slots;
 use super::recording::Recording;
 use super::stepping::SLOTS_IN_CACHE;
 use super::workers::Workers;
 use super::{
-    Autoreset, EnvError, Finished, Lineup, MAX_ENVS, MAX_THREADS, Observed, Options, Report, Slot,
-    Statistics, require_observations_fit,
+    Autoreset, Connections, EnvError, Finished, Lineup, MAX_ENVS, MAX_THREADS, Observed, Options,
+    Report, Slot, Statistics, require_observations_fit,
 };
+use crate::error::require;
 
 /// How [`Batch::reset`] starts one slot's next episode.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +35,9 @@ pub struct Batch {
     /// False if no slot has ended, which saves looking at each.
     pub(super) may_have_ended: bool,
     pub(super) workers: Workers,
-    pub(super) lineup: Option<Arc<dyn Lineup>>,
+    pub(super) lineup: Option<Arc<Lineup>>,
+    /// There are none until an external agent has had a seat.
+    pub(super) connections: Option<Connections>,
     pub(super) seats: usize,
     /// Of one seat.
     pub(super) observation_bytes: usize,
@@ -62,7 +64,7 @@ impl Batch {
     pub fn with_lineup(
         rules: impl Into<Arc<Rules>>,
         options: Options,
-        lineup: Option<Arc<dyn Lineup>>,
+        lineup: Option<Arc<Lineup>>,
         count: usize,
         autoreset: Autoreset,
     ) -> Result<Self, EnvError> {
@@ -77,8 +79,15 @@ impl Batch {
         require_observations_fit(count * seats, observation_bytes)?;
         let mut slots = room_for_slots(count, &options)?;
         let options = Arc::new(options);
+        lineup.iter().try_for_each(|lineup| lineup.check(&rules, &options))?;
+        // A lone player's env has no seat for an agent, and so takes the faster path.
+        let lineup = lineup.filter(|_| rules.players() > 1);
         slots.resize(count, Slot::with_lineup(rules, options.clone(), lineup.clone(), 0));
         Ok(Self {
+            connections: lineup
+                .as_ref()
+                .is_some_and(|it| it.has_externals())
+                .then(|| Connections::new(count)),
             options,
             slots,
             has_started: false,
@@ -105,8 +114,12 @@ impl Batch {
     }
 
     /// Replaces the lineup of a batch that has one, from each environment's next episode on.
-    pub fn set_lineup(&mut self, lineup: Arc<dyn Lineup>) -> Result<(), EnvError> {
+    pub fn set_lineup(&mut self, lineup: Arc<Lineup>) -> Result<(), EnvError> {
         require(self.lineup.is_some(), || "this env has no seats for opponents".into())?;
+        lineup.check(self.slots[0].rules(), &self.options)?;
+        if lineup.has_externals() {
+            self.connections.get_or_insert_with(|| Connections::new(self.slots.len()));
+        }
         self.slots.iter_mut().for_each(|slot| slot.set_lineup(Some(lineup.clone())));
         self.lineup = Some(lineup);
         Ok(())

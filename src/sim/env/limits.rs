@@ -2,8 +2,8 @@
 
 use engine::game::Rules;
 
-use super::error::require;
 use super::{EnvError, ObsType, Options, Slot};
+use crate::error::require;
 use crate::render::View;
 
 /// The most environments in a batch.

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::error::require;
 use super::writer::Writer;
 use super::{Batch, EnvError, Slot};
+use crate::error::require;
 use crate::replay::{Replay, ReplayError};
 
 /// True in the metadata of an episode that a reset or a close ended.

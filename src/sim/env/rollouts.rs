@@ -2,8 +2,8 @@
 
 use engine::game::Input;
 
-use super::error::require;
-use super::{Batch, EnvError, Observed};
+use super::{Batch, Connections, EnvError, Observed, Slot};
+use crate::error::require;
 
 /// How one action sequence turned out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,7 +18,7 @@ pub struct Rollout {
     pub truncated: bool,
 }
 
-/// The random events that rollouts meet. All the sequences of a call meet the same.
+/// The random events, and the opponents' random choices, that rollouts meet. All the sequences of a call meet the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Future {
     /// Made-up ones, which are the same whenever the state is.
@@ -59,38 +59,49 @@ impl Batch {
             Future::True => {}
         }
         let (length, bytes) = (actions.len() / count, self.observation_bytes);
-        let (threads, size) = self.split_work(count, length);
-        let mut pieces: Vec<_> = results
-            .chunks_mut(size)
-            .zip(observations.chunks_mut(size * bytes))
-            .enumerate()
-            .collect();
-        self.workers.run(threads, &mut pieces, |(piece, (results, observations))| {
+        let has_externals = start.has_externals();
+        let (threads, size) =
+            if has_externals { (1, count) } else { self.split_work(count, length) };
+        let outputs = results.chunks_mut(size).zip(observations.chunks_mut(size * bytes));
+        let mut pieces = Vec::from_iter(outputs.enumerate().map(|piece| (piece, Ok(()))));
+        self.workers.run(threads, &mut pieces, |((piece, (results, observations)), outcome)| {
             let mut slot = start.clone();
-            for (offset, (result, out)) in
-                results.iter_mut().zip(observations.chunks_exact_mut(bytes)).enumerate()
-            {
+            let outputs = results.iter_mut().zip(observations.chunks_exact_mut(bytes));
+            *outcome = outputs.enumerate().try_for_each(|(offset, (result, out))| {
                 if offset > 0 {
                     slot.clone_from(&start);
                 }
-                let (mut total_reward, mut steps) = (0.0, 0);
-                for &action in &actions[(*piece * size + offset) * length..][..length] {
-                    if slot.has_ended() {
-                        break;
-                    }
-                    total_reward += slot.step(action);
-                    steps += 1;
+                let mut connections = has_externals.then(|| Connections::new(1));
+                // A reseeded game cannot be played again, so there an agent starts with no memory.
+                if future == Future::True {
+                    connections.iter_mut().for_each(Connections::mark_stale);
                 }
+                let actions = &actions[(*piece * size + offset) * length..][..length];
+                *result = roll_out(&mut slot, actions, connections)?;
                 slot.observe(out);
-                let end = slot.report(0.0);
-                *result = Rollout {
-                    total_reward,
-                    steps,
-                    terminated: end.terminated,
-                    truncated: end.truncated,
-                };
-            }
+                Ok(())
+            });
         });
-        Ok(())
+        pieces.into_iter().try_for_each(|(_, outcome)| outcome)
     }
+}
+
+#[inline(always)]
+fn roll_out(
+    slot: &mut Slot,
+    actions: &[Input],
+    mut connections: Option<Connections>,
+) -> Result<Rollout, EnvError> {
+    let (mut total_reward, mut steps) = (0.0, 0);
+    for &action in actions {
+        if slot.has_ended() {
+            break;
+        } else if let Some(connections) = &mut connections {
+            connections.ask(std::slice::from_mut(slot), &mut || true)?;
+        }
+        total_reward += slot.step(action);
+        steps += 1;
+    }
+    let end = slot.report(0.0);
+    Ok(Rollout { total_reward, steps, terminated: end.terminated, truncated: end.truncated })
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::error::require;
 use super::limits::room_for_slots;
-use super::{Batch, EnvError, Observed, Options, Slot, Transitions};
+use super::{Batch, Connections, EnvError, Observed, Options, Slot, Transitions};
+use crate::error::require;
 use crate::replay::{Replay, ReplayError};
 
 /// Everything about some environments. Its cost does not grow with their episodes' lengths.
@@ -27,9 +27,9 @@ impl Snapshot {
     }
 
     /// Rebuilds a snapshot from [`Snapshot::replays`], by playing them again.
-    pub fn from_replays<E: From<EnvError>>(
-        replays: impl Iterator<Item = Result<Replay, E>>,
-    ) -> Result<Self, E> {
+    pub fn from_replays(
+        replays: impl Iterator<Item = Result<Replay, EnvError>>,
+    ) -> Result<Self, EnvError> {
         let (mut options, mut slots) = (None, Vec::new());
         for replay in replays {
             let replay = replay?;
@@ -106,6 +106,9 @@ impl Batch {
             let source = if given == wanted { place } else { index.min(given - 1) };
             self.slots[index].clone_from(&snapshot.slots[source]);
             self.slots[index].set_lineup(self.lineup.clone());
+            if self.connections.is_some() || self.slots[index].has_externals() {
+                self.connections.get_or_insert_with(|| Connections::new(count)).mark_stale();
+            }
         }
         (self.has_started, self.may_have_ended) = (true, true);
         self.visit_and_observe(observations, |_, _| {});

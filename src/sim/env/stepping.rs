@@ -3,10 +3,10 @@
 use engine::game::{Input, MAX_PLAYERS};
 use engine::{seeds, simd};
 
-use super::error::require;
 use super::{
     Batch, Columns, EnvError, Observed, Report, STATE_LEN, Slot, Statistics, Workers, uncached,
 };
+use crate::error::require;
 
 /// Slots that are stepped and then observed together, while they are in the fastest cache.
 pub(super) const SLOTS_IN_CACHE: usize = 16;
@@ -74,6 +74,9 @@ impl Batch {
         }
         if let Some(recording) = &mut self.recording {
             recording.check()?;
+        }
+        if let Some(connections) = &mut self.connections {
+            connections.ask(&mut self.slots, &mut || true)?;
         }
 
         let (threads, size) = self.split_work(count, 1);

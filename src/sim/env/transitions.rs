@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use engine::game::Input;
 
-use super::error::require;
 use super::recording::CUT_SHORT_KEY;
-use super::slot::OPTIONS_KEY;
 use super::{ActionSet, EnvError, ObsType, Options, Slot};
-use crate::replay::{EndReason, MAX_TICKS, Replay, ReplayError};
+use crate::error::require;
+use crate::replay::{Replay, ReplayError};
 
 /// One step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,25 +31,6 @@ pub struct Transitions {
     last_hash: u64,
     /// Whether its last step is truncated, although the options do not say so.
     was_cut_short: bool,
-}
-
-impl Options {
-    /// The options that `replay` was played with. Without any, every tick is a step.
-    pub fn of(replay: &Replay) -> Result<Self, EnvError> {
-        if let Some(stored) = replay.metadata.get(OPTIONS_KEY) {
-            return Ok(Self::from_json(stored)?.for_rules(replay.rules()));
-        }
-        let is_truncated = replay.end().is_some_and(|end| end.reason == EndReason::Truncated);
-        let limit = if is_truncated { replay.ticks().max(1) } else { MAX_TICKS };
-        let action_set =
-            if replay.is_analogue() { ActionSet::Continuous } else { ActionSet::Buttons };
-        Ok(Self { action_set, ..Self::of_every_tick(limit) }.for_rules(replay.rules()))
-    }
-
-    /// The options of a game that no env has a part in.
-    pub(crate) fn of_every_tick(max_episode_ticks: u64) -> Self {
-        Self { action_set: ActionSet::Buttons, frameskip: 1, max_episode_ticks, ..Self::default() }
-    }
 }
 
 /// Plays the whole steps of `replay` with no pictures, up to the episode's end, and fails unless

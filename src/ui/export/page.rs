@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use sim::agents::{AgentKind, AnyAgent, BUILT_IN, Policy};
+use sim::agents::{AgentKind, BUILT_IN, Policy};
 use sim::files::PAGE_MARK;
 use sim::replay::{Replay, ReplayError};
 
@@ -125,20 +125,14 @@ impl Page {
 
     /// A page that opens ready to play. Its agents must be this crate's.
     pub fn for_playing(games: &Games) -> Result<Self, String> {
-        games.seating.check(&games.task).map_err(|error| error.to_string())?;
-        if games.seating.people.len() > 2 {
+        games.seated().map_err(|error| error.to_string())?;
+        if games.lineup.callers.len() > 2 {
             return Err("a page seats at most two people, since it reads no gamepads".into());
         }
-        let mut policies = Vec::new();
-        for agent in games.seating.opponents.iter().chain(&games.seating.teammates) {
-            match agent {
-                AnyAgent::External(it) => {
-                    return Err(format!("{} is Python, which a page cannot run", it.name()));
-                }
-                AnyAgent::Native(AgentKind::Policy(it)) => policies.push(it.clone()),
-                AnyAgent::Native(_) => {}
-            }
+        if let Some(agent) = games.lineup.agents().find(|agent| agent.external().is_some()) {
+            return Err(format!("{} is Python, which a page cannot run", agent.name()));
         }
+        let policies = games.lineup.agents().filter_map(AgentKind::policy).cloned().collect();
         let setup = Some(Setup::of(games));
         Ok(Self { title: "Play Asteroids".into(), policies, setup, ..Self::default() })
     }

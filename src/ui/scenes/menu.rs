@@ -65,7 +65,7 @@ impl<R: Rows> Menu<R> {
         }
         self.rows.choose(self.chosen).unwrap_or_else(|error| {
             self.complaint = Some(match error {
-                Error::File { cause, .. } => cause.to_string(),
+                Error::Env(sim::env::EnvError::File { source: cause, .. }) => cause.to_string(),
                 other => other.to_string(),
             });
             Next::Stay

@@ -14,8 +14,8 @@ pub mod watch;
 
 use std::path::PathBuf;
 
-pub use play::{Games, Seating};
-use sim::agents::PlayError;
+pub use play::Games;
+use sim::env::EnvError;
 use sim::replay::ReplayError;
 pub use watch::Watch;
 
@@ -32,16 +32,12 @@ pub enum Error {
     Forked,
     #[error("there is no home folder to record games in: set HOME, or give --record")]
     NoHome,
-    #[error("{}: {cause}", path.display())]
-    File { path: PathBuf, cause: ReplayError },
-    #[error("{0}")]
-    Seating(String),
     #[error(transparent)]
-    Agent(PlayError),
+    Env(#[from] EnvError),
 }
 
 impl Error {
     pub(crate) fn at(path: impl Into<PathBuf>, cause: impl Into<ReplayError>) -> Self {
-        Self::File { path: path.into(), cause: cause.into() }
+        EnvError::at(path, cause).into()
     }
 }

@@ -3,13 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use engine::game::{Input, Rules};
+use engine::game::{Game, Input, Rules};
 use sim::env::Slot;
 use sim::replay::provenance::{AGENTS_KEY, SOURCE_KEY, TAKEOVER_KEY};
-use sim::replay::{MAX_TICKS, Metadata, Recorder, Replay, Session};
+use sim::replay::{Metadata, Recorder, Replay};
 
 use super::Error;
-use super::play::Occupant;
 
 /// Keeps games: as files for the window, and in memory for a page.
 pub trait Store {
@@ -40,18 +39,17 @@ pub struct HighScore {
 pub(super) struct Recording {
     pub path: PathBuf,
     recorder: Recorder<Box<dyn Write>>,
-    session: Session,
+    has_env: bool,
     metadata: Metadata,
 }
 
 impl Recording {
-    /// Starts on `session`, which has been taken over unless it is `fresh`.
+    /// Starts on the game in `slot`, which has been taken over unless it is `fresh`.
     pub fn begin(
         store: &mut dyn Store,
-        session: Session,
+        slot: &Slot,
         fresh: bool,
-        episode: Option<&Slot>,
-        occupants: &[Occupant],
+        has_env: bool,
     ) -> Result<Self, Error> {
         let started = store.now();
         let (path, out) = store.create(&started)?;
@@ -59,35 +57,43 @@ impl Recording {
         metadata.insert(SOURCE_KEY.into(), if fresh { "play" } else { "takeover" }.into());
         metadata.insert("started".into(), started.into());
         if !fresh {
-            metadata.insert(TAKEOVER_KEY.into(), session.game().tick().into());
+            metadata.insert(TAKEOVER_KEY.into(), slot.game().tick().into());
         }
-        metadata.extend(episode.into_iter().flat_map(Slot::metadata));
-        if occupants.len() > 1 {
-            metadata.insert(AGENTS_KEY.into(), occupants.iter().map(Occupant::name).collect());
+        if has_env {
+            metadata.extend(slot.metadata());
+        }
+        if slot.game().is_multiplayer() {
+            let names = slot
+                .agents()
+                .iter()
+                .map(|seat| seat.as_ref().map_or("person".into(), |it| it.agent().full_name()));
+            metadata.insert(AGENTS_KEY.into(), names.collect());
         }
         // A gamepad may be picked up at any time.
-        let recorder = Recorder::analogue(out, &session, metadata.clone())
+        let recorder = Recorder::analogue(out, &slot.session(), metadata.clone())
             .map_err(|error| Error::at(&path, error))?;
-        Ok(Self { path, recorder, session, metadata })
+        Ok(Self { path, recorder, has_env, metadata })
     }
 
-    pub fn add(&mut self, inputs: &[Input]) -> Result<(), Error> {
-        self.session.step(inputs);
-        (self.recorder.record(inputs, self.session.game())).map_err(|it| Error::at(&self.path, it))
+    /// Adds the tick that has led to `game`.
+    pub fn add(&mut self, inputs: &[Input], game: &Game) -> Result<(), Error> {
+        self.recorder.record(inputs, game).map_err(|error| Error::at(&self.path, error))
     }
 
-    /// The game so far. An `episode` gives its own, which knows its sticky actions and time limit.
-    pub fn replay(&self, episode: Option<&Slot>) -> Result<Replay, Error> {
-        let bare = || self.session.replay(self.session.game().tick() == MAX_TICKS);
-        let replay = episode.map_or_else(bare, sim::env::recording::recorded);
+    /// The game so far. In an env, it has the sticky actions and the time limit too.
+    pub fn replay(&self, slot: &Slot) -> Result<Replay, Error> {
+        let replay = match self.has_env {
+            true => sim::env::recording::recorded(slot),
+            false => slot.session().replay(slot.episode().is_truncated()),
+        };
         let mut replay = replay.map_err(|error| Error::at(&self.path, error))?;
         replay.metadata.extend(self.metadata.clone());
         Ok(replay)
     }
 
     /// Has the store replace what was written by the whole replay.
-    pub fn finish(self, episode: Option<&Slot>, store: &mut dyn Store) -> Result<Replay, Error> {
-        let replay = self.replay(episode)?;
+    pub fn finish(self, slot: &Slot, store: &mut dyn Store) -> Result<Replay, Error> {
+        let replay = self.replay(slot)?;
         drop(self.recorder);
         store.save(&self.path, &replay).map(|()| replay)
     }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use engine::game::Rules;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sim::agents::{AgentKind, AnyAgent, Policy};
+use sim::agents::{AgentKind, Lineup, Policy};
 use sim::env::Options;
 use sim::tasks::Task;
 
-use crate::scenes::{Games, Seating};
+use crate::scenes::Games;
 
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
@@ -24,8 +24,8 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn of(Games { task, seed, repeat_seed, seating }: &Games) -> Self {
-        let names = |pool: &[AnyAgent]| pool.iter().map(AnyAgent::name).collect();
+    pub fn of(Games { task, seed, repeat_seed, lineup }: &Games) -> Self {
+        let names = |pool: &[AgentKind]| pool.iter().map(AgentKind::full_name).collect();
         // The rest of a path is nothing that the page's readers need.
         let file_name =
             |name: &String| Some(std::path::Path::new(name).file_name()?.to_str()?.into());
@@ -34,9 +34,9 @@ impl Setup {
             rules: task.rules.to_table(),
             options: json!(**task.options()),
             seed: repeat_seed.then(|| seed.to_string()),
-            people: seating.people.clone(),
-            opponents: names(&seating.opponents),
-            teammates: names(&seating.teammates),
+            people: lineup.callers.clone(),
+            opponents: names(&lineup.opponents),
+            teammates: names(&lineup.teammates),
         }
     }
 
@@ -46,14 +46,17 @@ impl Setup {
         let mut task = Task::new(rules.into(), Options::from_json(&self.options)?)?;
         task.name.clone_from(&self.env);
         let pool = |names: &[String]| {
-            names.iter().flat_map(|name| AgentKind::named(name, policies)).map(Into::into).collect()
+            names.iter().flat_map(|name| AgentKind::named(name, policies)).collect()
         };
         let (opponents, teammates) = (pool(&self.opponents), pool(&self.teammates));
         Ok(Games {
             task,
             seed: self.seed.as_deref().map_or(Ok(0), str::parse)?,
             repeat_seed: self.seed.is_some(),
-            seating: Seating { people: self.people.clone(), opponents, teammates },
+            lineup: Lineup {
+                callers: self.people.clone(),
+                ..Lineup::against(opponents, teammates)
+            },
         })
     }
 }

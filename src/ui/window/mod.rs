@@ -22,11 +22,11 @@ use crate::scenes::keys::Action;
 use crate::scenes::play::Title;
 use crate::scenes::scene::Scene;
 use crate::scenes::watch::{self, HEIGHT};
-pub use crate::scenes::{Error, Games, Seating, Watch};
+pub use crate::scenes::{Error, Games, Watch};
 
 /// Opens in attract mode, and runs until the user quits or `interrupted` says so.
 pub fn play(games: Games, archive: Archive, interrupted: impl Fn() -> bool) -> Result<(), Error> {
-    games.seating.check(&games.task)?;
+    games.seated()?;
     let screen = Screen::open("Asteroids", [880, 880])?;
     archive.check_writable()?;
     run(Box::new(Title::new(games)), archive, screen, interrupted)
@@ -34,7 +34,7 @@ pub fn play(games: Games, archive: Archive, interrupted: impl Fn() -> bool) -> R
 
 /// Shows a replay or an agent, until the user quits or `interrupted` says so.
 pub fn watch(watch: Watch, archive: Archive, interrupted: impl Fn() -> bool) -> Result<(), Error> {
-    watch.check_seating()?;
+    watch.check_lineup()?;
     let screen = screen_for_watching(watch.name())?;
     run(Box::new(watch), archive, screen, interrupted)
 }

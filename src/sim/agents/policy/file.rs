@@ -11,7 +11,7 @@ use zip::ZipArchive;
 use super::network::{Network, Weights};
 use super::{MAX_POLICY_BYTES, Policy, sampling};
 use crate::digest::sha256_hex;
-use crate::env::{ObsType, Options};
+use crate::options::{ObsType, Options};
 
 /// Format 2 adds a memory, and the options of a whole task.
 const FORMATS: std::ops::RangeInclusive<u64> = 1..=2;

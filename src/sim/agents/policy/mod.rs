@@ -18,9 +18,11 @@ use engine::game::{Game, Input, Rules};
 use engine::seeds::{Purpose, Stream};
 use network::Network;
 pub use network::Scratch;
+pub use sampling::choices;
 
 use super::Agent;
-use crate::env::{Observer, Options};
+use crate::observation::Observer;
+use crate::options::Options;
 use crate::replay::Replay;
 
 /// The largest policy file, and the most that its arrays may unpack to.
@@ -164,11 +166,9 @@ pub struct PolicyAgent {
     sight: Option<Sight>,
     rules: Arc<Rules>,
     /// A word for each step, so that a choice does not depend on how often it has been asked.
-    random: Stream,
+    pub(super) random: Stream,
     observer: Option<Observer>,
     memory: Vec<f32>,
-    /// The latest step, and its input.
-    held: Option<(u64, Input)>,
 }
 
 impl PolicyAgent {
@@ -180,7 +180,6 @@ impl PolicyAgent {
             random: Stream::new(seed, Purpose::Agent),
             observer: None,
             memory: vec![0.0; policy.memory_size()],
-            held: None,
         }
     }
 
@@ -202,16 +201,12 @@ impl PolicyAgent {
     }
 }
 
+/// It is asked once in each of its steps.
 impl Agent for PolicyAgent {
     fn act(&mut self, game: &Game) -> Input {
         let step = game.tick() / u64::from(self.policy.options.frameskip);
-        if let Some((_, input)) = self.held.filter(|&(held, _)| held == step) {
-            return input;
-        }
         let set = self.policy.options.action_set;
         let mut random = (!self.policy.is_greedy).then(|| self.random.after(step));
-        let input = self.run(game, |outputs| sampling::action(set, outputs, random.as_mut()));
-        self.held = Some((step, input));
-        input
+        self.run(game, |outputs| sampling::action(set, outputs, random.as_mut()))
     }
 }

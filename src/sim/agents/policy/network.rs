@@ -7,7 +7,7 @@
 use fearless_simd::dispatch;
 
 use super::memory::Memory;
-use crate::env::{ObsType, Options};
+use crate::options::{ObsType, Options};
 
 /// The most values that a layer may give.
 const MAX_VALUES: usize = 1 << 26;

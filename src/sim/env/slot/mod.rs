@@ -1,24 +1,22 @@
 //! One environment: an episode, with its input history and its pictures.
 
 mod observing;
+mod seats;
 
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
 use engine::episode::{Episode, Executed, Tally};
 use engine::fast::lanes;
-use engine::game::{Game, Input, MAX_PLAYERS, Rules};
+use engine::game::{Game, Input, Rules};
 use engine::simd;
+use seats::Seats;
 
-use super::lineup::Bots;
-use super::observation::Observer;
-use super::{Bot, LazyView, Lineup, Options};
+use super::{LazyView, Lineup, Options};
+use crate::observation::Observer;
+use crate::options::OPTIONS_KEY;
 use crate::render::View;
 use crate::replay::provenance::{AGENTS_KEY, EPISODE_SEED_KEY};
 use crate::replay::{Histories, InputLog, Metadata, Replay, ReplayError, Session};
-
-/// The key under which a replay's metadata holds the options of its environment.
-pub const OPTIONS_KEY: &str = "env";
 
 /// What a step or a reset tells one player, besides the observation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -128,7 +126,7 @@ impl Clone for Slot {
 enum OtherSeats {
     /// The caller plays them, and sees what each sees.
     Open(Box<[Observer]>),
-    Played(Box<Bots>),
+    Played(Box<Seats>),
 }
 
 #[inline(always)]
@@ -163,11 +161,12 @@ impl Slot {
         Self::with_lineup(rules, options, None, seed)
     }
 
-    /// As [`Slot::new`], with some seats played by bots. Only the first player's is then observed.
+    /// As [`Slot::new`], with the agents of a `lineup` that has passed its check. Only the first
+    /// player is then observed.
     pub fn with_lineup(
         rules: Arc<Rules>,
         options: Arc<Options>,
-        lineup: Option<Arc<dyn Lineup>>,
+        lineup: Option<Arc<Lineup>>,
         seed: u64,
     ) -> Self {
         let (options, players) = (Options::shared_for(options, &rules), rules.players());
@@ -179,7 +178,7 @@ impl Slot {
             observer: observer(0),
             others: match lineup {
                 Some(lineup) => {
-                    OtherSeats::Played(Bots::new(lineup, &options, &rules, seed).into())
+                    OtherSeats::Played(Seats::new(lineup, &options, &rules, seed).into())
                 }
                 None => OtherSeats::Open((1..players).map(observer).collect()),
             },
@@ -203,42 +202,18 @@ impl Slot {
         for (player, observer) in others.observers_after(observer).enumerate() {
             episode.observe_as(player, |game| observer.restart(options, rules, game));
         }
-        if let OtherSeats::Played(bots) = others {
-            **bots = Bots::new(bots.lineup.clone(), options, rules, seed);
+        if let OtherSeats::Played(seats) = others {
+            **seats = Seats::new(seats.lineup.clone(), options, rules, seed);
         }
         self.view = LazyView::default();
         self.requested.iter_mut().for_each(|requested| requested.clear());
     }
 
-    /// Has `lineup` fill the seats from the next episode on. If this episode had none, or is to have
-    /// none, it is played again up to here, so that the bots or the observers know its past.
-    pub fn set_lineup(&mut self, lineup: Option<Arc<dyn Lineup>>) {
-        match (&mut self.others, lineup) {
-            (OtherSeats::Open(_), None) => {}
-            (OtherSeats::Played(bots), Some(lineup)) => bots.lineup = lineup,
-            (_, lineup) => {
-                let (rules, options, seed) = (self.rules(), self.options(), self.episode.seed());
-                let mut fresh = Self::with_lineup(rules.clone(), options.clone(), lineup, seed);
-                let asked = self.requested.as_deref().unwrap_or(&self.log.history);
-                let (asked, players) = (asked.last(self.game().tick()), rules.players());
-                for step in asked.chunks(players * options.frameskip as usize) {
-                    fresh.with_bots_actions(&[]);
-                    fresh.play(&step[..players]);
-                }
-                *self = fresh;
-            }
-        }
-    }
-
-    /// The bots that play this episode.
-    pub fn bots(&self) -> impl Iterator<Item = &dyn Bot> {
-        let bots = if let OtherSeats::Played(bots) = &self.others { Some(bots) } else { None };
-        bots.into_iter().flat_map(|bots| bots.iter())
-    }
-
-    /// Hides the true future of the game and of sticky actions. There is no replay from here on.
+    /// Hides the true future of the game, of sticky actions and of the agents' choices. There is no
+    /// replay from here on.
     pub fn reseed(&mut self, seed: u64) {
         self.episode.reseed(seed);
+        self.agents_mut().iter_mut().flatten().for_each(|seat| seat.reseed(seed));
         self.view = LazyView::starting_at(self.game());
     }
 
@@ -263,24 +238,28 @@ impl Slot {
         }
     }
 
-    /// Plays one step, with an action for each player. Those of the bots' seats are ignored.
+    /// Plays one step, with an action for each player. Those of the agents' seats are ignored.
     #[inline(never)]
     pub fn step_all(&mut self, actions: &[Input]) {
         match self.others {
             OtherSeats::Open(_) if actions.len() == self.seats() => self.play(actions),
             _ => {
-                let actions = self.with_bots_actions(actions);
+                let actions = self.with_agents_actions(actions);
                 self.play(&actions);
             }
         }
     }
 
-    fn with_bots_actions(&mut self, actions: &[Input]) -> ArrayVec<Input, MAX_PLAYERS> {
-        let mut actions = self.game().for_each_player(actions);
-        if let OtherSeats::Played(bots) = &mut self.others {
-            bots.act(self.episode.game(), &mut actions);
+    /// As [`Slot::step_all`], for any number of players. Returns the first player's reward.
+    #[inline(always)]
+    pub(crate) fn step_with_agents(&mut self, actions: &[Input]) -> f64 {
+        match self.with_agents_actions(actions)[..] {
+            [only] => self.step(only),
+            ref actions => {
+                self.play(actions);
+                self.reward_of(0)
+            }
         }
-        actions
     }
 
     fn play(&mut self, actions: &[Input]) {
@@ -319,7 +298,7 @@ impl Slot {
         cost.of(&self.episode.tally_of(player).step)
     }
 
-    /// How many players' observations it has: every one's, or with bots only the first's.
+    /// How many players' observations it has: every one's, or with agents only the first's.
     #[inline(always)]
     pub fn seats(&self) -> usize {
         match &self.others {
@@ -364,6 +343,12 @@ impl Slot {
     #[inline(always)]
     pub fn has_ended(&self) -> bool {
         self.episode.has_ended()
+    }
+
+    /// Whether no step is left to play. A game with no ships is over before its episode has ended.
+    #[inline(always)]
+    pub fn is_over(&self) -> bool {
+        self.has_ended() || self.game().is_over()
     }
 
     /// The episode so far, in figures.
@@ -420,8 +405,9 @@ impl Slot {
         if self.options.num_levels > 0 {
             metadata.insert(EPISODE_SEED_KEY.into(), self.episode.seed().to_string().into());
         }
-        if let OtherSeats::Played(bots) = &self.others {
-            metadata.insert(AGENTS_KEY.into(), serde_json::json!(bots.names()));
+        if self.agents().len() > 1 {
+            let names = self.agents().iter().map(|seat| Some(seat.as_ref()?.agent().full_name()));
+            metadata.insert(AGENTS_KEY.into(), names.collect());
         }
         metadata
     }

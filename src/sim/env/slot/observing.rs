@@ -21,7 +21,7 @@ impl Slot {
     pub fn observe_as(&mut self, player: usize, out: &mut [u8]) {
         let observer = match (&self.others, player.checked_sub(1)) {
             (OtherSeats::Open(observers), Some(other)) => &observers[other],
-            (_, other) => other.map_or(&self.observer, |_| panic!("a bot has seat {player}")),
+            (_, other) => other.map_or(&self.observer, |_| panic!("an agent has seat {player}")),
         };
         match *observer {
             Observer::Rgb(size) => self.view().seen_by(player).rgb(size, out),

@@ -1,9 +1,10 @@
 //! The tasks that a person can choose from.
 
+use sim::agents::Lineup;
 use sim::render::Align;
 use sim::tasks::{self, IDS, Task};
 
-use super::{Games, Seating, Title};
+use super::{Games, Title};
 use crate::scenes::Error;
 use crate::scenes::menu::{Column, Rows};
 use crate::scenes::scene::Next;
@@ -17,11 +18,11 @@ impl Choices {
         let is_given = |task: &Task| task.name == given.task.name && task.rules == given.task.rules;
         let others = IDS.iter().flat_map(|(id, _)| Task::load(id)).filter(|it| !is_given(it));
         let others = others.map(|task| {
-            // As much of the seating as suits the task.
-            let alone = Seating { people: vec![0], ..given.seating.clone() };
-            let seating =
-                [given.seating.clone(), alone].into_iter().find(|it| it.check(&task).is_ok());
-            Games { task, seating: seating.unwrap_or_default(), ..given.clone() }
+            // As much of the lineup as suits the task.
+            let alone = Lineup { callers: vec![0], ..given.lineup.clone() };
+            let lineup =
+                [given.lineup.clone(), alone].into_iter().find(|it| task.seat(it.clone()).is_ok());
+            Games { task, lineup: lineup.unwrap_or_default(), ..given.clone() }
         });
         Self(std::iter::once(given.clone()).chain(others).collect())
     }

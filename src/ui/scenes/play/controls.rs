@@ -1,9 +1,9 @@
 //! Shows who flies which ship, and with which keys.
 
 use engine::game::Params;
+use sim::agents::Lineup;
 use sim::render::{Align, Rect, palette};
 
-use super::Occupant;
 use crate::scenes::layout::{Layout, MIDDLE};
 
 /// The keys that turn, thrust, fire and jump.
@@ -16,10 +16,8 @@ const HALVES: [Keys; 2] =
 const ROW_PITCH: i32 = 52;
 
 /// How to fly, 200 pixels high. With several players, each person's number is above that.
-pub fn draw_keys(layout: &mut Layout, top: i32, params: &Params, occupants: &[Occupant]) {
-    let seat_of = |person: usize| {
-        occupants.iter().position(|it| matches!(it, Occupant::Person(number) if *number == person))
-    };
+pub fn draw_keys(layout: &mut Layout, top: i32, params: &Params, lineup: &Lineup) {
+    let seat_of = |person: usize| lineup.callers.get(person).copied();
     let rows = DOES.len() - usize::from(!params.hyperspace);
     let is_shared = seat_of(1).is_some();
     let columns: &[_] = match is_shared {
@@ -27,7 +25,7 @@ pub fn draw_keys(layout: &mut Layout, top: i32, params: &Params, occupants: &[Oc
         false => &[(WHOLE_KEYBOARD, MIDDLE, Align::Right)],
     };
     for (person, &(keys, edge, align)) in columns.iter().enumerate() {
-        if let Some(seat) = seat_of(person).filter(|_| occupants.len() > 1) {
+        if let Some(seat) = seat_of(person).filter(|_| params.players > 1) {
             let style = layout.style(20, palette::of_player(params, seat)).aligned(align);
             layout.text(&format!("PLAYER {seat}"), edge, top - 36, style);
         }
@@ -54,12 +52,14 @@ fn draw_row(layout: &mut Layout, keys: &[&str], [edge, y]: [i32; 2], align: Alig
 }
 
 /// Names the players that have no keys, in up to four rows of 24 pixels.
-pub fn draw_others(layout: &mut Layout, top: i32, params: &Params, occupants: &[Occupant]) {
-    let people = occupants.iter().filter(|it| matches!(it, Occupant::Person(_))).count();
-    let named = occupants.iter().enumerate().filter_map(|(seat, occupant)| match *occupant {
-        Occupant::Person(..2) => None,
-        Occupant::Person(person) => Some((seat, format!("GAMEPAD {}", people - person))),
-        Occupant::Agent(_) => Some((seat, occupant.name())),
+pub fn draw_others(layout: &mut Layout, top: i32, params: &Params, lineup: &Lineup, seed: u64) {
+    let people = &lineup.callers;
+    let named = (0..params.players.into()).filter_map(|seat| {
+        match people.iter().position(|&it| it == seat) {
+            Some(..2) => None,
+            Some(person) => Some((seat, format!("GAMEPAD {}", people.len() - person))),
+            None => Some((seat, lineup.agent_in(seat, params, seed)?.full_name())),
+        }
     });
     let named: Vec<_> = named.collect();
     let columns: &[_] = if named.len() > 4 { &[MIDDLE - 180, MIDDLE + 180] } else { &[MIDDLE] };

@@ -1,14 +1,17 @@
 //! A game that people fly, recorded as it goes.
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use engine::game::{Game, Input, Players};
+use sim::agents::Lineup;
+use sim::env::Slot;
+use sim::matches::Matches;
 use sim::render::{Canvas, Rect, View, palette};
-use sim::replay::{MAX_TICKS, Replay};
+use sim::replay::Replay;
 
-use super::crew::Crew;
-use super::stepped::Stepped;
-use super::{Games, Occupant, Opening, Start, attraction, scores, waiting};
+use super::{Games, Opening, Start, attraction, scores, waiting};
 use crate::scenes::keys::{Action, Buttons, Key};
 use crate::scenes::layout::{Hint, Layout};
 use crate::scenes::scene::{Next, Scene, Shared};
@@ -37,13 +40,15 @@ pub struct Flight {
     start: Start,
     pub phase: Phase,
     view: View,
-    occupants: Vec<Occupant>,
+    /// It runs up to a step ahead of the view.
+    matches: Matches,
+    /// The inputs of that step that are still to be shown.
+    pending: VecDeque<Input>,
+    lineup: Arc<Lineup>,
+    has_env: bool,
     /// The seats that people play.
     people: Players,
     buttons: Buttons,
-    crew: Crew,
-    /// Only in an env.
-    stepped: Option<Stepped>,
     mixer: Mixer,
     is_in_page: bool,
     pub path: PathBuf,
@@ -54,28 +59,25 @@ pub struct Flight {
 
 impl Flight {
     pub fn new(mut start: Start, shared: &mut Shared) -> Result<Self, Error> {
-        let Opening { session, view, episode, task, occupants } = match &mut start {
-            Start::Fresh(games) => Opening::of_next(games),
+        let opening = match &mut start {
+            Start::Fresh(games) => Opening::of_next(games)?,
             Start::Takeover(from) => (**from).clone(),
         };
-        let seed = episode.as_ref().map_or(session.seed(), |it| it.episode().seed());
-        let crew = Crew::new(&occupants, &task, session.rules(), seed, &view)?;
-        let is_person = |&seat: &usize| matches!(occupants[seat], Occupant::Person(_));
-        let people: Players = (0..occupants.len()).filter(is_person).collect();
         let is_fresh = matches!(start, Start::Fresh(_));
-        let recording =
-            Recording::begin(&mut *shared.store, session, is_fresh, episode.as_ref(), &occupants)?;
+        let Opening { slot, view, lineup, has_env } = opening;
+        let recording = Recording::begin(&mut *shared.store, &slot, is_fresh, has_env)?;
         // The title screen has shown a lone player the keys.
-        let knows_keys = is_fresh && occupants.len() == 1 && !shared.is_page;
+        let knows_keys = is_fresh && !view.game().is_multiplayer() && !shared.is_page;
         Ok(Self {
             start,
             phase: if knows_keys { Phase::Flying } else { Phase::Ready },
             view,
-            occupants,
-            people,
-            buttons: Buttons::new(people.iter().count()),
-            crew,
-            stepped: episode.map(Stepped::new),
+            matches: Matches::new(vec![slot], 1),
+            pending: VecDeque::new(),
+            people: lineup.callers.iter().copied().collect(),
+            buttons: Buttons::new(lineup.callers.len()),
+            lineup,
+            has_env,
             mixer: Mixer::new(),
             path: recording.path.clone(),
             recording: Some(recording),
@@ -84,10 +86,13 @@ impl Flight {
         })
     }
 
+    fn slot(&self) -> &Slot {
+        &self.matches.slots[0]
+    }
+
     /// The game so far.
     pub fn replay(&self) -> Result<Option<Replay>, Error> {
-        let episode = self.stepped.as_ref().map(|it| &it.episode);
-        let so_far = self.recording.as_ref().map(|it| it.replay(episode)).transpose()?;
+        let so_far = self.recording.as_ref().map(|it| it.replay(self.slot())).transpose()?;
         Ok(so_far.or_else(|| self.finished.clone()))
     }
 
@@ -95,19 +100,19 @@ impl Flight {
         self.view.game()
     }
 
+    /// Every player's input for the next tick. After the game's end, there are none.
     fn next_inputs(&mut self) -> Result<Vec<Input>, Error> {
-        if self.view.game().is_over() {
-            return Ok(Vec::new());
+        let players = self.view.game().players().len();
+        if self.pending.is_empty() && !self.slot().is_over() {
+            let (mut actions, set) =
+                (vec![Input::empty(); players], self.slot().options().action_set);
+            for (&seat, input) in self.lineup.callers.iter().zip(self.buttons.take()) {
+                actions[seat] = if self.has_env { set.nearest(input) } else { input };
+            }
+            self.matches.step(&actions, &mut || true)?;
+            self.pending = self.slot().inputs_since(self.view.game().tick()).into();
         }
-        let Some(stepped) = &mut self.stepped else {
-            return self.crew.inputs(&self.view, &self.buttons.take());
-        };
-        let actions = stepped.episode.options().action_set;
-        stepped.next_inputs(|| {
-            let people =
-                Vec::from_iter(self.buttons.take().into_iter().map(|it| actions.nearest(it)));
-            self.crew.inputs(&self.view, &people)
-        })
+        Ok(self.pending.drain(..players.min(self.pending.len())).collect())
     }
 
     /// Whose sight is shown: the people's, and once they have no ships left, their team-mates' too.
@@ -132,9 +137,7 @@ impl Flight {
 
     /// Whether an env's episode, or the room in a replay, has ended before the game.
     fn is_cut_short(&self) -> bool {
-        let game = self.view.game();
-        game.tick() >= MAX_TICKS
-            || (!game.is_over() && self.stepped.as_ref().is_some_and(Stepped::has_ended))
+        !self.view.game().is_over() && self.slot().has_ended() && self.pending.is_empty()
     }
 
     fn rank(&self, shared: &Shared) -> Option<usize> {
@@ -176,8 +179,8 @@ impl Flight {
             layout,
             seen,
             heading,
-            &self.occupants,
-            self.people,
+            &self.lineup,
+            self.slot().episode().seed(),
             self.without_quitting(&hints),
         );
     }
@@ -186,8 +189,7 @@ impl Flight {
         layout.dim((120 * ticks.min(RESTART_DELAY_TICKS) / RESTART_DELAY_TICKS) as u8);
         self.view.draw_banner(layout.canvas, layout.field);
         if !self.view.game().is_over() {
-            let is_lost =
-                self.stepped.as_ref().is_some_and(|it| it.episode.episode().is_terminated());
+            let is_lost = self.slot().episode().is_terminated();
             layout.centred(
                 if is_lost { "SHIP LOST" } else { "TIME IS UP" },
                 360,
@@ -260,7 +262,7 @@ impl Scene for Flight {
         let heard = if self.recording.is_some() { &events[..] } else { &[] };
         shared.sound.extend(self.mixer.mix(game, &inputs, heard));
         if let Some(recording) = &mut self.recording {
-            recording.add(&inputs)?;
+            recording.add(&inputs, game)?;
             if game.is_over() || self.is_cut_short() {
                 self.leave(shared)?;
                 self.phase = Phase::Over { ticks: 0, rank: self.rank(shared) };
@@ -297,8 +299,7 @@ impl Scene for Flight {
 
     fn leave(&mut self, shared: &mut Shared) -> Result<(), Error> {
         if let Some(recording) = self.recording.take() {
-            let episode = self.stepped.as_ref().map(|it| &it.episode);
-            self.finished = Some(recording.finish(episode, &mut *shared.store)?);
+            self.finished = Some(recording.finish(self.slot(), &mut *shared.store)?);
         }
         Ok(())
     }

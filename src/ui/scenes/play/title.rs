@@ -93,14 +93,14 @@ impl Scene for Title {
         layout.centred("ASTEROIDS", 130, 92, palette::SHIP);
         layout.centred("GAME OVER", 270, 34, palette::TEXT);
         let games = self.games();
-        let (params, occupants) = (games.task.rules.params(), games.occupants(games.seed));
+        let params = games.task.rules.params();
         layout.card(Rect::new(142, 360, 740, 630));
         layout.centred(&format!("{:.30}", games.name()), 386, 22, palette::SHIP);
         layout.centred(games.summary(), 422, 14, palette::DIM_TEXT);
-        draw_keys(&mut layout, 504, params, &occupants);
-        draw_others(&mut layout, 718, params, &occupants);
+        draw_keys(&mut layout, 504, params, &games.lineup);
+        draw_others(&mut layout, 718, params, &games.lineup, games.seed);
         let pulse = (self.view.game().tick() % 90).abs_diff(45) as u8;
-        let y = if occupants.len() > 2 { 836 } else { 790 };
+        let y = if params.players > 2 { 836 } else { 790 };
         layout.centred("PRESS SPACE TO PLAY", y, 26, palette::TEXT.faded(120 + 3 * pulse));
         let hints = [("P", "PAUSE"), ("R", "RESTART"), ("M", "MUTE"), ("F", "FULL SCREEN")];
         layout.hints(&hints, 912, 15);

@@ -1,10 +1,10 @@
 //! The card that is shown before a game and in a pause. It keeps clear of people's ships.
 
+use engine::game::Position;
 use engine::game::units::{FIELD_PX, UNITS_PER_PX};
-use engine::game::{Players, Position};
+use sim::agents::Lineup;
 use sim::render::{PX, Rect, View, palette};
 
-use super::Occupant;
 use super::controls::{draw_keys, draw_others};
 use crate::scenes::layout::{Hint, Layout};
 
@@ -20,18 +20,19 @@ pub fn draw(
     layout: &mut Layout,
     view: &View,
     heading: &str,
-    occupants: &[Occupant],
-    people: Players,
+    lineup: &Lineup,
+    seed: u64,
     hints: &[Hint],
 ) {
-    let game = view.game();
-    let keys_y = if occupants.len() > 1 { 146 } else { 106 };
+    let (game, people) = (view.game(), &lineup.callers);
+    let players = game.players().len();
+    let keys_y = if players > 1 { 146 } else { 106 };
     let others_y = keys_y + 212;
-    let unnamed = people.iter().count().min(2);
-    let height = others_y + 24 * (occupants.len() - unnamed).min(4) as i32 + 40;
-    let width = if unnamed > 1 || occupants.len() > 5 { 740 } else { 620 };
+    let unnamed = people.len().min(2);
+    let height = others_y + 24 * (players - unnamed).min(4) as i32 + 40;
+    let width = if unnamed > 1 || players > 5 { 740 } else { 620 };
 
-    let ships = game.ships().filter(|(player, _)| people.contains(*player));
+    let ships = game.ships().filter(|(player, _)| people.contains(player));
     let covered = |card: &Rect| -> i32 {
         let overlaps = ships.clone().map(|(_, ship)| card.intersection(around(ship.position())));
         overlaps.map(|it| it.width * it.height).sum()
@@ -44,8 +45,8 @@ pub fn draw(
     layout.card(card);
     layout.centred(heading, card.y + 22, 34, palette::TEXT);
     layout.centred("PRESS ANY OF THESE TO FLY", card.y + 74, 14, palette::DIM_TEXT);
-    draw_keys(layout, card.y + keys_y, game.params(), occupants);
-    draw_others(layout, card.y + others_y, game.params(), occupants);
+    draw_keys(layout, card.y + keys_y, game.params(), lineup);
+    draw_others(layout, card.y + others_y, game.params(), lineup, seed);
     layout.hints(hints, card.bottom() - 32, 14);
 
     // Each ship is drawn again, undimmed, and in front of the card where two leave it no free place.

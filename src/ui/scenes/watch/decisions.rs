@@ -66,7 +66,7 @@ impl Decisions {
 
 #[cfg(test)]
 mod tests {
-    use sim::agents::{AgentKind, AnyAgent};
+    use sim::agents::{AgentKind, Lineup};
     use sim::env::Transitions;
 
     use super::*;
@@ -75,9 +75,10 @@ mod tests {
     fn any_order_of_seeks_gives_the_outputs_that_the_policy_had_in_play() {
         for path in ["tests/determinism/recurrent.npz", "fuzz/seeds/policy/pixels.npz"] {
             let policy = Arc::new(Policy::load(format!("../../{path}")).unwrap());
-            let agent = AnyAgent::from(AgentKind::Policy(policy.clone()));
-            let task = agent.task(None, &Default::default()).unwrap();
-            let replay = agent.record(&task, 5, |game| game.tick() < 2400).unwrap();
+            let agent = AgentKind::Policy(policy.clone());
+            let task = sim::tasks::Task::for_agent(&agent, None, &Default::default()).unwrap();
+            let replay =
+                task.record(Lineup::default().led_by(agent), 5, 2400, &mut || true).unwrap();
             let mut steps = Transitions::new(&replay, task.options().clone()).unwrap();
             let mut observation = vec![0; task.options().observation_bytes()];
             let (mut memory, mut in_play) = (vec![0.0; policy.memory_size()], Vec::new());

@@ -56,7 +56,7 @@ pub fn draw_captions(watch: &Watch, layout: &mut Layout) {
         layout.text(&format!("PLAYER {seat}{name}"), 28, 932, style);
     }
     if let Some(live) = &watch.live {
-        let seed = live.playing.slot.episode().seed();
+        let seed = live.slot().episode().seed();
         layout.centred(&format!("SEED {seed}"), BOTTOM_ROW, 13, palette::DIM_TEXT);
     } else if watch.fault.is_some() && watch.departure().is_none() {
         layout.centred("DOES NOT VERIFY", BOTTOM_ROW, 14, palette::FLAME);

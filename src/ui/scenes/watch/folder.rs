@@ -53,6 +53,6 @@ impl<F: Fn(&Path, Watch) -> Watch + 'static> Rows for Folder<F> {
     fn choose(&self, row: usize) -> Result<Next, Error> {
         let path = &self.paths[row];
         let watch = (self.prepare)(path, Watch::load(path)?);
-        watch.check_seating().map(|()| Next::Open(Box::new(watch)))
+        watch.check_lineup().map(|()| Next::Open(Box::new(watch)))
     }
 }

@@ -21,7 +21,9 @@ use overlay::Overlay;
 pub use panel::HEIGHT;
 pub use reel::{Death, Reel};
 use serde::{Deserialize, Serialize};
-use sim::agents::{AnyAgent, PlayError, Playing, Policy};
+use sim::agents::{AgentKind, Lineup, Policy};
+use sim::env::{EnvError, Slot};
+use sim::matches::Matches;
 use sim::render::{Canvas, View};
 use sim::replay::{Departure, Replay, ReplayError};
 use sim::tasks::Task;
@@ -30,7 +32,7 @@ use takeover::task_of;
 use super::keys::{Action, Key};
 use super::layout::Layout;
 use super::scene::{Next, Scene, Shared};
-use super::{Error, Games, Seating};
+use super::{Error, Games};
 use crate::sound::Mixer;
 
 const SECOND: u64 = TICKS_PER_SECOND as u64;
@@ -71,7 +73,7 @@ pub struct Watch {
     /// What is played, for the agents that carry on the other seats after a takeover.
     task: Task,
     /// Those agents, where the user has named any.
-    seating: Seating,
+    lineup: Lineup,
     /// The name and digest of whoever played each seat of a replay, where they are known.
     recorded_agents: Vec<Option<(String, Option<String>)>>,
     /// Saved policies that may be among them.
@@ -92,23 +94,27 @@ pub struct Watch {
     mixer: Mixer,
 }
 
+/// An agent that plays as it is watched.
 struct Live {
-    agent: AnyAgent,
     games: Games,
-    playing: Playing,
-    failure: Option<PlayError>,
+    /// That of the games, with the agent in the first seat.
+    lineup: Arc<Lineup>,
+    matches: Matches,
+    failure: Option<EnvError>,
+}
+
+impl Live {
+    fn slot(&self) -> &Slot {
+        &self.matches.slots[0]
+    }
+
+    fn empty_reel(&self) -> Reel {
+        Reel::new(self.slot().session(), self.games.task.options().sight(), &[])
+    }
 }
 
 fn reel_of(replay: &Replay) -> Reel {
     Reel::new(replay.session_at(0), View::opening(replay).sight, replay.inputs())
-}
-
-/// An agent's next game, with an empty reel for it.
-fn next_game(agent: &AnyAgent, games: &mut Games) -> (Playing, Reel) {
-    let seed = games.next().episode().seed();
-    let playing = agent.start(&games.task, seed);
-    let reel = Reel::new(playing.slot.session(), games.task.options().sight(), &[]);
-    (playing, reel)
 }
 
 impl Watch {
@@ -117,7 +123,7 @@ impl Watch {
             name,
             reel,
             task,
-            seating: Seating::default(),
+            lineup: Lineup::default(),
             recorded_agents: Vec::new(),
             policies: Vec::new(),
             chosen_policy: None,
@@ -159,9 +165,9 @@ impl Watch {
         }
     }
 
-    /// Has the agents of `seating` play the other seats after a takeover, not those that did before.
-    pub fn with_seating(self, seating: Seating) -> Self {
-        Self { seating, ..self }
+    /// Has the agents of `lineup` play the other seats after a takeover, not those that did before.
+    pub fn with_lineup(self, lineup: Lineup) -> Self {
+        Self { lineup, ..self }
     }
 
     /// Has the overlay show this policy's probabilities, in the seats that it played and in any that
@@ -176,16 +182,20 @@ impl Watch {
         self
     }
 
-    pub(crate) fn check_seating(&self) -> Result<(), Error> {
-        self.seating.check(&self.task)
+    pub(crate) fn check_lineup(&self) -> Result<(), Error> {
+        Ok(self.task.seat(self.lineup.clone()).map(drop)?)
     }
 
-    /// An agent that plays as it is watched. The games' task is one that [`AnyAgent::task`] gave,
-    /// and their seating has the agents of its lineup.
-    pub fn agent(agent: AnyAgent, mut games: Games) -> Self {
-        let (name, (playing, reel)) = (agent.name(), next_game(&agent, &mut games));
-        let watch = Self::new(name, reel, games.task.clone());
-        Self { live: Some(Live { agent, games, playing, failure: None }), ..watch }
+    /// An agent that plays the first seat as it is watched. The games' task is one that
+    /// [`Task::for_agent`] gave.
+    pub fn agent(agent: AgentKind, mut games: Games) -> Result<Self, Error> {
+        let name = agent.full_name();
+        let (lineup, seed) =
+            (games.task.seat(games.lineup.clone().led_by(agent))?, games.next_seed());
+        let (matches, task) = (Matches::one(&games.task, &lineup, seed), games.task.clone());
+        let live = Live { games, lineup, matches, failure: None };
+        let watch = Self::new(name, live.empty_reel(), task);
+        Ok(Self { live: Some(live), ..watch })
     }
 
     /// Shows a second replay, faintly, at the same tick.
@@ -240,7 +250,7 @@ impl Watch {
     }
 
     fn is_growing(&self) -> bool {
-        self.live.as_ref().is_some_and(|live| !live.playing.has_ended() && live.failure.is_none())
+        self.live.as_ref().is_some_and(|live| !live.slot().is_over() && live.failure.is_none())
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -261,8 +271,8 @@ impl Watch {
             && self.is_growing()
             && let Some(live) = &mut self.live
         {
-            live.failure = live.playing.step().err();
-            self.reel.extend(&live.playing.slot.inputs_since(self.reel.ticks()));
+            live.failure = live.matches.step(&[], &mut || true).err();
+            self.reel.extend(&live.slot().inputs_since(self.reel.ticks()));
             if Some(Instant::now()) > deadline {
                 break;
             }
@@ -336,7 +346,9 @@ impl Watch {
     /// From the beginning: of the same replay, or of an agent's next game.
     fn restart(&mut self) {
         if let Some(live) = &mut self.live {
-            (live.playing, self.reel) = next_game(&live.agent, &mut live.games);
+            let seed = live.games.next_seed();
+            live.matches.replace(0, live.games.task.start_with(&live.lineup, seed));
+            self.reel = live.empty_reel();
             self.overlay.take();
         }
         self.controls.is_paused = false;
@@ -362,7 +374,7 @@ impl Scene for Watch {
 
     fn tick(&mut self, shared: &mut Shared) -> Result<bool, Error> {
         if let Some(failure) = self.live.as_mut().and_then(|live| live.failure.take()) {
-            return Err(Error::Agent(failure));
+            return Err(failure.into());
         }
         if self.controls.is_paused || self.is_dragging || self.is_at_end() {
             return Ok(false);

@@ -73,21 +73,21 @@ fn rows_in(values: &[f32]) -> Vec<Observed> {
 
 #[cfg(test)]
 mod tests {
-    use sim::agents::{AgentKind, AnyAgent};
+    use sim::agents::{AgentKind, Lineup};
     use sim::tasks::Task;
 
     use super::*;
 
     /// What the observation shows after 300 steps, and the places of all that there is.
     fn seen_in(id: &str, obs_type: ObsType) -> (Vec<Observed>, Vec<Position>) {
-        let agent = AnyAgent::from(AgentKind::Spin);
         let changes = [("obs_type".into(), serde_json::json!(obs_type))].into_iter().collect();
-        let task = agent.task(Some(Task::load(id).unwrap()), &changes).unwrap();
-        let mut playing = agent.start(&task, 3);
-        playing.play_on(|game| game.tick() < 100).unwrap();
+        let task = Task::load(id).unwrap().changed(&changes).unwrap();
+        let lineup = task.seat(Lineup::default().led_by(AgentKind::Spin)).unwrap();
+        let mut matches = sim::matches::Matches::one(&task, &lineup, 3);
+        matches.play_to(100, &mut || true).unwrap();
         let mut values = vec![0f32; task.options().observation_bytes() / 4];
-        playing.slot.observe(bytemuck::cast_slice_mut(&mut values));
-        let game = playing.slot.game();
+        matches.slots[0].observe(bytemuck::cast_slice_mut(&mut values));
+        let game = matches.slots[0].game();
         let bodies = (game.rocks().map(|it| it.body).chain(game.shots().map(|it| it.body)))
             .chain(game.saucer().map(|it| it.body))
             .chain(game.ships().filter(|(player, _)| *player > 0).map(|(_, ship)| ship.body()));

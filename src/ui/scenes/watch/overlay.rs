@@ -5,7 +5,7 @@ use std::sync::Arc;
 use engine::episode::Sight;
 use engine::game::Input;
 use engine::game::units::UNITS_PER_PX;
-use sim::agents::Policy;
+use sim::agents::{Policy, choices};
 use sim::env::{ActionSet, ObsType, Observer, Options, actions};
 use sim::render::{Align, Color, PX, Pen, Point, Rect, palette};
 
@@ -31,7 +31,7 @@ pub struct Overlay {
 }
 
 /// An action or a control, its figure, the share of its bar that is filled, and whether it was taken.
-struct Row(String, String, f32, bool);
+struct Bar(String, String, f32, bool);
 
 impl Overlay {
     /// `options` are the env's. A policy observes by its own.
@@ -93,7 +93,7 @@ impl Overlay {
                 Rect::new(x, y + TEXT_HEIGHT + PADDING, PICTURE_SIDE, PICTURE_SIDE),
             );
         }
-        for (Row(name, figure, share, is_taken), index) in rows.iter().zip(1..) {
+        for (Bar(name, figure, share, is_taken), index) in rows.iter().zip(1..) {
             let y = y + picture + index * ROW_PITCH;
             let width = (share * inner as f32) as i32;
             layout.fill(
@@ -107,25 +107,17 @@ impl Overlay {
     }
 }
 
-fn rows_of(set: ActionSet, outputs: &[f32], taken: Option<Input>) -> Vec<Row> {
+fn rows_of(set: ActionSet, outputs: &[f32], taken: Option<Input>) -> Vec<Bar> {
     if set == ActionSet::Continuous {
         let (means, log_deviations) = outputs.split_at(actions::CONTINUOUS.len());
         let row = |((name, mean), &log): ((&&str, &f32), &f32)| {
             let figure = format!("{mean:+.2} SD {:.2}", libm::expf(log));
-            Row(format!("{name:.6}"), figure, (mean.clamp(-1.0, 1.0) + 1.0) / 2.0, false)
+            Bar(format!("{name:.6}"), figure, (mean.clamp(-1.0, 1.0) + 1.0) / 2.0, false)
         };
         return actions::CONTINUOUS.iter().zip(means).zip(log_deviations).map(row).collect();
     }
-    let highest = outputs.iter().copied().fold(f32::MIN, f32::max);
-    let weights = Vec::from_iter(outputs.iter().map(|logit| libm::expf(logit - highest)));
-    let total: f32 = weights.iter().sum();
-    let rows = weights.iter().enumerate().map(|(index, weight)| {
-        let input = match set {
-            ActionSet::Ale => actions::ALE[index].1,
-            _ => Input::from_bits_truncate(index as u8),
-        };
-        let share = weight / total;
-        Row(keys_of(input), format!("{:.0}%", 100.0 * share), share, taken == Some(input))
+    let rows = choices(set, outputs).map(|(input, share)| {
+        Bar(keys_of(input), format!("{:.0}%", 100.0 * share), share, taken == Some(input))
     });
     let mut rows = Vec::from_iter(rows);
     rows.sort_by(|a, b| b.3.cmp(&a.3).then(b.2.total_cmp(&a.2)));
@@ -166,7 +158,7 @@ mod tests {
         let mut logits = [0.0; 14];
         (logits[9], logits[5]) = (12f32.ln(), -30.0);
         let rows = rows_of(ActionSet::Ale, &logits, Some(Input::HYPERSPACE));
-        let texts = |Row(name, figure, _, is_taken): &Row| format!("{name} {figure} {is_taken}");
+        let texts = |Bar(name, figure, _, is_taken): &Bar| format!("{name} {figure} {is_taken}");
         assert_eq!(texts(&rows[0]), "→ FIRE 50% false");
         assert_eq!(texts(&rows[LIKELIEST - 1]), "JUMP 0% true");
     }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use engine::episode::{Deaths, Sight};
 use engine::game::{Event, Events, Game, Input, Rules};
+use sim::env::Slot;
 use sim::render::View;
-use sim::replay::Session;
+use sim::replay::{MAX_TICKS, Session};
+use sim::tasks::Task;
 
 /// Once there are this many, every other one is dropped. That bounds the memory.
 const MOST_KEYFRAMES: usize = 2048;
@@ -145,11 +147,11 @@ impl Reel {
         }
     }
 
-    /// The shown game with its history, to go on from.
-    pub fn branch(&self) -> Session {
-        let mut session = self.opening.clone();
-        session.play(self.inputs_in(0..self.tick()));
-        session
+    /// The shown game with its history, to go on from with no env.
+    pub fn branch(&self) -> Slot {
+        let mut slot = Task::every_tick(self.rules().clone(), MAX_TICKS).start(self.opening.seed());
+        self.inputs_in(0..self.tick()).chunks(self.players()).for_each(|tick| slot.step_all(tick));
+        slot
     }
 }
 

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use sim::agents::{AgentKind, AnyAgent, Policy};
+use sim::agents::{AgentKind, Lineup, Policy};
 use sim::env::{OPTIONS_KEY, Options, Slot, Transitions};
 use sim::replay::{MAX_TICKS, Replay};
 use sim::tasks::Task;
 
-use super::{Live, Watch};
-use crate::scenes::play::{Flight, Occupant, Opening, Start};
+use super::Watch;
+use crate::scenes::Error;
+use crate::scenes::play::{Flight, Opening, Start};
 use crate::scenes::scene::{Next, Shared};
-use crate::scenes::{Error, Seating};
 
 /// The task that a replay was played in.
 pub(super) fn task_of(replay: &Replay) -> Task {
@@ -22,7 +22,7 @@ pub(super) fn task_of(replay: &Replay) -> Task {
 impl Watch {
     /// Under a named task, the live agent's episode at the first step's end from the shown tick on.
     fn episode_to_take_over(&self) -> Option<Slot> {
-        let episode = &self.live.as_ref().filter(|it| it.games.task.name.is_some())?.playing.slot;
+        let episode = self.live.as_ref().filter(|it| it.games.task.name.is_some())?.slot();
         let mut steps =
             Transitions::new(&episode.replay().ok()?, episode.options().clone()).ok()?;
         steps.skip_to(self.reel.tick());
@@ -30,23 +30,19 @@ impl Watch {
     }
 
     /// The agent in a seat, if it can be had again.
-    fn incumbent(&self, player: usize) -> Option<AnyAgent> {
-        let Some(Live { agent, games, playing, .. }) = &self.live else {
-            let (name, sha256) = self.recorded_agents[player].as_ref()?;
-            let given = self.policies.iter().find(|policy| policy.is(name, sha256.as_deref()));
-            let given = given.cloned().map(AgentKind::Policy);
-            return given.or_else(|| AgentKind::named(name, &[])).map(Into::into);
-        };
-        match games.occupants(playing.slot.episode().seed()).swap_remove(player) {
-            Occupant::Agent(other) => Some(other),
-            Occupant::Person(_) => Some(agent.clone()),
+    fn incumbent(&self, player: usize) -> Option<AgentKind> {
+        if let Some(live) = &self.live {
+            return Some(live.slot().agents()[player].as_ref()?.agent().clone());
         }
+        let (name, sha256) = self.recorded_agents[player].as_ref()?;
+        let given = self.policies.iter().find(|policy| policy.is(name, sha256.as_deref()));
+        given.cloned().map(AgentKind::Policy).or_else(|| AgentKind::named(name, &[]))
     }
 
     #[doc(hidden)]
     pub fn name_in(&self, seat: usize) -> Option<String> {
         match self.live {
-            Some(_) => self.incumbent(seat).map(|agent| agent.name()),
+            Some(_) => self.incumbent(seat).map(|agent| agent.full_name()),
             None => self.recorded_agents[seat].as_ref().map(|(name, _)| name.clone()),
         }
     }
@@ -59,7 +55,7 @@ impl Watch {
     /// The policy whose probabilities are shown for a seat.
     pub(crate) fn policy_in(&self, seat: usize) -> Option<Arc<Policy>> {
         match (self.incumbent(seat), self.name_in(seat)) {
-            (Some(AnyAgent::Native(AgentKind::Policy(policy))), _) => Some(policy),
+            (Some(AgentKind::Policy(policy)), _) => Some(policy),
             (_, None) => self.chosen_policy.clone(),
             _ => None,
         }
@@ -78,11 +74,17 @@ impl Watch {
             return Ok(Next::Stay);
         }
         (self.controls.is_paused, self.is_dragging) = (true, false);
-        let (session, view) = (self.reel.branch(), self.reel.shown().clone());
-        let seating = Seating { people: vec![self.controls.seat], ..self.seating.clone() };
-        let occupants =
-            seating.occupants(view.game().params(), session.seed(), |it| self.incumbent(it));
-        let from = Opening { session, view, episode, task: self.task.clone(), occupants };
+        let (view, has_env) = (self.reel.shown().clone(), episode.is_some());
+        let mut lineup = Lineup { callers: vec![self.controls.seat], ..self.lineup.clone() };
+        // An agent stays in its seat unless another has been asked for.
+        let stays = |&player: &usize| lineup.pool_of(player, view.game().params()).is_empty();
+        let players = (0..self.reel.players()).map(|player| Some(player).filter(stays));
+        lineup.fixed = players.map(|player| self.incumbent(player?)).collect();
+        lineup.options = Some(self.task.options().clone());
+        let (lineup, mut slot) =
+            (self.task.seat(lineup)?, episode.unwrap_or_else(|| self.reel.branch()));
+        slot.join(lineup.clone());
+        let from = Opening { slot, view, lineup, has_env };
         Ok(Next::Open(Box::new(Flight::new(Start::Takeover(from.into()), shared)?)))
     }
 }

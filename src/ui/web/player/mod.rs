@@ -24,7 +24,7 @@ use crate::scenes::keys::{Action, Key};
 use crate::scenes::play::{Choices, Flight, Start};
 use crate::scenes::scene::Next;
 use crate::scenes::watch::{Controls, LEAD_TICKS};
-use crate::scenes::{Games, Seating, Watch};
+use crate::scenes::{Games, Watch};
 use crate::sound::{Frame, SAMPLE_RATE};
 
 #[derive(Deserialize)]
@@ -191,14 +191,15 @@ impl Player {
     fn offer(&mut self, setup: Option<Box<Setup>>) -> Reply {
         let free_play = || {
             let task = Task::every_tick(Rules::classic().into(), MAX_TICKS);
-            Ok(Games { task, seed: 0, repeat_seed: false, seating: Seating::default() })
+            Ok(Games { task, seed: 0, repeat_seed: false, lineup: Default::default() })
         };
         let given = setup.map_or_else(free_play, |setup| setup.games(&self.policies))?;
         let seed = given.repeat_seed.then(|| given.seed.to_string());
-        let opponents = engine::text::listed(given.seating.opponents.iter().map(|it| it.name()));
+        let opponents =
+            engine::text::listed(given.lineup.opponents.iter().map(AgentKind::full_name));
         self.choices = Choices::beside(given);
         let tasks = self.choices.0.iter().map(|it| {
-            let has_agents = it.task.rules.players() > it.seating.people.len();
+            let has_agents = it.task.rules.players() > it.lineup.callers.len();
             json!({"name": it.name(), "summary": it.summary(), "has_agents": has_agents})
         });
         let scripts =
@@ -224,9 +225,8 @@ impl Player {
             false => seeds::derive(u64::from(random[0]) << 32 | u64::from(random[1])),
         };
         if let Some(agent) = AgentKind::named(opponent, &self.policies) {
-            games.seating.opponents = vec![agent.into()];
+            games.lineup.opponents = vec![agent];
         }
-        games.seating.check(&games.task)?;
         let flight = Flight::new(Start::Fresh(games.into()), &mut self.app.shared)?;
         Ok(self.app.go(Next::Restart(Box::new(flight)))?)
     }

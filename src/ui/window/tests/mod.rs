@@ -6,13 +6,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use engine::game::{Input, Rules};
-use sim::agents::AgentKind;
+use sim::agents::{AgentKind, Lineup};
 use sim::render::{Canvas, Color, Format, palette};
 use sim::replay::{EndReason, Replay};
 use sim::tasks::Task;
 use tempfile::TempDir;
 
-use super::{Archive, Games, Seating, Watch};
+use super::{Archive, Games, Watch};
 use crate::scenes::app::App;
 use crate::scenes::keys::Action::{self, Close, Grab, LetGo, LoseFocus, Point, Press, Release};
 use crate::scenes::keys::Key::{self, Down, End, Enter, Escape, Left, Letter, Right, Space, Up};
@@ -35,7 +35,7 @@ fn games(rules: Rules) -> Games {
         task: Task::every_tick(rules.into(), sim::replay::MAX_TICKS),
         seed: 1,
         repeat_seed: false,
-        seating: Seating::default(),
+        lineup: Lineup::default(),
     }
 }
 

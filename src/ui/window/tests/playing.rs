@@ -139,7 +139,7 @@ fn every_scene_covers_a_window_of_any_shape() {
 fn takeover_that_reaches_the_longest_replay_ends_there_with_a_whole_file() {
     use sim::replay::MAX_TICKS;
 
-    use crate::scenes::play::{Flight, Occupant, Opening, Start};
+    use crate::scenes::play::{Flight, Opening, Start};
     use crate::scenes::scene::{Next, Shared};
 
     /// Takes over at the first key, without the minutes that `Watch` would take to get there.
@@ -158,11 +158,13 @@ fn takeover_that_reaches_the_longest_replay_ends_there_with_a_whole_file() {
     }
 
     let peace = Rules::from_toml("saucer = false\n[[rocks]]\nx = 0\ny = 0").unwrap();
-    let mut session = sim::replay::Session::new(peace.into(), 1);
-    session.play(&vec![Input::empty(); MAX_TICKS as usize - 5]);
-    let view = sim::render::View::new(session.game().clone());
-    let (task, occupants) = (games(Rules::classic()).task, vec![Occupant::Person(0)]);
-    let opening = Opening { session, view, episode: None, task, occupants };
+    let (task, lineup) = (Task::every_tick(peace.into(), MAX_TICKS), Arc::default());
+    let mut slot = task.start_with(&lineup, 1);
+    for _ in 5..MAX_TICKS {
+        slot.step(Input::empty());
+    }
+    let view = sim::render::View::new(slot.game().clone());
+    let opening = Opening { slot, view, lineup, has_env: false };
     let mut user = User::new(Opener(Start::Takeover(opening.into())), None);
     let end = user.tap(&[Letter('t'), Left]).wait(20).replays()[0].end().unwrap();
     assert_eq!((end.ticks, end.reason), (MAX_TICKS, EndReason::Truncated));

@@ -1,18 +1,18 @@
 use std::sync::Mutex;
 
 use serde_json::{Map, Value, json};
-use sim::agents::{AnyAgent, External, ExternalError};
-use sim::env::{Options, Transitions};
+use sim::agents::{Connection, External, KeepGoing, Profile, Starts};
+use sim::env::{EnvError, Fault, Options, Transitions};
 
 use super::*;
 use crate::window::Error;
 
 const SPIN: Input = Input::RIGHT.union(Input::FIRE);
 
-fn seated(id: &str, people: &[usize], opponents: &[AnyAgent]) -> Games {
-    let seating =
-        Seating { people: people.into(), opponents: opponents.into(), ..Seating::default() };
-    Games { task: Task::load(id).unwrap(), seating, ..games(Rules::classic()) }
+fn seated(id: &str, people: &[usize], opponents: &[AgentKind]) -> Games {
+    let lineup =
+        Lineup { callers: people.into(), opponents: opponents.into(), ..Lineup::default() };
+    Games { task: Task::load(id).unwrap(), lineup, ..games(Rules::classic()) }
 }
 
 /// At the first tick, and flying.
@@ -27,42 +27,42 @@ fn inputs_of(replay: &Replay, player: usize) -> Vec<Input> {
 }
 
 /// Fires, keeps what it is shown, and fails at its hundredth step.
-#[derive(Debug, Default)]
+#[derive(Clone, Default)]
 struct Spy {
-    options: Map<String, Value>,
-    shown: Mutex<Vec<(bool, Vec<u8>)>>,
+    bytes: usize,
+    is_first: bool,
+    shown: Arc<Mutex<Vec<Shown>>>,
 }
 
-impl External for Spy {
-    fn name(&self) -> &str {
-        "spy.py:act"
-    }
+/// Whether it was an episode's first, and the observation.
+type Shown = (bool, Vec<u8>);
 
-    fn sha256(&self) -> Option<&str> {
-        None
+impl Spy {
+    fn needing(&self, needs: Map<String, Value>) -> AgentKind {
+        let (profile, spy) = (Profile { needs, ..Profile::default() }, self.clone());
+        let connect = Box::new(move || Box::new(spy.clone()) as _);
+        AgentKind::External(External { profile, connect, origin: Box::new(()) }.into())
     }
+}
 
-    fn options(&self) -> &Map<String, Value> {
-        &self.options
-    }
-
-    fn is_batched(&self) -> bool {
-        false
+impl Connection for Spy {
+    fn start(&mut self, starts: Starts, _: KeepGoing) -> Result<(), EnvError> {
+        (self.bytes, self.is_first) = (starts.options.observation_bytes(), true);
+        Ok(())
     }
 
     fn act(
-        &self,
-        options: &Options,
-        first: &[bool],
+        &mut self,
+        _: &[bool],
         observe: &mut dyn FnMut(&mut [u8]),
         actions: &mut Vec<Input>,
-    ) -> Result<(), ExternalError> {
-        let (mut shown, mut observation) =
-            (self.shown.lock().unwrap(), vec![0; options.observation_bytes()]);
+        _: KeepGoing,
+    ) -> Result<(), EnvError> {
+        let (mut shown, mut observation) = (self.shown.lock().unwrap(), vec![0; self.bytes]);
         observe(&mut observation);
-        shown.push((first[0], observation));
-        actions.push(Input::FIRE);
-        if shown.len() == 100 { Err("worn out".into()) } else { Ok(()) }
+        shown.push((std::mem::take(&mut self.is_first), observation));
+        *actions = vec![Input::FIRE];
+        if shown.len() == 100 { Err(Fault::new("worn out").into()) } else { Ok(()) }
     }
 }
 
@@ -85,8 +85,7 @@ fn start_button_pauses_a_game_of_two_people() {
 #[test]
 fn agents_play_the_other_seats_as_they_would_in_the_env() {
     let games = seated("Teams-v0", &[0], &[]);
-    let idle = games.task.clone().with_lineup(Arc::new(sim::agents::Pools::default()));
-    let mut expected = idle.unwrap().start(1);
+    let mut expected = games.task.start_with(&games.seated().unwrap(), 1);
     while !expected.has_ended() {
         expected.step(Input::empty());
     }
@@ -101,8 +100,8 @@ fn agents_play_the_other_seats_as_they_would_in_the_env() {
 fn outside_agent_is_shown_its_own_seats_observations() {
     for obs_type in ["state", "pixels", "rgb"] {
         let options = Map::from_iter([("obs_type".into(), obs_type.into())]);
-        let spy = Arc::new(Spy { options: options.clone(), ..Spy::default() });
-        let mut user = flying(seated("Teams-v0", &[0, 1, 2], &[AnyAgent::External(spy.clone())]));
+        let spy = Spy::default();
+        let mut user = flying(seated("Teams-v0", &[0, 1, 2], &[spy.needing(options.clone())]));
         let replay = &user.act(&[Press(Key::W)]).wait(40).act(&[Close]).replays()[0];
         assert_eq!(inputs_of(replay, 3), [Input::FIRE; 40]);
         let options = Options::of(replay).unwrap().changed(&options).unwrap();
@@ -121,22 +120,22 @@ fn outside_agent_is_shown_its_own_seats_observations() {
 #[test]
 fn outside_agent_keeps_its_own_step_under_plain_rules_and_its_failure_leaves_a_whole_file() {
     let rules = Rules::classic().with(|it| (it.players, it.ships) = (2, 99)).unwrap();
-    let opponents = vec![AnyAgent::External(Arc::new(Spy::default()))];
+    let opponents = vec![Spy::default().needing(Map::new())];
     let mut user =
-        flying(Games { seating: Seating { opponents, ..Seating::default() }, ..games(rules) });
-    assert!(matches!(user.wait(99 * 4).app.tick(), Err(Error::Agent(_))));
+        flying(Games { lineup: Lineup { opponents, ..Lineup::default() }, ..games(rules) });
+    assert!(matches!(user.wait(99 * 4).app.tick(), Err(Error::Env(EnvError::Agent(_)))));
     assert_eq!(inputs_of(&user.act(&[Close]).replays()[0], 1), [Input::FIRE; 99 * 4]);
 }
 
 #[test]
-fn seating_that_cannot_be_played_is_refused_with_the_cause() {
-    let refusal = |games: Games| games.seating.check(&games.task).unwrap_err().to_string();
+fn lineup_that_cannot_be_played_is_refused_with_the_cause() {
+    let refusal = |games: Games| games.seated().unwrap_err().to_string();
     assert_eq!(refusal(seated("Duel-v0", &[2], &[])), "a seat must be from 0 to 1, not 2");
     assert_eq!(refusal(seated("Duel-v0", &[1, 1], &[])), "seat 1 is given twice");
-    let spin = [AgentKind::Spin.into()];
-    assert_eq!(refusal(seated("Classic-v0", &[0], &spin)), "no seat is left for spin");
+    let spin = [AgentKind::Spin];
+    assert_eq!(refusal(seated("Duel-v0", &[0, 1], &spin)), "no seat is left for spin");
     let options = Map::from_iter([("sight_radius".into(), 900.into())]);
-    let farsighted = [AnyAgent::External(Arc::new(Spy { options, ..Spy::default() }))];
+    let farsighted = [Spy::default().needing(options)];
     assert!(refusal(seated("Teams-v0", &[0], &farsighted)).contains("needs sight_radius=900"));
 }
 
@@ -168,19 +167,19 @@ fn any_seat_can_be_taken_over_and_a_built_in_agent_plays_on() {
 
 #[test]
 fn seat_of_an_unknown_player_goes_to_the_autopilot_or_to_the_agent_asked_for() {
-    let asked = Seating { opponents: vec![AgentKind::Random.into()], ..Seating::default() };
-    for (seating, name) in [(Seating::default(), "autopilot"), (asked, "random")] {
-        let mut user = User::new(watch_of(&recorded_duel()).with_seating(seating), None);
+    let asked = Lineup { opponents: vec![AgentKind::Random], ..Lineup::default() };
+    for (lineup, name) in [(Lineup::default(), "autopilot"), (asked, "random")] {
+        let mut user = User::new(watch_of(&recorded_duel()).with_lineup(lineup), None);
         assert_eq!(user.wait(5).watched().metadata["agents"], json!(["person", name]));
     }
 }
 
 #[test]
 fn live_agent_plays_on_when_its_opponents_seat_is_taken() {
-    let (agent, mut games) = (AnyAgent::from(AgentKind::Spin), seated("Duel-v0", &[0], &[]));
-    games.task = agent.task(Some(games.task), &Map::new()).unwrap();
-    let recorded = agent.record(&games.task, 1, |game| game.tick() < 44).unwrap();
-    let mut user = User::new(Watch::agent(agent, games), None);
+    let games = seated("Duel-v0", &[0], &[]);
+    let lineup = Lineup::default().led_by(AgentKind::Spin);
+    let recorded = games.task.record(lineup, 1, 44, &mut || true).unwrap();
+    let mut user = User::new(Watch::agent(AgentKind::Spin, games).unwrap(), None);
     user.wait(42).tap(&[Key::Tab, Letter('t')]).act(&[Press(Left)]).wait(8).act(&[Close]);
     assert_eq!(
         user.replays()[0].inputs(),

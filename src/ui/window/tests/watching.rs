@@ -65,7 +65,8 @@ fn finished_game_cannot_be_taken_over() {
 
 #[test]
 fn live_agent_plays_the_game_that_it_would_record_even_when_wound_back() {
-    let mut user = User::new(Watch::agent(AgentKind::Random.into(), games(Rules::classic())), None);
+    let mut user =
+        User::new(Watch::agent(AgentKind::Random, games(Rules::classic())).unwrap(), None);
     let watched = user.wait(400).tap(&[Key::A]).wait(400).watched();
     let recorded = AgentKind::Random.record(Arc::new(Rules::classic()), 1, 500, |_| true).unwrap();
     assert_eq!(watched.inputs(), recorded.inputs());
@@ -74,7 +75,7 @@ fn live_agent_plays_the_game_that_it_would_record_even_when_wound_back() {
 #[test]
 fn takeover_under_a_named_task_goes_on_at_its_step() {
     let games = Games { task: Task::load("Classic-v0").unwrap(), ..games(Rules::classic()) };
-    let mut user = User::new(Watch::agent(AgentKind::Spin.into(), games), None);
+    let mut user = User::new(Watch::agent(AgentKind::Spin, games).unwrap(), None);
     user.wait(42).tap(&[Letter('t')]).act(&[Press(Key::Left)]).wait(7).act(&[Close]);
     let replay = &user.replays()[0];
     let mut steps = Transitions::new(replay, Options::of(replay).unwrap()).unwrap();
@@ -155,9 +156,8 @@ fn overlay_shows_for_every_type_of_observation() {
     for obs_type in sim::env::ObsType::ALL {
         let changes = [("obs_type".into(), serde_json::json!(obs_type))].into_iter().collect();
         let task = Task::load("Teams-v0").unwrap().changed(&changes).unwrap();
-        let agent = sim::agents::AnyAgent::from(AgentKind::Spin);
-        let task = agent.task(Some(task), &Default::default()).unwrap();
-        let mut user = User::watching(&agent.record(&task, 1, |game| game.tick() < 90).unwrap());
+        let lineup = Lineup::default().led_by(AgentKind::Spin);
+        let mut user = User::watching(&task.record(lineup, 1, 90, &mut || true).unwrap());
         let plain = user.wait(60).look();
         let first = user.tap(&[Letter('o')]).look();
         assert!(first != plain && user.tap(&[Key::Tab]).look()[..1 << 19] != first[..1 << 19]);

@@ -1,0 +1,159 @@
+//! One agent at play in one episode.
+
+use std::sync::Arc;
+
+use engine::episode::Sight;
+use engine::game::{Game, Input, Rules};
+use engine::seeds;
+
+use super::autopilot::Pilot;
+use super::{Agent, AgentKind, Planner, PolicyAgent, RandomAgent};
+use crate::observation::Observer;
+use crate::options::{ActionSet, Options};
+use crate::replay::MAX_TICKS;
+
+/// An agent in a player's seat, with its own observations, actions and frameskip. A clone goes on
+/// identically, but for an external agent's memory, which its connection holds.
+#[derive(Clone, Debug)]
+pub struct Seat {
+    agent: AgentKind,
+    player: usize,
+    options: Arc<Options>,
+    state: State,
+    /// Its latest step, and its action for that step.
+    held: Option<(u64, Input)>,
+}
+
+#[derive(Clone, Debug)]
+enum State {
+    Random(RandomAgent),
+    Spin,
+    Autopilot(Pilot),
+    Planner(Box<Planner>),
+    Policy(PolicyAgent),
+    /// The observer is made at the agent's first move.
+    External(Option<Observer>),
+}
+
+impl Seat {
+    /// `agent` as `player`, in the episode of `seed`. A policy keeps its own observations and
+    /// actions, and takes only the limits of sight from `options`.
+    pub fn new(
+        agent: &AgentKind,
+        player: usize,
+        options: Arc<Options>,
+        rules: &Arc<Rules>,
+        seed: u64,
+    ) -> Self {
+        let (seed, sight) = (seeds::of_player(seed, player), options.sight());
+        let state = match agent {
+            AgentKind::Random => State::Random(RandomAgent::with_actions(seed, options.action_set)),
+            AgentKind::Spin => State::Spin,
+            AgentKind::Autopilot => State::Autopilot(Pilot {
+                hold_ticks: options.frameskip.into(),
+                is_analogue: options.action_set == ActionSet::Continuous,
+                sight,
+            }),
+            AgentKind::Planner => State::Planner(Planner::in_env(seed, &options).into()),
+            AgentKind::Policy(it) => State::Policy(PolicyAgent::new(it, sight, rules, seed)),
+            AgentKind::External(_) => State::External(None),
+        };
+        let options = agent.policy().map_or(options, |policy| policy.options().clone());
+        Self { agent: agent.clone(), player, options, state, held: None }
+    }
+
+    /// A seat in a game that no env has a part in. A policy has the sight that it was trained with.
+    pub(super) fn outside_env(
+        agent: &AgentKind,
+        player: usize,
+        rules: &Arc<Rules>,
+        seed: u64,
+    ) -> Self {
+        let bare = || Options::of_every_tick(MAX_TICKS).into();
+        let options = agent.policy().map_or_else(bare, |policy| policy.options().clone());
+        Self::new(agent, player, options, rules, seed)
+    }
+
+    /// Who plays it.
+    pub fn agent(&self) -> &AgentKind {
+        &self.agent
+    }
+
+    /// How it observes and acts.
+    pub fn options(&self) -> &Arc<Options> {
+        &self.options
+    }
+
+    fn step_of(&self, game: &Game) -> u64 {
+        game.tick() / u64::from(self.options.frameskip)
+    }
+
+    /// Whether it has yet to choose its action for the step that `game` is in.
+    pub(crate) fn is_due(&self, game: &Game) -> bool {
+        self.held.is_none_or(|(step, _)| step != self.step_of(game))
+    }
+
+    /// Whether it has chosen no action yet.
+    pub(crate) fn is_new(&self) -> bool {
+        self.held.is_none()
+    }
+
+    /// Holds `action` for the step that `game` is in.
+    pub(crate) fn hold(&mut self, game: &Game, action: Input) {
+        self.held = Some((self.step_of(game), action));
+    }
+
+    /// Writes an external agent's observation of a new step. Pictures have no visual effects.
+    pub(crate) fn observe(&mut self, game: &Game, rules: &Rules, out: &mut [u8]) {
+        let State::External(observer) = &mut self.state else { return };
+        Sight::through_as(self.options.sight(), game, self.player, |game| {
+            let start = || Observer::new(&self.options, rules, game);
+            observer.get_or_insert_with(start).advance(game, out);
+        });
+    }
+
+    /// Replaces its random stream, so that a look-ahead cannot foresee its choices.
+    pub(crate) fn reseed(&mut self, seed: u64) {
+        let random = seeds::Stream::new(seeds::of_player(seed, self.player), seeds::Purpose::Agent);
+        match &mut self.state {
+            State::Random(agent) => agent.random = random,
+            State::Planner(agent) => agent.random = random,
+            State::Policy(agent) => agent.random = random,
+            State::Spin | State::Autopilot(_) | State::External(_) => {}
+        }
+    }
+}
+
+/// It is given the game as it is, and plays its own player. An external agent has been asked
+/// beforehand, through its connection.
+impl Agent for Seat {
+    fn act(&mut self, game: &Game) -> Input {
+        let (is_due, mut spin) = (self.is_due(game), Input::RIGHT | Input::FIRE);
+        let agent: Option<&mut dyn Agent> = match &mut self.state {
+            State::Random(agent) => Some(agent),
+            State::Spin => Some(&mut spin),
+            State::Autopilot(agent) => Some(agent),
+            State::Planner(agent) => Some(&mut **agent),
+            State::Policy(agent) => Some(agent),
+            State::External(_) => None,
+        };
+        if let Some(agent) = agent.filter(|_| is_due) {
+            let input = Sight::through_as(None, game, self.player, |game| agent.act(game));
+            self.hold(game, self.options.action_set.nearest(input));
+        }
+        self.held.map_or(Input::empty(), |(_, action)| action)
+    }
+}
+
+impl AgentKind {
+    /// An agent for one game. The same seed makes it play the same way.
+    ///
+    /// # Panics
+    /// If it is external: such an agent plays only in a match or an env.
+    pub fn start(&self, seed: u64) -> Box<dyn Agent> {
+        assert!(self.external().is_none(), "an external agent cannot read a game");
+        let drawn = |it: &Arc<super::Policy>| it.options().rules_of(it.rules().clone(), seed);
+        let rules = self.policy().map_or_else(|| self.usual_rules(), drawn);
+        Box::new(Seat::outside_env(self, 0, &rules, seed))
+    }
+}
