@@ -8,7 +8,7 @@ use super::InvalidChange;
 use crate::game::Rules;
 
 macro_rules! ids {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("tasks/", $name, ".toml")))),*] };
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../tasks/", $name, ".toml")))),*] };
 }
 
 /// Each id, with its task file. Neither changes once released.
