@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-LIBRARIES = tuple(sysconfig.get_path(it) + os.sep for it in ("purelib", "platlib", "stdlib"))
+_PACKAGES = [it for it in sys.path if it.endswith(("site-packages", "dist-packages"))]
+LIBRARIES = tuple(it + os.sep for it in (*_PACKAGES, sysconfig.get_path("stdlib")))
 _NOT_ITS_OWN = (*LIBRARIES, "/dev/", "/etc/", "/proc/", "/sys/", "/usr/lib/", "/usr/share/")
 _WEIGHTS = "bin ckpt h5 joblib keras msgpack npy npz onnx pkl pt pth safetensors zip"
 _MOST_OBJECTS = 100_000
