@@ -19,3 +19,18 @@ class Seed(int, metaclass=_PassesForInt):
 
     __slots__ = ()
     dtype = np.dtype(np.uint64)
+
+
+class SplitSeed(Seed):
+    """A seed of which PyTorch makes a vector of four 16-bit digits, the highest first.
+
+    TorchRL keeps every value of a PettingZoo info as ``float32``, which would round the seed.
+    """
+
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        return 4
+
+    def __getitem__(self, place: int) -> int:
+        return self >> (48, 32, 16, 0)[place] & 0xFFFF

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import copy
 import os
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from pettingzoo import AECEnv, ParallelEnv
-from pettingzoo.utils.conversions import parallel_to_aec
+from pettingzoo.utils import OrderEnforcingWrapper
 
 from . import _native
-from ._env import AsteroidsEnv
 from ._native import EnvState, step_players
 from ._shared import RENDER_MODES, SingleGame
 
@@ -26,17 +26,23 @@ _Infos = dict[str, dict[str, Any]]
 class AsteroidsParallelEnv(SingleGame, ParallelEnv[str, "NDArray[Any]", Any]):
     """One game, whose agents are "player_0", "player_1" and so on. Make it with ``parallel_env``.
 
-    A player who has no ship stays an agent, and all end together. Its options are those of
-    ``AsteroidsEnv``, but for ``opponents`` and ``teammates``. So are its infos, with two changes
-    that TorchRL needs: a reset's has every key that a step's can have, and ``deaths`` is flattened
-    to ``deaths_rock`` and so on.
+    A player who has no ship stays an agent, and all end together. Its options and infos are those
+    of ``AsteroidsEnv``, but for ``opponents`` and ``teammates``. ``max_cycles`` is the most steps
+    in an episode. docs/multiplayer.md says how the infos are fitted to TorchRL and SuperSuit.
     """
 
     metadata = {"name": "asteroids_v0", "render_modes": RENDER_MODES}  # noqa: RUF012
 
     _PLAYS_EVERY_SEAT = True
 
-    def __init__(self, **options: Any) -> None:
+    _last_infos: _Infos | None = None
+    """Those of the step that ended the episode, until the next reset."""
+
+    def __init__(self, max_cycles: int | None = None, **options: Any) -> None:
+        if max_cycles is not None:
+            if options.get("max_episode_steps") is not None:
+                raise TypeError("max_cycles is another name for max_episode_steps: give only one")
+            options["max_episode_steps"] = max_cycles
         self._make(options, num_envs=None, autoreset="Disabled", num_threads=None, copy=True)
         self.metadata |= {"name": "asteroids_v0", "is_parallelizable": True}
         self._names = tuple(f"player_{number}" for number in range(self.players))
@@ -46,8 +52,11 @@ class AsteroidsParallelEnv(SingleGame, ParallelEnv[str, "NDArray[Any]", Any]):
         self.observation_spaces = {name: copy.deepcopy(observations) for name in self._names}
         self.action_spaces = {name: copy.deepcopy(actions) for name in self._names}
         self.state_space = self._state_space()
-        self._has_full_info = self._settings["info"] == "full"
-        self._blank_info = _blank_info(self.players, self.options)
+
+    @cached_property
+    def np_random(self) -> np.random.Generator:  # type: ignore[override]
+        """For wrappers, as in Gymnasium. A reset with a seed seeds it."""
+        return np.random.default_rng()
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -64,12 +73,23 @@ class AsteroidsParallelEnv(SingleGame, ParallelEnv[str, "NDArray[Any]", Any]):
         options are ignored.
         """
         rules = [self._rules_of((options or {}).get("rules"))]
-        observations, _ = _native.reset(self._batch, [seed], rules, None, self._entropy())
+        observations, opening = _native.reset(self._batch, [seed], rules, None, self._entropy())
+        if seed is not None:
+            self.np_random = np.random.default_rng(seed)
         self.agents = list(self._names)
         if self._is_shown:
             self.render()
-        infos = self._by_name(self._blank_info | it for it in _native.reset_infos(self._batch))
-        _flatten_deaths(infos)
+        infos = self._by_name(info for *_, info in _native.standings(self._batch))
+        last, self._last_infos = self._last_infos, None
+        if last and seed is None:
+            # A vector env may lay these over the last step's, whose figures must survive that.
+            # SuperSuit's, which marks the last step's, keeps only the merged one.
+            is_merged = any("terminal_observation" in info for info in last.values())
+            for name, info in infos.items():
+                ended = {
+                    key: last[name].get(key, info[key]) for key in info.keys() - opening.keys()
+                }
+                infos[name] = {} if is_merged else info | ended
         return self._by_name(observations), infos
 
     def step(
@@ -80,9 +100,7 @@ class AsteroidsParallelEnv(SingleGame, ParallelEnv[str, "NDArray[Any]", Any]):
             raise TypeError(f"actions must be a dict with the keys {self._names}, not {actions!r}")
         result, has_ended = step_players(self._batch, self._names, dict(actions))
         if has_ended:
-            self.agents = []
-        if has_ended or self._has_full_info:
-            _flatten_deaths(result[4])
+            self.agents, self._last_infos = [], dict(result[4])
         if self._is_shown:
             self.render()
         return result
@@ -94,24 +112,93 @@ class AsteroidsParallelEnv(SingleGame, ParallelEnv[str, "NDArray[Any]", Any]):
     def restore_state(self, state: EnvState) -> _Observations:
         """Goes back to a state of an env with the same options, and returns its observations."""
         observations = self._batch.restore_state(state, None)
-        self.agents = [] if self._batch.has_ended(0) else list(self._names)
+        _, terminated, truncated, _ = _native.standings(self._batch)[0]
+        self.agents, self._last_infos = [] if terminated or truncated else list(self._names), None
         return self._by_name(observations)
 
     def _by_name(self, each: Any) -> dict[str, Any]:
         return dict(zip(self._names, each, strict=True))
 
 
-def _blank_info(players: int, options: dict[str, Any]) -> dict[str, Any]:
-    """Every key of an episode's last info, taken from a game in which nothing happens."""
-    kept = {key: options[key] for key in ("action_set", "repeat_action_probability")}
-    idle = AsteroidsEnv(rules={"players": players}, max_episode_ticks=1, **kept)
-    idle.reset(seed=0)
-    return idle.step(np.zeros_like(idle.action_space.sample()))[4] | {"ticks": 0}
+class MidRound(NamedTuple):
+    """The state of a turn-based env in which only some players have acted."""
+
+    state: EnvState
+    actions: tuple[Any, ...]
 
 
-def _flatten_deaths(infos: _Infos) -> None:
-    for info in infos.values():
-        info |= {f"deaths_{cause}": count for cause, count in info.pop("deaths").items()}
+class _SharesRenderMode:
+    env: Any
+
+    @property
+    def render_mode(self) -> Any:
+        return self.env.render_mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        self.env.render_mode = mode
+
+
+class AsteroidsAECEnv(_SharesRenderMode, AECEnv[str, "NDArray[Any]", Any]):
+    """The parallel env, a player at a time, with its other attributes. Make it with ``env``."""
+
+    def __init__(self, env: AsteroidsParallelEnv) -> None:
+        self.env = env
+        for name in ("observation_space", "action_space", "state", "render", "close"):
+            setattr(self, name, getattr(env, name))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "env":
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+        return getattr(self.env, name)
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        observations, infos = self.env.reset(seed, options)
+        blanks = (dict.fromkeys(observations, blank) for blank in (0.0, False, False))
+        self._begin_round(observations, *blanks, infos)
+
+    def _begin_round(self, *results: Any) -> None:
+        self._observations, self.rewards, self.terminations, self.truncations, self.infos = results
+        self._cumulative_rewards, self.agents = dict(self.rewards), list(self.possible_agents)
+        self.agent_selection, self._skip_agent_selection = self.agents[0], None
+        self._actions: tuple[Any, ...] = ()
+
+    def observe(self, agent: str) -> Any:
+        return self._observations[agent]
+
+    def step(self, action: Any) -> None:
+        """The last player's action moves the game. After its end, each player steps with None."""
+        actions = (*self._actions, copy.copy(action))
+        if not self.env.agents:
+            self._was_dead_step(action)
+        elif len(actions) == len(self.agents):
+            return self._begin_round(*self.env.step(self.env._by_name(actions)))
+        else:
+            self._clear_rewards()
+            self.agent_selection = self.agents[len(actions)]
+        self._actions = actions
+
+    def clone_state(self) -> EnvState | MidRound:
+        """Everything about the env now, whose turn it is too, for ``restore_state``."""
+        state: EnvState = self.env.clone_state()
+        return MidRound(state, self._actions) if self._actions else state
+
+    def restore_state(self, state: EnvState | MidRound) -> _Observations:
+        """Goes back to a state of an env with the same options, and returns its observations."""
+        state, actions = state if isinstance(state, MidRound) else (state, ())
+        observations: _Observations = self.env.restore_state(state)
+        standings = zip(*_native.standings(self.env._batch), strict=True)
+        self._begin_round(dict(observations), *map(self.env._by_name, standings))
+        for action in actions:
+            self.step(action)
+        return observations
+
+
+class _Ordered(_SharesRenderMode, OrderEnforcingWrapper):
+    """Refuses calls that come before a reset."""
+
+    def __str__(self) -> str:
+        return str(self.env)
 
 
 def parallel_env(env: str | os.PathLike[str] = "Duel-v0", **options: Any) -> AsteroidsParallelEnv:
@@ -121,4 +208,4 @@ def parallel_env(env: str | os.PathLike[str] = "Duel-v0", **options: Any) -> Ast
 
 def env(env: str | os.PathLike[str] = "Duel-v0", **options: Any) -> AECEnv[str, Any, Any]:
     """The same in the turn-based API. The game moves once every player has acted."""
-    return parallel_to_aec(parallel_env(env, **options))
+    return _Ordered(AsteroidsAECEnv(parallel_env(env, **options)))

@@ -258,6 +258,19 @@ def test_five_values_join_the_flags_and_params_set_the_limit():
     assert env.replay(state, [0] * 5, params).ticks == 12
 
 
+def test_a_replay_never_outlasts_the_params_that_were_played():
+    (env, usual), (fresh, _) = make(), make()
+    params, actions = usual.replace(max_steps_in_episode=3), np.zeros(5, int)
+    unknowing, knowing = env.reset(KEY)[1], env.reset(KEY, params)[1]
+    states = play(lambda *given: env.step(*given, params), unknowing, actions)[1]
+    assert fresh.replay(knowing, actions) == env.replay(unknowing, actions, params)
+    assert fresh.replay(EnvState(states.words[2]), actions).ticks == 12
+    with pytest.raises(ValueError, match="give replay the params that were played"):
+        env.replay(unknowing, actions)
+    assert env.replay(unknowing, actions, usual).ticks == 20
+    assert env.replay(unknowing, actions[:2]).ticks == 8
+
+
 def test_five_values_come_with_an_info_that_is_small_enough_to_keep_for_every_step():
     env, _ = make("Stick-v0", five_values=True)
     for step in (env.step, env.step_env):

@@ -8,6 +8,7 @@ from helpers import actions_for, assert_same
 from pettingzoo import test as theirs
 from players import AMBUSH, FIRE, IDS, NOOP, brawl
 
+import asteroids_rl
 from asteroids_rl import make_multi_vec
 from asteroids_rl.pettingzoo import env as turn_based_env
 from asteroids_rl.pettingzoo import parallel_env
@@ -102,6 +103,42 @@ def test_restoring_a_state_brings_the_agents_back():
         env.step(KILL)
     assert_same(env.restore_state(state), opening)
     assert env.agents == env.possible_agents
+
+
+def turns(env, count):
+    """What `last()` gives at each turn, where player 0 fires."""
+    seen = []
+    for agent in env.agent_iter(count):
+        seen.append((agent, list(env.agents), dict(env.rewards), env.last()))
+        env.step(None if any(seen[-1][-1][2:4]) else KILL[agent])
+    return seen
+
+
+def test_turn_based_env_goes_on_from_a_state_of_any_turn():
+    env, other = (turn_based_env(rules=AMBUSH, reward={"ticks_alive": 1}) for _ in range(2))
+    env.reset(seed=0), other.reset(seed=1)
+    expected = turns(env, 1000)
+    assert not env.agents and expected[-1][-1][-1]["result"] == -1
+    for turn in [0, 1, 2, 5, len(expected) - 2, len(expected) - 1]:
+        env.reset(seed=0), turns(env, turn)
+        other.unwrapped.restore_state(pickle.loads(pickle.dumps(env.unwrapped.clone_state())))
+        assert_same(turns(other, 1000), expected[turn:])
+
+
+def test_max_cycles_is_pettingzoos_limit():
+    theirs.max_cycles_test(asteroids_rl.pettingzoo)
+    with pytest.raises(TypeError, match="give only one"):
+        parallel_env(max_cycles=1, max_episode_steps=2)
+
+
+def test_a_reset_laid_over_the_last_info_keeps_the_result():
+    env = parallel_env(rules=AMBUSH)
+    env.reset(seed=0)
+    while env.agents:
+        last = env.step(KILL)[4]["player_0"]
+    first = env.reset()[1]["player_0"]
+    assert first.keys() == last.keys() and first["seed"] == env.replay().seed != last["seed"]
+    assert (last | first)["result"] == 1 and (last | first)["ticks"] == last["ticks"]
 
 
 def test_pickled_env_goes_on_identically():

@@ -73,6 +73,9 @@ class Step(NamedTuple):
 
 
 class BaseEnv:
+    _other_params: frozenset[EnvParams] = frozenset()
+    """Those that steps have been given, but for the default."""
+
     def __init__(self, name: str, native: Stateless, spaces: Spaces) -> None:
         # Importing gymnax starts JAX's devices, after which a program can no longer choose them.
         from ._spaces import from_gymnasium
@@ -95,7 +98,23 @@ class BaseEnv:
 
     def _replay(self, first_state: EnvState, actions: Any, params: EnvParams | None) -> Replay:
         words = np.asarray(self._words(first_state)).tobytes()
-        return self._under(params).replay(words, np.asarray(actions))
+
+        def under(params: EnvParams) -> Replay:
+            return self._under(params).replay(words, np.asarray(actions))
+
+        known = params or EnvParams(self._native.max_steps_of(words))
+        replay = under(known)
+        # A reset that was given no params cannot know those of the steps that follow it.
+        if params is None and known == self.default_params:
+            for other in self._other_params:
+                if (
+                    rival := under(other)
+                ).ticks != replay.ticks or rival.end_reason != replay.end_reason:
+                    raise ValueError(
+                        f"this env has also been stepped with {other}, which ends this episode "
+                        "elsewhere: give replay the params that were played"
+                    )
+        return replay
 
     def _under(self, params: EnvParams | None) -> Stateless:
         if params is None or params == self.default_params:
@@ -115,8 +134,9 @@ class BaseEnv:
             )
         return words
 
-    def _reset(self, key: jax.Array) -> tuple[jax.Array, EnvState]:
-        words, observations = call(self._native, "reset", jax.random.bits(key, (2,), jnp.uint32))
+    def _reset(self, key: jax.Array, params: EnvParams | None) -> tuple[jax.Array, EnvState]:
+        bits = jax.random.bits(key, (2,), jnp.uint32)
+        words, observations = call(self._under(params), "reset", bits)
         return observations, EnvState(words)
 
     def _reset_to(self, seed: jax.Array) -> tuple[jax.Array, EnvState]:
@@ -146,6 +166,8 @@ class BaseEnv:
         self, operation: str, state: EnvState, actions: jax.Array, params: EnvParams | None
     ) -> Step:
         native = self._under(params)
+        if params and native is not self._native:
+            self._other_params |= {params}
         words, observations, finals, reports = call(native, operation, self._words(state), actions)
         info = _info(native.columns, reports)
         # Rust writes a final observation only at a reset, so this costs nothing unless it is used.

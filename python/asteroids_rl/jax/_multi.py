@@ -39,7 +39,7 @@ class MultiAgentEnv(BaseEnv):
     @jitted
     def reset(self, key: jax.Array, params: EnvParams | None = None) -> tuple[ByAgent, EnvState]:
         """The first observations and state of an episode, whose seed is drawn from ``key``."""
-        observations, state = self._reset(key)
+        observations, state = self._reset(key, params)
         return self._by_agent(observations), state
 
     @jitted

@@ -32,7 +32,7 @@ class Env(BaseEnv):
     @jitted
     def reset(self, key: jax.Array, params: EnvParams | None = None) -> tuple[jax.Array, EnvState]:
         """The first observation and state of an episode, whose seed is drawn from ``key``."""
-        observations, state = self._reset(key)
+        observations, state = self._reset(key, params)
         return observations[0], state
 
     reset_env = reset

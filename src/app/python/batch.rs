@@ -17,7 +17,7 @@ use super::agent::GivenPools;
 use super::arrays::{Array, Arrays, Fresh, Output};
 use super::classes::{PyGame, PyReplay};
 use super::errors::{BETWEEN_SIGNALS, OrRaise};
-use super::infos::{Detail, LastInfo};
+use super::infos::Infos;
 use super::pool::Pool;
 use super::rules::PyRules;
 use super::state::EnvState;
@@ -37,7 +37,7 @@ pub struct Inner {
     /// players if the caller plays them all.
     pub axes: ArrayVec<usize, 2>,
     pub is_vector: bool,
-    pub detail: Detail,
+    pub infos: Infos,
     pub pool: Pool,
     /// For the arrays in `info` that are zero but at some envs.
     pub sparse_pool: Pool,
@@ -45,14 +45,13 @@ pub struct Inner {
     pub inputs: Vec<Input>,
     /// For observations that are then handed out one by one.
     pub scratch: Vec<u8>,
-    pub last_infos: Vec<LastInfo>,
     window: Window,
 }
 
 /// What Python is given a call's observations in.
 pub enum Observations {
     Separate,
-    /// `copy=False`. Python may be reading this array, so Rust never writes to it.
+    /// `copy=False`: one array for every call.
     Shared(Option<Py<PyUntypedArray>>),
 }
 
@@ -140,8 +139,8 @@ impl PyBatch {
             "SameStep" => Autoreset::SameStep,
             _ => Autoreset::Disabled,
         };
-        let detail = if has_full_info { Detail::Full } else { Detail::Brief };
-        let (pool, sparse_pool) = (Pool::new(options.py())?, Pool::new(options.py())?);
+        let py = options.py();
+        let (pool, sparse_pool) = (Pool::new(py)?, Pool::new(py)?);
         let (options, axis) =
             (Options::default().changed(&changes).or_raise()?, count.map(|it| it as usize));
         let axes = axis.into_iter().chain(pools.is_none().then(|| rules.0.players())).collect();
@@ -160,16 +159,15 @@ impl PyBatch {
             batch.count_all_terms();
         }
         let inner = Inner {
+            infos: Infos::new(py, batch.options(), has_full_info),
             batch,
             axes,
             is_vector: axis.is_some(),
-            detail,
             pool,
             sparse_pool,
             observations: if copy { Observations::Separate } else { Observations::Shared(None) },
             inputs: Vec::new(),
             scratch: Vec::new(),
-            last_infos: vec![LastInfo::default()],
             window: Window::default(),
         };
         Ok(Self { inner: Arc::new(Mutex::new(inner)), process: std::process::id() })
@@ -242,8 +240,10 @@ impl PyBatch {
         Ok(self.lock(py)?.batch.has_started())
     }
 
-    fn has_ended(&self, py: Python<'_>, slot: usize) -> PyResult<bool> {
-        Ok(self.lock(py)?.batch.slot(slot).or_raise()?.has_ended())
+    /// Whether it has never been reset or stepped. It may have been restored.
+    #[getter]
+    fn is_unused(&self, py: Python<'_>) -> PyResult<bool> {
+        Ok(self.lock(py)?.batch.reports()[0] == Default::default())
     }
 
     fn game(&self, py: Python<'_>, slot: usize) -> PyResult<PyGame> {

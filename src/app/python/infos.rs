@@ -1,162 +1,174 @@
-//! The keys of `info`, and one env's dict.
+//! The keys of `info` as Python's strings, and one player's dict.
 
-use engine::episode::{Deaths, Terms};
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyString, PyType};
-use sim::env::{Options, Report, Statistics};
+use pyo3::{IntoPyObjectExt, intern};
+use sim::env::{Batch, Detail, Field, Options, Report, Statistics, Value};
 
 use super::actions;
 
 pub type Info<'py> = Bound<'py, PyDict>;
-/// A key, and the key of its mask in a vector env's info.
-pub type Keys<'a, 'py> = [&'a Bound<'py, PyString>; 2];
 
-/// The option `info`.
+/// Whose conventions a dict follows.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Detail {
-    /// Statistics only at an episode's end.
-    Brief,
-    /// Every key, always.
-    Full,
+pub enum Library {
+    Gymnasium,
+    /// It has `TimeLimit.truncated`.
+    StableBaselines,
+    /// TorchRL reads it, and takes only float32 and no nested dict.
+    PettingZoo,
 }
 
-/// Some whole numbers of [`Statistics`], with their keys.
-pub struct Fields<const N: usize> {
-    names: fn() -> [&'static str; N],
-    pub values: fn(&Statistics) -> [i64; N],
-    /// How many of them a lone player's env has.
-    of_one_ship: usize,
-    keys: PyOnceLock<[[Py<PyString>; 2]; N]>,
+pub struct Key {
+    pub field: Field,
+    pub name: Py<PyString>,
+    /// That of its mask, in a vector env.
+    pub mask: Py<PyString>,
+    /// Its name where dicts are not nested.
+    flat: Py<PyString>,
 }
 
-pub static TOTALS: Fields<{ Statistics::TOTALS.len() }> = Fields {
-    names: || Statistics::TOTALS,
-    values: Statistics::totals,
-    of_one_ship: Statistics::TOTALS_OF_ONE_SHIP,
-    keys: PyOnceLock::new(),
-};
-pub static DEATHS: Fields<{ Deaths::CAUSES.len() }> = Fields {
-    names: || Deaths::CAUSES.map(Deaths::name),
-    values: |it| it.tally.deaths.0.map(i64::from),
-    of_one_ship: Deaths::OF_ONE_SHIP,
-    keys: PyOnceLock::new(),
-};
-pub static TERMS: Fields<{ Terms::COUNTED.len() }> = Fields {
-    names: || Terms::COUNTED,
-    values: |it| it.tally.step.counts(),
-    of_one_ship: Terms::OF_ONE_SHIP,
-    keys: PyOnceLock::new(),
-};
+/// One env's keys.
+pub struct Infos {
+    /// [`Detail::Step`] or [`Detail::Full`].
+    pub least: Detail,
+    keys: Vec<Key>,
+    /// How many keys each level of detail has.
+    counts: [usize; 3],
+    /// Each row's latest basic fields. Most steps change none, and copying a dict beats filling one.
+    basics: Vec<Option<(Report, Py<PyDict>)>>,
+}
 
-impl<const N: usize> Fields<N> {
-    pub fn keys<'a, 'py>(
-        &'a self,
-        py: Python<'py>,
-        options: &Options,
-    ) -> impl Iterator<Item = Keys<'a, 'py>> + use<'a, 'py, N>
-    where
-        'py: 'a,
-    {
-        let pair = |name| ["", "_"].map(|it| PyString::intern(py, &format!("{it}{name}")).unbind());
-        let keys = self.keys.get_or_init(py, || (self.names)().map(pair));
-        let count = if options.players > 1 { N } else { self.of_one_ship };
-        keys[..count].iter().map(move |pair| pair.each_ref().map(|key| key.bind(py)))
-    }
-
-    fn put<'a, 'py>(
-        &self,
-        options: &Options,
-        statistics: &Statistics,
-        info: &'a Info<'py>,
-    ) -> PyResult<&'a Info<'py>> {
-        for ([key, _], value) in self.keys(info.py(), options).zip((self.values)(statistics)) {
-            info.set_item(key, value)?;
+impl Infos {
+    pub fn new(py: Python<'_>, options: &Options, is_full: bool) -> Self {
+        let fields =
+            [Detail::Step, Detail::Episode, Detail::Full].map(|it| Field::all(options, it));
+        let key = |&field: &Field| {
+            let text = |start| PyString::intern(py, &format!("{start}{}", field.name())).unbind();
+            let group = if matches!(field, Field::Deaths(_)) { "deaths_" } else { "" };
+            Key { field, name: text(""), mask: text("_"), flat: text(group) }
+        };
+        Self {
+            least: if is_full { Detail::Full } else { Detail::Step },
+            keys: fields[Detail::Full as usize].iter().map(key).collect(),
+            counts: fields.map(|fields| fields.len()),
+            basics: Vec::new(),
         }
-        Ok(info)
     }
-}
 
-/// One env's last info. Most steps change nothing in it, and copying a dict is quicker than filling one.
-#[derive(Default)]
-pub struct LastInfo(Option<(Report, Py<PyDict>)>);
-
-impl LastInfo {
-    /// One env's info. `statistics` are given at an episode's end, or in full detail. For
-    /// Stable-Baselines3, `time_limit` says whether the time limit alone ended the episode.
+    /// The keys at `detail`, or at the env's own if that is more.
     #[inline]
-    pub fn next<'py>(
+    pub fn keys(&self, detail: Detail) -> &[Key] {
+        &self.keys[..self.counts[detail.max(self.least) as usize]]
+    }
+
+    /// No action has been executed at an episode's start, but some infos have every key.
+    #[inline]
+    pub fn has(&self, field: Field, detail: Detail, report: &Report) -> bool {
+        field != Field::ExecutedAction
+            || report.executed.is_some()
+            || detail.max(self.least) > Detail::Step
+    }
+
+    /// One row's info, after the batch's last step or reset.
+    #[inline]
+    pub fn of_row<'py>(
         &mut self,
         py: Python<'py>,
-        options: &Options,
+        library: Library,
+        batch: &Batch,
+        row: usize,
         detail: Detail,
-        report: &Report,
-        statistics: Option<&Statistics>,
-        time_limit: Option<bool>,
     ) -> PyResult<Info<'py>> {
-        let last = self.0.as_ref().map(|(last, _)| *last);
-        let (known, dict) = self.0.get_or_insert_with(|| (*report, PyDict::new(py).unbind()));
-        let dict = dict.bind(py);
-        if last.is_none_or(|last| last.seed != report.seed) {
-            static SEED: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-            let seed = SEED.import(py, "asteroids_rl._seed", "Seed")?.call1((report.seed,))?;
-            dict.set_item(intern!(py, "seed"), seed)?;
-        }
-        if last.is_none_or(|last| (last.score, last.lives) != (report.score, report.lives)) {
-            dict.set_item(intern!(py, "score"), report.score)?;
-            dict.set_item(intern!(py, "lives"), report.lives)?;
-        }
-        if last.is_none() && time_limit.is_some() {
-            dict.set_item(intern!(py, "TimeLimit.truncated"), false)?;
-        }
-        *known = *report;
+        let (form, report) = ((library, batch.options()), &batch.reports()[row]);
+        self.dict(py, form, (row, report), detail, || batch.statistics(row))
+    }
 
-        let info = dict.copy()?;
-        if let Some(input) = executed(options, detail, report) {
-            info.set_item(
-                intern!(py, "executed_action"),
-                actions::to_action(py, options.action_set, input)?,
-            )?;
+    #[inline]
+    pub fn dict<'py>(
+        &mut self,
+        py: Python<'py>,
+        (library, options): (Library, &Options),
+        (row, report): (usize, &Report),
+        detail: Detail,
+        statistics: impl FnOnce() -> Statistics,
+    ) -> PyResult<Info<'py>> {
+        let info = self.basics(py, (library, options), row, report)?.copy()?;
+        let keys = &self.keys(detail)[Field::BASICS.len()..];
+        if keys.is_empty() {
+            return Ok(info);
         }
-        if options.cost.is_some() {
-            info.set_item(intern!(py, "cost"), report.cost)?;
-        }
-        if options.num_levels > 0 {
-            info.set_item(intern!(py, "level"), options.levels().game_seed(report.seed))?;
-        }
-        if let Some(statistics) = statistics {
-            TOTALS.put(options, statistics, &info)?;
-            info.set_item(
-                intern!(py, "deaths"),
-                DEATHS.put(options, statistics, &PyDict::new(py))?,
-            )?;
-            if detail == Detail::Full {
-                TERMS.put(options, statistics, &info)?;
-                info.set_item(intern!(py, "thrust"), statistics.tally.step.thrust())?;
+        let (statistics, mut deaths) = (statistics(), None);
+        for key in keys.iter().filter(|key| self.has(key.field, detail, report)) {
+            let value =
+                object(py, (library, options), key.field.value(options, report, &statistics))?;
+            if matches!(key.field, Field::Deaths(_)) && library != Library::PettingZoo {
+                let deaths = deaths.get_or_insert_with(|| PyDict::new(py));
+                deaths.set_item(&key.name, value)?;
+                info.set_item(intern!(py, Field::DEATHS), &*deaths)?;
+            } else {
+                info.set_item(&key.flat, value)?;
             }
-        }
-        if time_limit == Some(true) {
-            info.set_item(intern!(py, "TimeLimit.truncated"), true)?;
         }
         Ok(info)
     }
+
+    #[inline]
+    fn basics<'py>(
+        &mut self,
+        py: Python<'py>,
+        (library, options): (Library, &Options),
+        row: usize,
+        report: &Report,
+    ) -> PyResult<&Info<'py>> {
+        if row >= self.basics.len() {
+            self.basics.resize_with(row + 1, || None);
+        }
+        let is_new = self.basics[row].is_none();
+        let (last, dict) =
+            self.basics[row].get_or_insert_with(|| (*report, PyDict::new(py).into()));
+        let dict = dict.bind(py);
+        for (field, key) in Field::BASICS.into_iter().zip(&self.keys) {
+            let value = |report| field.value(options, report, &Statistics::default());
+            if is_new || value(report) != value(last) {
+                dict.set_item(&key.name, object(py, (library, options), value(report))?)?;
+            }
+        }
+        if is_new && library == Library::StableBaselines {
+            dict.set_item(time_limit_key(py), false)?;
+        }
+        *last = *report;
+        Ok(dict)
+    }
 }
 
-/// The input for `executed_action`, if the info has that key.
+pub fn time_limit_key(py: Python<'_>) -> &Bound<'_, PyString> {
+    intern!(py, "TimeLimit.truncated")
+}
+
+/// The detail of a step's info.
 #[inline]
-pub fn executed(options: &Options, detail: Detail, report: &Report) -> Option<engine::game::Input> {
-    let opening = (detail == Detail::Full).then(Default::default);
-    report.executed.or(opening).filter(|_| options.is_sticky())
+pub fn detail_of(report: &Report) -> Detail {
+    if report.terminated | report.truncated { Detail::Episode } else { Detail::Step }
 }
 
-/// The info of an env that has just been reset.
-pub fn first<'py>(
+#[inline]
+fn object<'py>(
     py: Python<'py>,
-    options: &Options,
-    detail: Detail,
-    report: &Report,
-) -> PyResult<Info<'py>> {
-    let statistics = (detail == Detail::Full).then(Statistics::default);
-    LastInfo::default().next(py, options, detail, report, statistics.as_ref(), None)
+    (library, options): (Library, &Options),
+    value: Value,
+) -> PyResult<Bound<'py, PyAny>> {
+    static SEEDS: [PyOnceLock<Py<PyType>>; 2] = [const { PyOnceLock::new() }; 2];
+    match value {
+        Value::Seed(seed) => {
+            let kind = usize::from(library == Library::PettingZoo);
+            SEEDS[kind]
+                .import(py, "asteroids_rl._seed", ["Seed", "SplitSeed"][kind])?
+                .call1((seed,))
+        }
+        Value::Count(count) => count.into_bound_py_any(py),
+        Value::Float(float) => float.into_bound_py_any(py),
+        Value::Action(input) => actions::to_action(py, options.action_set, input),
+    }
 }

@@ -63,6 +63,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(evaluation::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::paired_difference, module)?)?;
     module.add_function(wrap_pyfunction!(export::report_page, module)?)?;
+    module.add_function(wrap_pyfunction!(parallel::standings, module)?)?;
     module.add_function(wrap_pyfunction!(parallel::step_players, module)?)?;
     module.add_function(wrap_pyfunction!(reset::reset, module)?)?;
     module.add_function(wrap_pyfunction!(reset::seeds_of, module)?)?;

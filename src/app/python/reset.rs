@@ -4,14 +4,15 @@ use engine::seeds;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
-use sim::env::Restart;
+use sim::env::{Detail, Restart};
 
 use super::arrays::{Array, Arrays};
 use super::batch::{Inner, PyBatch, wait_for_writer};
+use super::convert;
 use super::errors::OrRaise;
-use super::infos::{self, Info};
+use super::info_columns::InfoColumns;
+use super::infos::{Info, Library};
 use super::rules::PyRules;
-use super::{convert, info_columns};
 
 /// A seed for each of `count` envs: `seeds` is None, a list, or a seed to mix with each index.
 #[pyfunction]
@@ -45,7 +46,7 @@ pub fn reset<'py>(
     entropy: Option<u64>,
 ) -> PyResult<(Array<'py>, Info<'py>)> {
     let py = batch.py();
-    let Inner { batch, axes, is_vector, detail, pool, sparse_pool, observations, .. } =
+    let Inner { batch, axes, is_vector, infos, pool, sparse_pool, observations, .. } =
         &mut *batch.get().lock(py)?;
     let (count, is_vector) = (batch.num_envs(), *is_vector);
     let seeds = seeds_of(seeds, count)?;
@@ -74,9 +75,11 @@ pub fn reset<'py>(
     let info = match is_vector {
         true => {
             let sparse = &mut sparse_pool.for_call(py);
-            info_columns::of_reset(sparse, batch, axes, *detail, |row| is_chosen(row / seats))?
+            InfoColumns { infos, batch, shape: axes, sparse }
+                .of_reset(|row| is_chosen(row / seats))?
         }
-        false => infos::first(py, batch.options(), *detail, &batch.reports()[0])?,
+        false if axes.is_empty() => infos.of_row(py, Library::Gymnasium, batch, 0, Detail::Step)?,
+        false => infos.of_row(py, Library::PettingZoo, batch, 0, Detail::Step)?,
     };
     Ok((observations.deliver(output), info))
 }

@@ -101,6 +101,10 @@ impl PyStateless {
         self.0.seed_of(state).or_raise()
     }
 
+    fn max_steps_of(&self, state: &[u8]) -> PyResult<u64> {
+        self.0.max_steps_of(state).or_raise()
+    }
+
     /// `actions` have an axis for the steps, and then one for the players if there are several.
     fn replay(&self, first_state: &[u8], actions: &Bound<'_, PyAny>) -> PyResult<PyReplay> {
         let (py, options, mut inputs) = (actions.py(), self.0.options(), Vec::new());

@@ -5,11 +5,12 @@ use pyo3::prelude::*;
 use sim::env::{Batch, Columns};
 
 use super::arrays::{Array, Arrays, Output};
-use super::batch::{Inner, PyBatch, wait_for_writer};
+use super::batch::{Inner, Observations, PyBatch, wait_for_writer};
 use super::errors::OrRaise;
+use super::info_columns::InfoColumns;
 use super::infos::Info;
 use super::pool::Recycled;
-use super::{actions, destination, info_columns};
+use super::{actions, destination};
 
 /// Does all that comes before a step and may run Python code.
 #[inline]
@@ -80,7 +81,7 @@ fn step<'py>(
     given: Option<&Bound<'py, PyAny>>,
 ) -> PyResult<Stepped<'py>> {
     let py = actions.py();
-    let Inner { batch, axes, detail, inputs, pool, sparse_pool, observations, .. } =
+    let Inner { batch, axes, infos, inputs, pool, sparse_pool, observations, .. } =
         &mut *batch.lock(py)?;
     prepare(batch, axes, inputs, actions)?;
     let (arrays, sparse) = (&mut pool.for_call(py), &mut sparse_pool.for_call(py));
@@ -92,7 +93,14 @@ fn step<'py>(
     let mut step = |batch: &mut Batch, out: &mut [u8]| {
         py.detach(|| batch.step_with_columns(inputs, out, Some(&mut columns)).map(drop))
     };
-    let observations = match given {
+    let fits = |mut array| destination::memory_of(&mut array, batch.options(), axes).is_ok();
+    let shared = match observations {
+        Observations::Shared(Some(array)) if fits(array.bind(py).clone()) => {
+            Some(array.bind(py).as_any())
+        }
+        _ => None,
+    };
+    let observations = match given.or(shared) {
         Some(given) => {
             let mut view = destination::view_of(given)?;
             let out = destination::memory_of(&mut view, batch.options(), axes)?;
@@ -106,6 +114,6 @@ fn step<'py>(
         }
     };
     let [rewards, terminations, truncations, basics @ ..] = filled.0.map(Output::finish);
-    let info = info_columns::of_step(arrays, sparse, batch, axes, *detail, basics)?;
+    let info = InfoColumns { infos, batch, shape: axes, sparse }.of_step(arrays, basics)?;
     Ok((observations, rewards, terminations, truncations, info))
 }

@@ -31,6 +31,8 @@ struct Head {
     counts: [u8; 2],
     lookahead: Lookahead,
     seed: u64,
+    /// Only for whoever would play the episode again. Unpacking ignores it.
+    tick_limit: u64,
 }
 
 #[inline(always)]
@@ -112,6 +114,11 @@ impl Episode {
         Reader(bytes).take::<Head>().seed
     }
 
+    /// The tick limit under which the episode in `bytes` was packed.
+    pub fn packed_tick_limit(bytes: &[u8]) -> u64 {
+        Reader(bytes).take::<Head>().tick_limit
+    }
+
     /// Takes other drawn rules, before an episode that has those is unpacked.
     pub fn set_params(&mut self, params: &Params) {
         self.game.set_params(params);
@@ -135,7 +142,7 @@ impl Episode {
             truncated,
             ref seats,
             ref game,
-            settings: _,
+            ref settings,
             sticky_stream: _,
         } = *self;
         let out = &mut out[..Self::packed_bytes(players)];
@@ -143,7 +150,8 @@ impl Episode {
         let [_, rocks_before] = Reader(scalars).take::<Head>().counts;
         let (shots, rocks) = (game.shots().len(), game.rocks().len());
         let scalars = &mut Writer(scalars);
-        scalars.put(Head { balance: 0, counts: [shots as u8, rocks as u8], lookahead, seed });
+        let (counts, tick_limit) = ([shots as u8, rocks as u8], settings.tick_limit.into());
+        scalars.put(Head { balance: 0, counts, lookahead, seed, tick_limit });
         game.pack(players, scalars);
         for seat in &seats[..players] {
             seat.pack(scalars);

@@ -3,6 +3,7 @@
 mod batch;
 mod columns;
 mod connections;
+mod info;
 mod lazy_view;
 mod limits;
 #[doc(hidden)]
@@ -23,6 +24,8 @@ pub use connections::Connections;
 pub use engine::episode::layout::objects::ROWS as OBJECT_ROWS;
 pub use engine::episode::layout::state::LEN as STATE_LEN;
 pub use engine::episode::{OBJECT_BOUNDS, Reward, actions};
+#[doc(hidden)]
+pub use info::{Detail, Field, Value};
 pub use lazy_view::LazyView;
 pub use limits::{MAX_ENVS, MAX_THREADS, require_observations_fit};
 pub use returns::Returns;

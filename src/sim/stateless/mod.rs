@@ -23,7 +23,7 @@ use engine::simd;
 pub use running::Operation;
 use twox_hash::XxHash64;
 
-use crate::env::{EnvError, MAX_THREADS, ObsType, Options, Workers, require};
+use crate::env::{Detail, EnvError, Field, MAX_THREADS, ObsType, Options, Workers, require};
 
 /// One task's functions. What it keeps between calls saves work, and never changes a result.
 pub struct Stateless {
@@ -32,6 +32,8 @@ pub struct Stateless {
     settings: StepSettings,
     /// Whether reports have the episode's totals and each reward term.
     has_full_info: bool,
+    /// The fields of `info` after the basic ones.
+    other_fields: Vec<Field>,
     episode_bytes: usize,
     /// Of one player.
     observation_bytes: usize,
@@ -63,7 +65,9 @@ impl Stateless {
         })?;
         let mut settings = options.step_settings();
         settings.counts_near_misses |= has_full_info;
+        let detail = if has_full_info { Detail::Full } else { Detail::Step };
         let mut env = Self {
+            other_fields: Field::all(&options, detail).split_off(Field::BASICS.len()),
             key: key_of(env!("CARGO_PKG_VERSION"), &rules, &options),
             episode_bytes: Episode::packed_bytes(options.players),
             observation_bytes: options.observation_bytes(),

@@ -29,6 +29,12 @@ impl Stateless {
         self.episode_of(state).map(|episode| episode.seed())
     }
 
+    /// The most steps that the episode of `state` had, by the call that wrote it.
+    pub fn max_steps_of(&self, state: &[u8]) -> Result<u64, EnvError> {
+        self.episode_of(state)?;
+        Ok(Episode::packed_tick_limit(state).div_ceil(self.options.frameskip.into()))
+    }
+
     /// The episode that began at `first_state`, to its end or that of `actions`, which have an
     /// input for each player in each step.
     pub fn replay(&self, first_state: &[u8], actions: &[Input]) -> Result<Replay, EnvError> {

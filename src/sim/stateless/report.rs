@@ -1,53 +1,31 @@
-//! What a step tells each player, as a row of 32-bit words.
+//! What a step tells each player, as a row of 32-bit words: its outcome, and then its `info`.
 
-use engine::episode::{Deaths, Episode, Terms};
+use engine::episode::Episode;
 use engine::game::MAX_PLAYERS;
 
 use super::Stateless;
 use crate::env::actions::{to_ale, to_buttons, to_continuous};
-use crate::env::{ActionSet, Statistics};
+use crate::env::{ActionSet, Field, Report, Statistics, Value};
 
-#[derive(Clone, Copy)]
-enum Value {
-    Flag(bool),
-    /// It stops at the largest `i32`.
-    Count(i64),
-    Unsigned(u32),
-    Float(f32),
-}
-
-impl Value {
-    #[inline(always)]
-    fn word(self) -> u32 {
-        match self {
-            Self::Flag(flag) => flag.into(),
-            Self::Count(count) => count.min(i32::MAX.into()) as u32,
-            Self::Unsigned(word) => word,
-            Self::Float(float) => float.to_bits(),
-        }
-    }
-
-    fn dtype(self) -> &'static str {
-        match self {
-            Self::Flag(_) => "bool",
-            Self::Count(_) => "int32",
-            Self::Unsigned(_) => "uint32",
-            Self::Float(_) => "float32",
-        }
-    }
-}
-
-/// A key of `info`, after that of the dict that it is in, if any.
-type Key = (Option<&'static str>, &'static str);
+/// The columns that come first.
+const OUTCOME: [(&str, &str); 4] =
+    [("reward", "float32"), ("terminated", "bool"), ("truncated", "bool"), ("valid", "bool")];
+/// The fields that come next. JAX has no 64-bit integers for a seed.
+const BASICS: [Field; 2] = [Field::Score, Field::Lives];
 
 impl Stateless {
     /// Each column's key and numpy type. A vector's columns have one key, and `"a/b"` is `b` in `a`.
     pub fn columns(&self) -> Vec<(String, &'static str)> {
-        let mut columns = Vec::new();
-        self.visit_report(&self.start(0), 0, 0.0, |(group, key), value| {
-            let key = group.map_or(key.into(), |group| format!("{group}/{key}"));
-            columns.push((key, value.dtype()));
-        });
+        let mut columns = OUTCOME.map(|(key, dtype)| (key.into(), dtype)).to_vec();
+        for &field in BASICS.iter().chain(&self.other_fields) {
+            let key = match field {
+                Field::Deaths(_) => format!("{}/{}", Field::DEATHS, field.name()),
+                _ => field.name().into(),
+            };
+            self.encode(field, &Report::default(), &Statistics::default(), |_, dtype| {
+                columns.push((key.clone(), dtype));
+            });
+        }
         columns
     }
 
@@ -55,16 +33,22 @@ impl Stateless {
     #[inline(always)]
     pub(super) fn report(&self, episode: &Episode, players: usize, out: &mut [u8]) {
         let mut words = out.as_chunks_mut().0.iter_mut();
+        let mut put = |word: u32| words.next().into_iter().for_each(|it| *it = word.to_ne_bytes());
         let mut rewards = [0.0; MAX_PLAYERS];
         self.options.rewards(episode, &mut rewards[..players]);
         for (player, &reward) in rewards[..players].iter().enumerate() {
-            self.visit_report(
-                episode,
-                player,
-                reward,
-                #[inline(always)]
-                |_, value| words.next().into_iter().for_each(|it| *it = value.word().to_ne_bytes()),
-            );
+            let report = Report::of(&self.options, episode, player, reward);
+            put((reward as f32).to_bits());
+            [report.terminated, report.truncated, true].into_iter().for_each(|it| put(it.into()));
+            for field in BASICS {
+                self.encode(field, &report, &Statistics::default(), |word, _| put(word));
+            }
+            if !self.other_fields.is_empty() {
+                let statistics = Statistics::of(episode.game(), *episode.tally_of(player));
+                for &field in &self.other_fields {
+                    self.encode(field, &report, &statistics, |word, _| put(word));
+                }
+            }
         }
     }
 
@@ -78,54 +62,27 @@ impl Stateless {
         }
     }
 
+    /// Gives `put` each word of a field, with its numpy type.
     #[inline(always)]
-    fn visit_report(
+    fn encode(
         &self,
-        episode: &Episode,
-        player: usize,
-        reward: f64,
-        mut visit: impl FnMut(Key, Value),
+        field: Field,
+        report: &Report,
+        statistics: &Statistics,
+        mut put: impl FnMut(u32, &'static str),
     ) {
-        use Value::{Count, Flag, Float, Unsigned};
-        let (options, game, tally) = (&*self.options, episode.game(), episode.tally_of(player));
-        visit((None, "reward"), Float(reward as f32));
-        visit((None, "terminated"), Flag(episode.is_terminated()));
-        visit((None, "truncated"), Flag(episode.is_truncated()));
-        visit((None, "valid"), Flag(true));
-        visit((None, "score"), Count(game.player_at(player).score as i64));
-        visit((None, "lives"), Count(game.player_at(player).lives.into()));
-        if let Some(cost) = &options.cost {
-            visit((None, "cost"), Float(cost.of(&tally.step) as f32));
-        }
-        if options.num_levels > 0 {
-            visit((None, "level"), Unsigned(options.levels().game_seed(episode.seed()) as u32));
-        }
-        if options.is_sticky() {
-            let input = episode.last_input_of(player).unwrap_or_default();
-            let mut visit = |value| visit((None, "executed_action"), value);
-            match options.action_set {
-                ActionSet::Ale => visit(Count(to_ale(input).unwrap_or(0).into())),
-                ActionSet::Buttons => {
-                    to_buttons(input).iter().for_each(|&it| visit(Count(it.into())))
-                }
+        match field.value(&self.options, report, statistics) {
+            Value::Seed(_) => {}
+            Value::Count(level) if field == Field::Level => put(level as u32, "uint32"),
+            Value::Count(count) => put(count.min(i32::MAX.into()) as u32, "int32"),
+            Value::Float(float) => put((float as f32).to_bits(), "float32"),
+            Value::Action(input) => match self.options.action_set {
+                ActionSet::Ale => put(to_ale(input).unwrap_or(0).into(), "int32"),
+                ActionSet::Buttons => _ = to_buttons(input).map(|it| put(it as u32, "int32")),
                 ActionSet::Continuous => {
-                    to_continuous(input).map(Float).into_iter().for_each(visit)
+                    _ = to_continuous(input).map(|it| put(it.to_bits(), "float32"));
                 }
-            }
-        }
-        if self.has_full_info {
-            let shown = |of_one_ship| if options.players > 1 { usize::MAX } else { of_one_ship };
-            let totals = Statistics::TOTALS.into_iter().zip(Statistics::of(game, *tally).totals());
-            let totals = totals.take(shown(Statistics::TOTALS_OF_ONE_SHIP));
-            let terms = Terms::COUNTED.into_iter().zip(tally.step.counts());
-            for (key, count) in totals.chain(terms.take(shown(Terms::OF_ONE_SHIP))) {
-                visit((None, key), Count(count));
-            }
-            let deaths = Deaths::CAUSES.into_iter().zip(tally.deaths.0);
-            for (cause, count) in deaths.take(shown(Deaths::OF_ONE_SHIP)) {
-                visit((Some("deaths"), Deaths::name(cause)), Count(count.into()));
-            }
-            visit((None, "thrust"), Float(tally.step.thrust() as f32));
+            },
         }
     }
 }

@@ -41,7 +41,7 @@ pub struct Report {
 }
 
 /// An episode in figures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Statistics {
     /// Its length.
@@ -53,28 +53,9 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    /// The names of its totals in `info`.
-    pub const TOTALS: [&str; 6] = ["ticks", "wave", "shots", "hits", "total_kills", "result"];
-    /// How many of those a lone ship has.
-    pub const TOTALS_OF_ONE_SHIP: usize = 4;
-
-    /// Those totals, in the order of their names.
-    pub fn totals(&self) -> [i64; Self::TOTALS.len()] {
-        let Self { ticks, wave, tally } = *self;
-        let [wave, shots, hits, kills] =
-            [wave, tally.shots, tally.hits, tally.kills].map(i64::from);
-        [ticks as i64, wave, shots, hits, kills, tally.result.into()]
-    }
-
     /// The figures of `game`, whose events `tally` has heard.
     pub fn of(game: &Game, tally: Tally) -> Self {
         Self { ticks: game.tick(), wave: game.wave(), tally }
-    }
-}
-
-impl Default for Statistics {
-    fn default() -> Self {
-        Self { ticks: 0, wave: 1, tally: Tally::default() }
     }
 }
 
@@ -327,16 +308,7 @@ impl Slot {
     /// As [`Slot::report`], for any player.
     #[inline(always)]
     pub fn report_of(&self, player: usize, reward: f64) -> Report {
-        Report {
-            reward,
-            cost: self.cost_of(player),
-            seed: self.episode.seed(),
-            score: self.game().player_at(player).score,
-            lives: self.game().player_at(player).lives,
-            terminated: self.episode.is_terminated(),
-            truncated: self.episode.is_truncated(),
-            executed: self.episode.last_input_of(player),
-        }
+        Report::of(&self.options, &self.episode, player, reward)
     }
 
     /// Whether the episode is terminated or truncated.
