@@ -56,7 +56,7 @@ oldest: $(BIN)/uv .venv/installed
 	$(BIN)/uv pip install --quiet --python .venv-oldest 'pytest==6.2.5'
 	.venv-oldest/bin/pytest tests/oldest/test_any_pytest.py
 
-## Stable-Baselines3, TorchRL, RLlib, Ray, Minari and d3rlpy, for real: about 5 GB, in a venv of their own.
+## Stable-Baselines3, SuperSuit, TorchRL, RLlib, Ray, Minari and d3rlpy, for real: about 5 GB, in a venv of their own.
 ## RLlib holds Gymnasium at 1.2.2, so the env's tests run there too.
 ## Ray's workers would run at a low priority, and starve beside any other work.
 ## Rejax, gymnax and JaxMARL have another venv.

@@ -86,11 +86,9 @@ class AsteroidsEnv(SingleGame, gym.Env["NDArray[Any]", Any]):
         if options:
             refuse_unknown_reset_options(options, ["rules"])
             rules = [self._rules_of(options.get("rules"))]
-        result = _native.reset(self._batch, [seed], rules, None, self._entropy())
+        result = self._reset([seed], rules)
         if seed is not None:
             super().reset(seed=int(seed))
-        if self._is_shown:
-            self.render()
         return result
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:

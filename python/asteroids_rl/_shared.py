@@ -49,10 +49,18 @@ class Rollouts(NamedTuple):
     """The steps that each took before its episode ended."""
 
 
+class _Copied(NamedTuple):
+    """What a copy of an env got from the original."""
+
+    generator: np.random.Generator
+    recorder: str | None
+    """The token of the original's, if that keeps the copy from recording."""
+
+
 class NativeEnv:
     """Owns the native batch, and rebuilds it when the env is pickled or copied."""
 
-    _REBUILT: tuple[str, ...] = ("_batch", "_settings", "_is_shown", "_recorder")
+    _REBUILT: tuple[str, ...] = ("_batch", "_settings", "_is_shown", "_recorder", "_copied")
     """The attributes that a pickle leaves out."""
 
     _PLAYS_EVERY_SEAT = False
@@ -60,8 +68,8 @@ class NativeEnv:
     _batch: Batch
     _spec: EnvSpec | None = None
     metadata: dict[str, Any]
-    render_mode: str | None
     np_random: np.random.Generator
+    _copied: _Copied | None = None
 
     def _make(self, keywords: dict[str, Any], **settings: Any) -> None:
         """Takes the ``keywords`` that all envs have, and the ``settings`` of a vector env."""
@@ -79,32 +87,43 @@ class NativeEnv:
             own.pop("task"), keywords, others, own["rules"]
         )
         self._open({**settings, **own, "options": options})
+        self._record()
 
     def _open(self, settings: dict[str, Any]) -> None:
         """``settings`` holds every argument, and is what a pickle keeps of them."""
-        if settings["render_mode"] not in (None, *RENDER_MODES):
-            mode = settings["render_mode"]
-            raise ValueError(f"render_mode must be one of {RENDER_MODES} or None, not {mode!r}")
+        self._settings = settings
+        self.render_mode = settings["render_mode"]
         if settings.get("info") not in (None, "full"):
             raise ValueError(f'info must be "full" or None, not {settings["info"]!r}')
         keys = ("rules", "options", "num_envs", "autoreset", "num_threads", "copy")
         arguments: dict[str, Any] = {key: settings[key] for key in keys}
         arguments["pools"] = None if self._PLAYS_EVERY_SEAT else settings.get("pools", ([], []))
         self._batch = Batch(**arguments, has_full_info=settings.get("info") == "full")
-        self._settings = settings
-        self._recorder = None
-        if settings["record_dir"] is not None:
-            self._recorder = Recorder(self._batch, settings["record_dir"], settings["record_every"])
-        elif settings["record_every"] != 1:
+        self._recorder: Recorder | None = None
+        if settings["record_dir"] is None and settings["record_every"] != 1:
             raise ValueError("record_every needs a record_dir")
-        self.render_mode = settings["render_mode"]
-        self._is_shown = self.render_mode == "human"
         # Tools such as check_env open every mode that is listed.
         can_show = self._is_shown or _native.has_display()
         self.metadata = {
             "render_modes": list(RENDER_MODES) if can_show else ["rgb_array"],
             "render_fps": max(1, round(60 / self.options["frameskip"])),
         }
+
+    def _record(self) -> None:
+        if self._recorder is None and (folder := self._settings["record_dir"]) is not None:
+            self._recorder = Recorder(self._batch, folder, self._settings["record_every"])
+
+    @property
+    def render_mode(self) -> str | None:
+        """None, "rgb_array" or "human". It can be changed at any time."""
+        mode: str | None = self._settings["render_mode"]
+        return mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        if mode not in (None, *RENDER_MODES):
+            raise ValueError(f"render_mode must be one of {RENDER_MODES} or None, not {mode!r}")
+        self._settings, self._is_shown = self._settings | {"render_mode": mode}, mode == "human"
 
     @property
     def spec(self) -> EnvSpec | None:
@@ -178,13 +197,32 @@ class NativeEnv:
         changed: Rules = self._settings["rules"].replace(**rules)
         return changed
 
-    def _entropy(self) -> int | None:
-        """What the first reset makes its seeds from, where it is given none."""
-        if self._batch.has_started:
+    def _reset(self, seeds: Any, rules: Any, mask: list[bool] | None = None) -> tuple[Any, Any]:
+        """A copy that is reset before it has played is a new worker: it has games of its own."""
+        is_new = not self._batch.has_started
+        if self._copied and self._batch.is_unused and (mask is None or all(mask)):
+            if self.np_random is self._copied.generator:
+                self.np_random = np.random.default_rng()
+            self._record()
+            is_new = True
+        entropy = int(self.np_random.integers(2**64, dtype=np.uint64)) if is_new else None
+        result = _native.reset(self._batch, seeds, rules, mask, entropy)
+        if self._is_shown:
+            self.render()
+        return result
+
+    def render(self) -> Any:
+        """Under "rgb_array", a picture as uint8 (512, 512, 3), or a tuple of one for each env.
+
+        Under "human", a window shows the first 16 games.
+        """
+        if self._is_shown:
+            self._batch.show()
+        if self.render_mode != "rgb_array":
             return None
-        # PettingZoo's envs have no generator.
-        generator = getattr(self, "np_random", None) or np.random.default_rng()
-        return int(generator.integers(2**64, dtype=np.uint64))
+        count = self._settings["num_envs"]
+        pictures = tuple(self._batch.picture(slot, PICTURE_SIZE) for slot in range(count or 1))
+        return pictures[0] if count is None else pictures
 
     def _rollouts(self, slot: int, actions: ArrayLike, reseed: int | bool | None) -> Rollouts:
         return Rollouts(*_native.rollouts(self._batch, slot, actions, reseed))
@@ -199,7 +237,9 @@ class NativeEnv:
         return {
             "format": PICKLE_FORMAT,
             "settings": self._settings,
-            "recorder": self._recorder and self._recorder.token,
+            "recorder": self._recorder.token
+            if self._recorder
+            else self._copied and self._copied.recorder,
             "state": self._batch.clone_state(None) if self._batch.has_started else None,
             "attributes": {key: it for key, it in vars(self).items() if key not in self._REBUILT},
         }
@@ -207,27 +247,21 @@ class NativeEnv:
     def __setstate__(self, stored: dict[str, Any]) -> None:
         if stored["format"] != PICKLE_FORMAT:
             raise ValueError("this env was pickled by a later version of asteroids-rl")
-        settings = stored["settings"]
-        # Beside the env that it was copied from, it is a look-ahead, and its episodes are made up.
-        if stored["state"] is not None and is_beside(stored.get("recorder")):
-            settings = settings | {"record_dir": None, "record_every": 1}
-        self._open(settings)
+        self._open(stored["settings"])
         for key, value in stored["attributes"].items():
             setattr(self, key, value)
-        if stored["state"] is not None:
-            self._batch.restore_state(stored["state"], None)
+        state, original = stored["state"], stored.get("recorder")
+        # Beside the env that it was copied from, it is a look-ahead, and its episodes are made up.
+        is_look_ahead = state is not None and is_beside(original)
+        self._copied = _Copied(self.np_random, original if is_look_ahead else None)
+        if not is_look_ahead:
+            self._record()
+        if state is not None:
+            self._batch.restore_state(state, None)
 
 
 class SingleGame(NativeEnv):
     """An env of one game."""
-
-    def render(self) -> Any:
-        """Under "rgb_array", the picture now as uint8 (512, 512, 3)."""
-        if self.render_mode == "rgb_array":
-            return self._batch.picture(0, PICTURE_SIZE)
-        if self._is_shown:
-            self._batch.show()
-        return None
 
     def close(self) -> None:
         """Writes every episode to ``record_dir``, the one in play too, and closes the window."""

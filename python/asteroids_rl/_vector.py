@@ -10,16 +10,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.lib.stride_tricks import as_strided
 
-from . import _native
 from ._native import EnvState, Game, Replay, step_many, step_many_into
-from ._shared import (
-    PICTURE_SIZE,
-    RENDER_MODES,
-    NativeEnv,
-    Rollouts,
-    is_sequence,
-    refuse_unknown_reset_options,
-)
+from ._shared import RENDER_MODES, NativeEnv, Rollouts, is_sequence, refuse_unknown_reset_options
 
 if TYPE_CHECKING:
     from gymnasium import spaces
@@ -130,11 +122,9 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
             mask = mask.tolist()
 
         seeds = plain_seeds(seed)
-        result = _native.reset(self._batch, seeds, rules, mask, self._entropy())
+        result = self._reset(seeds, rules, mask)
         if seeds is not None and not isinstance(seeds, list):
             super().reset(seed=int(seeds))
-        if self._is_shown:
-            self.render()
         return result
 
     def step(
@@ -162,14 +152,6 @@ class AsteroidsVectorEnv(NativeEnv, VectorEnv[Any, Any, Any]):
         if self._is_shown:
             self.render()
         return result
-
-    def render(self) -> Any:
-        """Under "rgb_array", a picture of each env. Under "human", a window shows the first 16."""
-        if self.render_mode == "rgb_array":
-            return tuple(self._batch.picture(slot, PICTURE_SIZE) for slot in range(self.num_envs))
-        if self._is_shown:
-            self._batch.show()
-        return None
 
     def close_extras(self, **kwargs: Any) -> None:
         """Writes every episode to ``record_dir``, those in play too, and closes the window."""

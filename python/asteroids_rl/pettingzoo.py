@@ -73,12 +73,10 @@ class AsteroidsParallelEnv(SingleGame, ParallelEnv[str, "NDArray[Any]", Any]):
         options are ignored.
         """
         rules = [self._rules_of((options or {}).get("rules"))]
-        observations, opening = _native.reset(self._batch, [seed], rules, None, self._entropy())
+        observations, opening = self._reset([seed], rules)
         if seed is not None:
             self.np_random = np.random.default_rng(seed)
         self.agents = list(self._names)
-        if self._is_shown:
-            self.render()
         infos = self._by_name(info for *_, info in _native.standings(self._batch))
         last, self._last_infos = self._last_infos, None
         if last and seed is None:

@@ -110,6 +110,14 @@ class AsteroidsVecEnv(VecEnv):
         self.spec = envs.spec
         self.metadata = self._games[0].metadata
 
+    @property
+    def render_mode(self) -> str | None:
+        return self._envs.render_mode
+
+    @render_mode.setter
+    def render_mode(self, mode: str | None) -> None:
+        self._envs.render_mode = mode
+
     def seed(self, seed: Seeds = None) -> Sequence[int | None]:
         """Sets and returns each env's seed for the next reset.
 
@@ -140,7 +148,7 @@ class AsteroidsVecEnv(VecEnv):
         observations, rewards, dones, infos, begun = stepped
         for slot, info in begun:
             self.reset_infos[slot] = info
-        if self.render_mode == "human":
+        if self._envs._is_shown:
             self._envs.render()
         return observations, rewards, dones, infos
 

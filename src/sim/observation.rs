@@ -1,6 +1,6 @@
 //! Turns a game into whichever observation the options ask for.
 
-use engine::episode::{full_state, objects, state};
+use engine::episode::{Episode, full_state, objects, state};
 use engine::game::{Game, Rules};
 use engine::simd;
 
@@ -52,6 +52,11 @@ impl Observer {
         }
     }
 
+    /// One for `player`, at the start of `episode`.
+    pub fn of(player: usize, options: &Options, rules: &Rules, episode: &Episode) -> Self {
+        episode.observe_as(player, |game| Self::new(options, rules, game))
+    }
+
     /// Starts on a new game with the same options.
     pub fn restart(&mut self, options: &Options, rules: &Rules, game: &Game) {
         match self {
@@ -61,9 +66,30 @@ impl Observer {
         }
     }
 
+    /// Starts each player's observer on a new episode with the same options.
+    #[inline]
+    pub fn restart_all<'a>(
+        observers: impl Iterator<Item = &'a mut Self>,
+        options: &Options,
+        rules: &Rules,
+        episode: &Episode,
+    ) {
+        for (player, observer) in observers.enumerate() {
+            episode.observe_as(player, |game| observer.restart(options, rules, game));
+        }
+    }
+
+    /// Adds a frame to each player's stack, after a step of `episode`.
+    #[inline(always)]
+    pub fn add_frames<'a>(observers: impl Iterator<Item = &'a mut Self>, episode: &Episode) {
+        for (player, frames) in observers.map_while(Self::frames).enumerate() {
+            episode.observe_as(player, |game| frames.push(game));
+        }
+    }
+
     /// The frames that it keeps, which must be shown the game after each step.
     #[inline(always)]
-    pub fn frames(&mut self) -> Option<&mut FrameStack> {
+    fn frames(&mut self) -> Option<&mut FrameStack> {
         if let Self::Pixels(stack) = self { Some(stack) } else { None }
     }
 

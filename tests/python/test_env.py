@@ -1,6 +1,7 @@
 """The single env."""
 
 import os
+import pickle
 import warnings
 
 import gymnasium as gym
@@ -9,7 +10,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from helpers import ID, SHORT, actions_for, assert_same, play, python
 
-from asteroids_rl import Agent, Game, Input, Rules
+from asteroids_rl import Agent, Game, Input, Rules, pettingzoo
+from asteroids_rl._shared import NativeEnv
 
 L, R, U, F, D = Input.LEFT, Input.RIGHT, Input.THRUST, Input.FIRE, Input.HYPERSPACE
 ALE_INPUTS = [0, F, U, R, L, D, U | R, U | L, U | F, R | F, L | F, D | F, U | R | F, U | L | F]
@@ -243,3 +245,20 @@ gym.make("{ID}", render_mode="human").reset()
     result = python("-c", script, env={k: v for k, v in os.environ.items() if "DISPLAY" not in k})
     assert result.stdout == "(512, 512, 3) True\n"
     assert result.stderr.splitlines()[-1].startswith('RuntimeError: render_mode="human"')
+
+
+@pytest.mark.parametrize("make", [lambda: gym.make(ID), lambda: gym.make_vec(ID), pettingzoo.env])
+def test_render_mode_can_be_changed(make, monkeypatch):
+    env = make()
+    env.reset(seed=0)
+    env.render_mode = "rgb_array"
+    assert np.shape(pickle.loads(pickle.dumps(env)).render())[-3:] == (512, 512, 3)
+    with pytest.raises(ValueError, match="render_mode must be one of"):
+        env.render_mode = "ansi"
+
+    shown = []
+    monkeypatch.setattr(NativeEnv, "render", lambda env: shown.append(env.render_mode))
+    for mode in ("human", None):
+        env.render_mode = mode
+        env.reset()
+    assert shown == ["human"]

@@ -5,6 +5,7 @@ import gc
 import pickle
 import shutil
 import time
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
@@ -94,6 +95,27 @@ def test_look_ahead_on_a_copy_is_not_recorded(tmp_path, copied):
         twin.close()
     env.close()
     assert [replay.ticks for replay in replays_in(tmp_path)] == [4]
+
+
+@pytest.mark.parametrize("make", [gym.make, partial(gym.make_vec, num_envs=1)])
+def test_copy_that_begins_with_a_reset_plays_and_records_games_of_its_own(tmp_path, make):
+    env = make(ID, record_dir=tmp_path)
+    env.reset(seed=0)
+    workers = [copy.deepcopy(env), copy.deepcopy(env), copy.deepcopy(copy.deepcopy(env))]
+    seeds = [np.ravel(worker.reset()[1]["seed"])[0] for worker in workers]
+    for worker in workers:
+        worker.step(worker.action_space.sample()), worker.close()
+    assert sorted(replay.seed for replay in replays_in(tmp_path)) == sorted(set(seeds))
+    assert len({worker.np_random.random() for worker in workers}) == 3
+
+
+def test_copy_that_is_given_a_seed_or_a_generator_repeats():
+    env = gym.make(ID)
+    env.reset(seed=0)
+    one, other = copy.deepcopy(env), copy.deepcopy(env)
+    one.np_random, other.np_random = np.random.default_rng(1), np.random.default_rng(1)
+    assert one.reset()[1] == other.reset()[1]
+    assert copy.deepcopy(env).reset(seed=5)[1]["seed"] == 5
 
 
 def test_copy_of_an_unused_env_and_the_successor_of_a_closed_one_record(tmp_path):

@@ -177,6 +177,9 @@ def test_copy_false_reuses_the_observations():
     copying.reset(seed=0)
     assert reusing.step([1, 2, 3])[0] is first
     assert_same(first, copying.step([1, 2, 3])[0])
+    first.flags.writeable, before = False, first.copy()
+    assert_same(reusing.step([1, 2, 3])[0], copying.step([1, 2, 3])[0])
+    assert_same(first, before)
 
 
 @pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", ">i4"])

@@ -1,21 +1,19 @@
 //! Actions, between Python's forms and [`Input`].
 
 use arrayvec::ArrayVec;
+use bytemuck::Pod;
 use engine::game::{Input, MAX_PLAYERS};
-use numpy::{PyArrayDescrMethods, PyUntypedArrayMethods};
+use numpy::{Element, PyArrayDescrMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyString};
 use sim::env::ActionSet;
 use sim::env::actions::{
-    ALE, CONTINUOUS, from_ale, from_buttons, from_continuous, to_ale, to_buttons, to_continuous,
+    ALE, decode, from_ale, from_buttons, from_numbers, to_ale, to_buttons, to_continuous,
 };
 
 use super::arrays::{Array, Arrays, Fresh, as_array, read, shape_text};
 use super::convert::{self, from_package};
-
-const BUTTONS: usize = Input::BUTTONS.len();
-const CONTROLS: usize = CONTINUOUS.len();
 
 /// An `Input`, its bits, or a `"continuous"` action.
 pub fn input(value: &Bound<'_, PyAny>) -> PyResult<Input> {
@@ -80,29 +78,35 @@ pub fn many(
     inputs: &mut Vec<Input>,
 ) -> PyResult<()> {
     let array = as_array(actions)?;
-    let own_axis: &[usize] = match set {
-        ActionSet::Ale => &[],
-        ActionSet::Buttons => &[BUTTONS],
-        ActionSet::Continuous => &[CONTROLS],
-    };
+    let own_axis = set.shape();
     if !array.shape().iter().eq(shape.iter().chain(own_axis)) {
         let [wanted, given] = [&[shape, own_axis].concat(), array.shape()].map(shape_text);
         let message = format!("actions must have shape {wanted}, not {given}");
         return Err(PyValueError::new_err(message));
     }
-    inputs.clear();
+    inputs.resize(shape.iter().product(), Input::empty());
+    let not_binary = || PyValueError::new_err("each button must be 0 or 1");
     // Learners give buttons as floats, and there is no doubt what 0.0 and 1.0 mean.
     match (set, array.dtype().kind()) {
-        (ActionSet::Ale, b'i' | b'u') if array.dtype().itemsize() == 4 => {
-            read::<i32>(&array, |it| ale(it, inputs))
+        (ActionSet::Ale, b'i' | b'u') if array.dtype().itemsize() == 4 => decode_as(
+            &array,
+            inputs,
+            |[it]: [i32; 1]| from_ale(it.into()),
+            |[it]| out_of_range(it.into()),
+        ),
+        (ActionSet::Ale, b'i' | b'u') => {
+            decode_as(&array, inputs, |[it]| from_ale(it), |[it]| out_of_range(it))
         }
-        (ActionSet::Ale, b'i' | b'u') => read::<i64>(&array, |it| ale(it, inputs)),
         (ActionSet::Buttons, b'i' | b'b') if array.dtype().itemsize() == 1 => {
-            read::<i8>(&array, |it| buttons(it, inputs))
+            decode_as(&array, inputs, from_buttons::<i8>, |_| not_binary())
         }
-        (ActionSet::Buttons, b'i' | b'u' | b'f') => read::<f64>(&array, |it| buttons(it, inputs)),
+        (ActionSet::Buttons, b'i' | b'u' | b'f') => {
+            decode_as(&array, inputs, from_buttons::<f64>, |_| not_binary())
+        }
         (ActionSet::Continuous, b'i' | b'u' | b'f') => {
-            read::<f32>(&array, |it| continuous(it, inputs))
+            decode_as(&array, inputs, from_numbers, |_| {
+                PyValueError::new_err("an action must not hold NaN")
+            })
         }
         (ActionSet::Continuous, _) => {
             Err(PyTypeError::new_err(format!("actions must be numbers, not {}", array.dtype())))
@@ -111,30 +115,16 @@ pub fn many(
     }
 }
 
-fn ale<T: Copy + Into<i64>>(actions: &[T], inputs: &mut Vec<Input>) -> PyResult<()> {
-    inputs.resize(actions.len(), Input::empty());
-    for (input, &action) in inputs.iter_mut().zip(actions) {
-        *input = from_ale(action.into()).ok_or_else(|| out_of_range(action.into()))?;
-    }
-    Ok(())
-}
-
-fn buttons<T: Copy + PartialEq + From<i8>>(values: &[T], inputs: &mut Vec<Input>) -> PyResult<()> {
-    let mut are_binary = true;
-    inputs.extend(values.as_chunks().0.iter().map(|&action| {
-        let input = from_buttons(action);
-        are_binary &= input.is_some();
-        input.unwrap_or_default()
-    }));
-    if are_binary { Ok(()) } else { Err(PyValueError::new_err("each button must be 0 or 1")) }
-}
-
-fn continuous(values: &[f32], inputs: &mut Vec<Input>) -> PyResult<()> {
-    if values.iter().fold(false, |any, value| any | value.is_nan()) {
-        return Err(PyValueError::new_err("an action must not hold NaN"));
-    }
-    inputs.extend(values.as_chunks().0.iter().copied().map(from_continuous));
-    Ok(())
+fn decode_as<T: Element + Pod, const N: usize>(
+    array: &Array<'_>,
+    inputs: &mut [Input],
+    one: impl Fn([T; N]) -> Option<Input>,
+    refusal: impl FnOnce([T; N]) -> PyErr,
+) -> PyResult<()>
+where
+    [T; N]: Pod,
+{
+    read::<T>(array, |values| decode(bytemuck::cast_slice(values), inputs, one).map_err(refusal))
 }
 
 /// Inputs as an array of actions.
@@ -153,16 +143,13 @@ pub fn to_array_in<'py>(
     rows: &[usize],
     inputs: impl Iterator<Item = Input>,
 ) -> PyResult<Array<'py>> {
+    let (shape, mut fresh) = ([rows, set.shape()].concat(), Fresh(py));
     match set {
         ActionSet::Ale => {
-            Fresh(py).collect(rows, inputs.map(|it| i64::from(to_ale(it).unwrap_or(0))))
+            fresh.collect(&shape, inputs.map(|it| i64::from(to_ale(it).unwrap_or(0))))
         }
-        ActionSet::Buttons => {
-            Fresh(py).collect(&[rows, &[BUTTONS]].concat(), inputs.flat_map(to_buttons))
-        }
-        ActionSet::Continuous => {
-            Fresh(py).collect(&[rows, &[CONTROLS]].concat(), inputs.flat_map(to_continuous))
-        }
+        ActionSet::Buttons => fresh.collect(&shape, inputs.flat_map(to_buttons)),
+        ActionSet::Continuous => fresh.collect(&shape, inputs.flat_map(to_continuous)),
     }
 }
 
@@ -170,9 +157,6 @@ pub fn to_array_in<'py>(
 pub fn to_action(py: Python<'_>, set: ActionSet, input: Input) -> PyResult<Bound<'_, PyAny>> {
     match set {
         ActionSet::Ale => Ok(to_ale(input).unwrap_or(0).into_pyobject(py)?.into_any()),
-        ActionSet::Buttons => Ok(Fresh(py).collect(&[BUTTONS], to_buttons(input))?.into_any()),
-        ActionSet::Continuous => {
-            Ok(Fresh(py).collect(&[CONTROLS], to_continuous(input))?.into_any())
-        }
+        _ => Ok(to_array_in(py, set, &[], std::iter::once(input))?.into_any()),
     }
 }

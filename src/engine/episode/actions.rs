@@ -1,4 +1,6 @@
-//! How actions spell the controls.
+//! How an action is decoded into an [`Input`], and encoded again.
+
+use bytemuck::Pod;
 
 use crate::game::Input;
 
@@ -71,6 +73,29 @@ pub fn from_continuous([turn, thrust, fire, jump]: [f32; 4]) -> Input {
     input.set(Input::FIRE, fire > 0.0);
     input.set(Input::HYPERSPACE, jump > 0.0);
     input.with_turn(level(turn)).with_thrust(level(thrust))
+}
+
+/// As [`from_continuous`], unless a value is NaN.
+#[inline]
+pub fn from_numbers(values: [f32; 4]) -> Option<Input> {
+    let has_nan = values.iter().fold(false, |any, value| any | value.is_nan());
+    (!has_nan).then_some(from_continuous(values))
+}
+
+/// Fills `inputs` from the bytes of an array of actions, or gives the first that `one` refuses.
+#[inline(always)]
+pub fn decode<A: Pod>(
+    bytes: &[u8],
+    inputs: &mut [Input],
+    one: impl Fn(A) -> Option<Input>,
+) -> Result<(), A> {
+    let mut actions = bytes.chunks_exact(size_of::<A>()).map(bytemuck::pod_read_unaligned);
+    // With no early exit, this loop is vectorised.
+    let mut are_valid = true;
+    for (input, decoded) in inputs.iter_mut().zip(actions.clone().map(&one)) {
+        (*input, are_valid) = (decoded.unwrap_or_default(), are_valid & decoded.is_some());
+    }
+    if are_valid { Ok(()) } else { actions.find(|&it| one(it).is_none()).map_or(Ok(()), Err) }
 }
 
 /// The `"continuous"` action of some controls. A button that is not pressed is −1.

@@ -161,6 +161,11 @@ impl Episode {
         game.restart(rules, settings.levels.game_seed(new_seed));
     }
 
+    /// The seed of the episode that follows this one, where a reset is given none.
+    pub fn next_seed(&self) -> u64 {
+        crate::seeds::derive(self.seed)
+    }
+
     /// Hides the true future of the game and of sticky actions.
     pub fn reseed(&mut self, seed: u64) {
         self.game.reseed(seed);

@@ -170,7 +170,7 @@ impl Batch {
         let (options, lineup) = (self.options.clone(), self.lineup.clone());
         self.visit_and_observe(observations, |index, slot| {
             let Some(Restart { seed, rules }) = restart(index) else { return };
-            let seed = seed.unwrap_or_else(|| seeds::derive(slot.episode().seed()));
+            let seed = seed.unwrap_or_else(|| slot.episode().next_seed());
             match rules {
                 Some(rules) => {
                     *slot = Slot::with_lineup(rules, options.clone(), lineup.clone(), seed)

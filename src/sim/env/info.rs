@@ -1,9 +1,31 @@
 //! The fields of `info`. Every interface takes its keys and values from here.
 
-use engine::episode::{Deaths, Episode, Terms};
-use engine::game::Input;
+use engine::episode::{Deaths, Episode, Tally, Terms};
+use engine::game::{Game, Input};
 
-use super::{Options, Report, Statistics};
+use crate::options::Options;
+
+/// What a step or a reset tells one player, besides the observation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The step's reward.
+    pub reward: f64,
+    /// The step's cost; 0 if the options have none.
+    pub cost: f64,
+    /// The seed that recreates this episode.
+    pub seed: u64,
+    /// The score so far.
+    pub score: u64,
+    /// The ship in play and those in reserve.
+    pub lives: u32,
+    /// Whether the game or task has ended.
+    pub terminated: bool,
+    /// Whether the time limit has been reached.
+    pub truncated: bool,
+    /// The last tick's input, if the episode has had a tick.
+    pub executed: Option<Input>,
+}
 
 impl Report {
     /// How things stand for `player`, after a step that earned `reward`.
@@ -19,6 +41,25 @@ impl Report {
             truncated: episode.is_truncated(),
             executed: episode.last_input_of(player),
         }
+    }
+}
+
+/// An episode in figures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Its length.
+    pub ticks: u64,
+    /// The wave reached.
+    pub wave: u32,
+    /// Its shots, hits and deaths, and its last step's reward terms.
+    pub tally: Tally,
+}
+
+impl Statistics {
+    /// The figures of `game`, whose events `tally` has heard.
+    pub fn of(game: &Game, tally: Tally) -> Self {
+        Self { ticks: game.tick(), wave: game.wave(), tally }
     }
 }
 

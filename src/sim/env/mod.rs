@@ -26,11 +26,12 @@ pub use engine::episode::layout::state::LEN as STATE_LEN;
 pub use engine::episode::{OBJECT_BOUNDS, Reward, actions};
 #[doc(hidden)]
 pub use info::{Detail, Field, Value};
+pub use info::{Report, Statistics};
 pub use lazy_view::LazyView;
 pub use limits::{MAX_ENVS, MAX_THREADS, require_observations_fit};
 pub use returns::Returns;
 pub use rollouts::{Future, Rollout};
-pub use slot::{Report, Slot, Statistics};
+pub use slot::Slot;
 pub use snapshot::Snapshot;
 pub use stepping::{Autoreset, Finished};
 pub use transitions::{Transition, Transitions};

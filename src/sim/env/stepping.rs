@@ -1,7 +1,7 @@
 //! A batch's step, and what follows an episode's end.
 
 use engine::game::{Input, MAX_PLAYERS};
-use engine::{seeds, simd};
+use engine::simd;
 
 use super::{
     Batch, Columns, EnvError, Observed, Report, STATE_LEN, Slot, Statistics, Workers, uncached,
@@ -193,7 +193,7 @@ impl Stepping {
                 }
                 let (slot, rows) = (&mut piece.slots[index], index * seats..(index + 1) * seats);
                 if slot.has_ended() {
-                    slot.restart(seeds::derive(slot.episode().seed()));
+                    slot.restart(slot.episode().next_seed());
                     report(slot, &mut piece.reports[rows], &[0.0; MAX_PLAYERS]);
                     continue;
                 } else if ONE {
@@ -245,7 +245,7 @@ impl Stepping {
             finished.push(Finished { index, report, statistics, observation, episode });
         }
         if restarts {
-            slot.restart(seeds::derive(slot.episode().seed()));
+            slot.restart(slot.episode().next_seed());
             for (player, report) in reports.iter_mut().enumerate() {
                 let Report { terminated, truncated, reward, .. } = *report;
                 *report = Report { terminated, truncated, ..slot.report_of(player, reward) };

@@ -65,6 +65,15 @@ impl ActionSet {
     /// Every set.
     pub const ALL: [Self; 3] = [Self::Ale, Self::Buttons, Self::Continuous];
 
+    /// The shape of one action in an array.
+    pub fn shape(self) -> &'static [usize] {
+        match self {
+            Self::Ale => &[],
+            Self::Buttons => const { &[Input::BUTTONS.len()] },
+            Self::Continuous => const { &[actions::CONTINUOUS.len()] },
+        }
+    }
+
     /// Whether one of its actions is `input`.
     pub fn can_spell(self, input: Input) -> bool {
         self.nearest(input) == input

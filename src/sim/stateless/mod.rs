@@ -3,16 +3,15 @@
 //! A state is a row of bytes that the caller keeps. Each call unpacks it into an [`Episode`], plays,
 //! and packs it again. A row that no call of the same task and version wrote is reported as invalid.
 
-mod actions;
 mod arrays;
 mod description;
 mod playing;
 mod replays;
 mod report;
-mod row;
 mod running;
 #[cfg(test)]
 mod tests;
+mod unpacked;
 
 use std::hash::Hasher;
 use std::sync::{Arc, Mutex};
@@ -23,7 +22,7 @@ use engine::simd;
 pub use running::Operation;
 use twox_hash::XxHash64;
 
-use crate::env::{Detail, EnvError, Field, MAX_THREADS, ObsType, Options, Workers, require};
+use crate::env::{Detail, EnvError, Field, MAX_THREADS, ObsType, Options, require};
 
 /// One task's functions. What it keeps between calls saves work, and never changes a result.
 pub struct Stateless {
@@ -77,7 +76,7 @@ impl Stateless {
             has_full_info,
             column_count: 0,
             threads,
-            kept: running::Kept::new(Workers::new(threads)).into(),
+            kept: running::Kept::new(threads).into(),
             idle_scratch: Mutex::default(),
         };
         env.column_count = env.columns().len();

@@ -1,13 +1,10 @@
 //! A call: its arrays, their checks, and the sharing of its rows among threads.
 
-use std::sync::PoisonError;
-
 use arrayvec::ArrayVec;
-use engine::text;
 
 use super::Stateless;
-use super::arrays::{Arrays, Buffers, Output};
-use super::row::Opening;
+use super::arrays::{Arrays, Output};
+use super::unpacked::Opening;
 use crate::env::{EnvError, Workers, require};
 
 /// What a call does to each row. Every array has a row for each environment.
@@ -39,21 +36,21 @@ pub enum Operation {
 }
 
 impl Operation {
-    const NAMED: [(&str, Self); 6] = [
-        ("reset", Self::Reset),
-        ("reset_to", Self::ResetTo),
-        ("step", Self::Step),
-        ("step_env", Self::StepWithoutReset),
-        ("observe", Self::Observe),
-        ("observe_globally", Self::ObserveGlobally),
-    ];
-
     /// The operation of a name in Python.
     pub fn named(name: &[u8]) -> Result<Self, EnvError> {
-        let found = Self::NAMED.iter().find(|(known, _)| known.as_bytes() == name);
-        found.map(|&(_, operation)| operation).ok_or_else(|| {
-            let known = Self::NAMED.iter().map(|(name, _)| *name);
-            EnvError::Invalid(text::unknown("operation", &String::from_utf8_lossy(name), known))
+        Ok(match name {
+            b"reset" => Self::Reset,
+            b"reset_to" => Self::ResetTo,
+            b"step" => Self::Step,
+            b"step_env" => Self::StepWithoutReset,
+            b"observe" => Self::Observe,
+            b"observe_globally" => Self::ObserveGlobally,
+            _ => {
+                return Err(EnvError::Invalid(format!(
+                    "unknown operation {}",
+                    name.escape_ascii()
+                )));
+            }
         })
     }
 }
@@ -66,8 +63,8 @@ pub(super) struct Kept {
 }
 
 impl Kept {
-    pub fn new(workers: Workers) -> Self {
-        Self { workers, openings: Vec::new() }
+    pub fn new(threads: usize) -> Self {
+        Self { workers: Workers::new(threads), openings: Vec::new() }
     }
 }
 
@@ -81,7 +78,8 @@ impl Stateless {
                 (size_of::<u64>(), [state, observations].into_iter().collect())
             }
             Operation::Step | Operation::StepWithoutReset => {
-                let actions = players * self.action_bytes();
+                let actions =
+                    4 * players * self.options.action_set.shape().iter().product::<usize>();
                 let reports = players * 4 * self.column_count;
                 (actions, [state, observations, observations, reports].into())
             }
@@ -112,16 +110,16 @@ impl Stateless {
         }
 
         // A call that overlaps another, as on a second device, does without what is kept.
-        let (mut guard, mut own) = (self.kept.try_lock(), Kept::new(Workers::new(1)));
+        let (mut guard, mut own) = (self.kept.try_lock(), Kept::new(1));
         let Kept { workers, openings } = guard.as_deref_mut().unwrap_or(&mut own);
-        let draws = if self.options.random_rules.is_empty() { 0 } else { count };
-        if openings.len() < draws {
-            openings.resize_with(draws, || None);
+        if !self.options.random_rules.is_empty() && openings.len() < count {
+            openings.resize_with(count, || None);
         }
         let outputs = outputs.iter_mut().zip(&output_bytes);
         let mut outputs = outputs.map(|(bytes, &row_bytes)| Output { bytes, row_bytes });
         let mut next = || outputs.next().unwrap_or_default();
-        let buffers = Buffers {
+        let mut rest = Arrays {
+            count,
             input,
             input_row_bytes: input_bytes,
             states: if output_bytes.len() > 1 { next() } else { Output::default() },
@@ -129,23 +127,16 @@ impl Stateless {
             final_observations: next(),
             reports: next(),
         };
-        let mut rest = Arrays { count, buffers, openings: &mut openings[..draws] };
         let (threads, size) = workers.split_work(&self.options, self.options.players, count, 1);
         if threads == 1 {
-            self.run_piece(operation, &mut rest);
+            self.play(operation, &mut rest, openings);
         } else {
-            let mut pieces: Vec<_> =
-                (0..count.div_ceil(size)).map(|_| rest.split_off(size)).collect();
-            workers.run(threads, &mut pieces, |piece| self.run_piece(operation, piece));
+            let mut openings = openings.chunks_mut(size);
+            let piece = |_| (rest.split_off(size), openings.next().unwrap_or_default());
+            let mut pieces: Vec<_> = (0..count.div_ceil(size)).map(piece).collect();
+            workers
+                .run(threads, &mut pieces, |(rows, openings)| self.play(operation, rows, openings));
         }
         Ok(())
-    }
-
-    fn run_piece(&self, operation: Operation, arrays: &mut Arrays) {
-        let idle = || self.idle_scratch.lock().unwrap_or_else(PoisonError::into_inner);
-        let found = idle().pop();
-        let mut scratch = found.unwrap_or_else(|| self.scratch());
-        self.play(operation, arrays, &mut scratch);
-        idle().push(scratch);
     }
 }

@@ -5,59 +5,18 @@ mod seats;
 
 use std::sync::Arc;
 
-use engine::episode::{Episode, Executed, Tally};
+use engine::episode::{Episode, Executed};
 use engine::fast::lanes;
 use engine::game::{Game, Input, Rules};
 use engine::simd;
 use seats::Seats;
 
-use super::{LazyView, Lineup, Options};
+use super::{LazyView, Lineup, Options, Report, Statistics};
 use crate::observation::Observer;
 use crate::options::OPTIONS_KEY;
 use crate::render::View;
 use crate::replay::provenance::{AGENTS_KEY, EPISODE_SEED_KEY};
 use crate::replay::{Histories, InputLog, Metadata, Replay, ReplayError, Session};
-
-/// What a step or a reset tells one player, besides the observation.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Report {
-    /// The step's reward.
-    pub reward: f64,
-    /// The step's cost; 0 if the options have none.
-    pub cost: f64,
-    /// The seed that recreates this episode.
-    pub seed: u64,
-    /// The score so far.
-    pub score: u64,
-    /// The ship in play and those in reserve.
-    pub lives: u32,
-    /// Whether the game or task has ended.
-    pub terminated: bool,
-    /// Whether the time limit has been reached.
-    pub truncated: bool,
-    /// The last tick's input, if the episode has had a tick.
-    pub executed: Option<Input>,
-}
-
-/// An episode in figures.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Statistics {
-    /// Its length.
-    pub ticks: u64,
-    /// The wave reached.
-    pub wave: u32,
-    /// Its shots, hits and deaths, and its last step's reward terms.
-    pub tally: Tally,
-}
-
-impl Statistics {
-    /// The figures of `game`, whose events `tally` has heard.
-    pub fn of(game: &Game, tally: Tally) -> Self {
-        Self { ticks: game.tick(), wave: game.wave(), tally }
-    }
-}
 
 /// One environment.
 ///
@@ -153,8 +112,7 @@ impl Slot {
         let (options, players) = (Options::shared_for(options, &rules), rules.players());
         let rules = options.rules_of(rules, seed);
         let episode = Episode::new(&rules, options.step_settings(), seed);
-        let observer =
-            |player| episode.observe_as(player, |game| Observer::new(&options, &rules, game));
+        let observer = |player| Observer::of(player, &options, &rules, &episode);
         Self {
             observer: observer(0),
             others: match lineup {
@@ -180,9 +138,7 @@ impl Slot {
         self.log.restart(self.options.levels().game_seed(seed));
         let Self { options, observer, others, log: InputLog { rules, .. }, episode, .. } = self;
         episode.restart(rules, seed);
-        for (player, observer) in others.observers_after(observer).enumerate() {
-            episode.observe_as(player, |game| observer.restart(options, rules, game));
-        }
+        Observer::restart_all(others.observers_after(observer), options, rules, episode);
         if let OtherSeats::Played(seats) = others {
             **seats = Seats::new(seats.lineup.clone(), options, rules, seed);
         }
@@ -212,9 +168,7 @@ impl Slot {
         } else {
             let executed = self.episode.step(simd::level(), action);
             remember(&mut self.log, &mut self.requested, 0, action, executed);
-            if let Some(frames) = self.observer.frames() {
-                self.episode.observe(|game| frames.push(game));
-            }
+            Observer::add_frames(std::iter::once(&mut self.observer), &self.episode);
             self.options.clipped(self.options.reward.of(&self.episode.tally().step))
         }
     }
@@ -252,12 +206,7 @@ impl Slot {
                 remember(&mut self.log, &mut self.requested, player, actions[player], executed);
             },
         );
-        if self.observer.frames().is_some() {
-            let observers = self.others.observers_after(&mut self.observer);
-            for (player, frames) in observers.flat_map(Observer::frames).enumerate() {
-                self.episode.observe_as(player, |game| frames.push(game));
-            }
-        }
+        Observer::add_frames(self.others.observers_after(&mut self.observer), &self.episode);
     }
 
     /// A player's reward for the last step.

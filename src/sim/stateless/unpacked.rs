@@ -1,9 +1,7 @@
 //! One row of a call, while it is unpacked.
 
-use std::sync::Arc;
-
 use engine::episode::Episode;
-use engine::game::{Input, Params, Rules};
+use engine::game::{Input, Params};
 use engine::simd;
 
 use super::Stateless;
@@ -17,24 +15,20 @@ pub(super) struct Opening {
     observers: Box<[Observer]>,
 }
 
-pub(super) struct Row<'a> {
+pub(super) struct Unpacked<'a> {
     pub env: &'a Stateless,
     pub episode: &'a mut Episode,
     pub opening: &'a mut Option<Opening>,
 }
 
 impl Stateless {
-    fn rules_of(&self, seed: u64) -> Arc<Rules> {
-        self.options.rules_of(self.rules.clone(), seed)
-    }
-
     /// The episode of `seed`, before its first step.
     pub(super) fn start(&self, seed: u64) -> Episode {
-        Episode::new(&self.rules_of(seed), self.settings, seed)
+        Episode::new(&self.options.rules_of(self.rules.clone(), seed), self.settings, seed)
     }
 }
 
-impl Row<'_> {
+impl Unpacked<'_> {
     /// Unpacks `state`, and says whether it is valid.
     #[inline(always)]
     pub fn load(&mut self, state: &[u8]) -> bool {
@@ -67,19 +61,17 @@ impl Row<'_> {
     /// Starts the episode of `seed`, and shows it to the observers.
     #[inline(never)]
     pub fn open(&mut self, seed: u64) {
-        let (options, rules) = (&self.env.options, self.env.rules_of(seed));
+        let options = &self.env.options;
+        let rules = options.rules_of(self.env.rules.clone(), seed);
         *self.episode = Episode::new(&rules, self.env.settings, seed);
         let (episode, params) = (&*self.episode, *rules.params());
         let Some(opening) = self.opening else {
-            let observer =
-                |player| episode.observe_as(player, |it| Observer::new(options, &rules, it));
+            let observer = |player| Observer::of(player, options, &rules, episode);
             let observers = (0..options.players).map(observer).collect();
             return *self.opening = Some(Opening { seed, params, observers });
         };
         (opening.seed, opening.params) = (seed, params);
-        for (player, observer) in opening.observers.iter_mut().enumerate() {
-            episode.observe_as(player, |game| observer.restart(options, &rules, game));
-        }
+        Observer::restart_all(opening.observers.iter_mut(), options, &rules, episode);
     }
 
     /// Overwrites `state` with the first of the episode of `seed`.
@@ -114,9 +106,7 @@ impl Row<'_> {
 
     fn add_frame(&mut self) {
         let observers = self.opening.iter_mut().flat_map(|it| &mut it.observers);
-        for (player, frames) in observers.flat_map(Observer::frames).enumerate() {
-            self.episode.observe_as(player, |game| frames.push(game));
-        }
+        Observer::add_frames(observers, self.episode);
     }
 
     /// Overwrites `out` with each player's observation.
