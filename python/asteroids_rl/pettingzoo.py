@@ -1,4 +1,4 @@
-"""PettingZoo's interfaces. They need the ``pettingzoo`` extra."""
+"""PettingZoo's interfaces, and our ids in its registry. They need the ``pettingzoo`` extra."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import pettingzoo
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import OrderEnforcingWrapper
 
@@ -96,6 +97,10 @@ class AsteroidsParallelEnv(SingleGame, ParallelEnv[str, "NDArray[Any]", Any]):
         """Plays ``frameskip`` ticks, or fewer if the episode ends. Every player needs an action."""
         if not hasattr(actions, "keys"):
             raise TypeError(f"actions must be a dict with the keys {self._names}, not {actions!r}")
+        if not actions and self._last_infos:
+            # As in PettingZoo's own envs. SuperSuit's black_death sees the end only at this step.
+            self._last_infos = copy.deepcopy(self._last_infos)
+            return {}, {}, {}, {}, dict(self._last_infos)
         result, has_ended = step_players(self._batch, self._names, dict(actions))
         if has_ended:
             self.agents, self._last_infos = [], dict(result[4])
@@ -207,3 +212,10 @@ def parallel_env(env: str | os.PathLike[str] = "Duel-v0", **options: Any) -> Ast
 def env(env: str | os.PathLike[str] = "Duel-v0", **options: Any) -> AECEnv[str, Any, Any]:
     """The same in the turn-based API. The game moves once every player has acted."""
     return _Ordered(AsteroidsAECEnv(parallel_env(env, **options)))
+
+
+# Older versions have no registry.
+if hasattr(pettingzoo, "register"):
+    for _id in (_native.NAMESPACE + name for name in _native.IDS):
+        pettingzoo.register("parallel", _id, parallel_env, kwargs={"env": _id})
+        pettingzoo.register("aec", _id, env, kwargs={"env": _id})

@@ -1,6 +1,7 @@
 """Our PettingZoo envs in SuperSuit's wrappers and vector envs, and in TorchRL."""
 
 import numpy as np
+import pettingzoo
 import pytest
 import supersuit
 import torch
@@ -42,6 +43,13 @@ def test_a_duels_last_info_is_of_that_duel(info, wrapper):
     assert [info["result"] for info in infos] == [1, -1]
     assert infos[1]["lives"] == 0 and infos[1]["deaths_ship_shot"] == 1 and infos[0]["ticks"] > 0
     assert infos[0]["seed"] == envs.reset_infos[0]["seed"]
+
+
+def test_pettingzoos_registry_makes_both_interfaces():
+    for kind, interface in [("parallel", pettingzoo.ParallelEnv), ("aec", pettingzoo.AECEnv)]:
+        env = pettingzoo.make(kind, "AsteroidsRL/Teams-v0", max_cycles=7)
+        assert isinstance(env, interface) and len(env.possible_agents) == 4
+        assert env.unwrapped.options["max_episode_steps"] == 7
 
 
 def test_frame_skip_draws_from_the_seed():
