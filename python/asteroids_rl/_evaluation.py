@@ -1,7 +1,6 @@
 """``evaluate``. The protocol itself is in Rust, where the command uses it too."""
 
 import os
-import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -25,12 +24,13 @@ class Evaluation:
     """What ``evaluate`` found. Arrays and lists are in the order of the episodes."""
 
     mean: float
-    """The mean score."""
+    """The mean of ``measures``."""
     ci95: tuple[float, float] | None
-    """Its 95% bootstrap interval. One episode gives none."""
+    """Its 95% interval. One game gives none."""
     deaths: dict[str, int]
     """The ships lost in all, by cause."""
     scores: NDArray[np.int64] = field(repr=False)
+    """The points."""
     returns: NDArray[np.float64] = field(repr=False)
     """The sums of the env's rewards."""
     costs: NDArray[np.float64] | None = field(repr=False)
@@ -39,16 +39,25 @@ class Evaluation:
     report: dict[str, Any] = field(repr=False)
     """What ``asteroids eval --json`` prints: the experiment, the summary and each episode."""
 
+    @property
+    def measures(self) -> NDArray[np.float64]:
+        """What the task is judged by: each return, up to the step that passes any limit on cost."""
+        episodes = self.report["results"]
+        return np.array(
+            [it.get("return_within_limit", it["return"]) for it in episodes], np.float64
+        )
+
     def compare(
-        self, other: "Evaluation", by: Literal["score", "survival_seconds"] = "score"
+        self, other: "Evaluation", by: Literal["measure", "score", "survival_seconds"] = "measure"
     ) -> Difference:
-        """This evaluation's advantage over another on the same seeds."""
+        """This evaluation's advantage over another, seed by seed.
+
+        Raises ValueError unless they had the same rules, options, opponents and seeds.
+        """
         paired = _native.paired_difference(self.replays, other.replays)
-        differences = {"score": paired, "survival_seconds": paired["survival_seconds"]}
+        differences = {"measure": paired} | {it: paired[it] for it in ("score", "survival_seconds")}
         if by not in differences:
             raise ValueError(f"by must be one of {list(differences)}, not {by!r}")
-        if paired["caveat"]:
-            warnings.warn(paired["caveat"], stacklevel=2)
         return Difference(differences[by]["mean"], _pair(differences[by]["ci95"]))
 
     def export(

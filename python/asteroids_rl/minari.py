@@ -85,7 +85,10 @@ def _describe(dataset_id: str, metadata: dict[str, Any]) -> dict[str, Any]:
 def _episodes(
     paths: list[Path], incomplete: str, options: dict[str, Any]
 ) -> Iterator[tuple[Path, Replay, Transitions]]:
-    for path in paths:
+    for path, original in zip(paths, _native.repeated_replays(paths), strict=True):
+        if original is not None:
+            warnings.warn(f"{path}: left out, because its game is in {original}", stacklevel=4)
+            continue
         replay = Replay.load(path)
         if not replay.complete and incomplete == "refuse":
             raise ReplayError(f'{path}: incomplete; pass incomplete="skip" or "keep"')
@@ -146,9 +149,10 @@ def _label(path: Path, replay: Replay, steps: Transitions, player: int) -> dict[
     else:
         agents = replay.metadata.get("agents")
         texts["source"] = (agents and agents[player]) or "unknown"
+    first, last = (replay.game_at(it).scores[player] for it in (steps.first_tick, replay.ticks))
     # HDF5 takes no NUL or lone surrogate in a text.
     return {key: printable(str(text)) for key, text in texts.items()} | {
-        "score": replay.scores[player] - replay.game_at(steps.first_tick).scores[player],
+        "score": last - first,
         "first_tick": steps.first_tick,
     }
 

@@ -24,7 +24,7 @@ mod python;
 mod signals;
 
 #[doc(inline)]
-pub use arena::{evaluation, suite};
+pub use arena::{evaluation, results, suite};
 /// ```
 /// use asteroids_rl::episode::{Episode, layout};
 /// use asteroids_rl::{Input, Rules, env::Options, simd};

@@ -7,6 +7,7 @@ pub mod hosts;
 pub mod portable;
 #[doc(hidden)]
 pub mod report;
+pub mod results;
 #[doc(hidden)]
 pub mod runner;
 mod seeds;

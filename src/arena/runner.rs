@@ -11,7 +11,7 @@ use sim::env::{EnvError, Fault, Returns, Slot, write_whole};
 use sim::matches::Matches;
 use sim::replay::{Replay, find_replays};
 
-use crate::evaluation::EpisodeResult;
+use crate::results::EpisodeResult;
 use crate::threads::{join, on_threads, spawn};
 
 /// The most matches in a series.
@@ -79,7 +79,7 @@ impl Forfeit {
 impl Finished {
     /// A match that was played elsewhere, or earlier. Its replay must verify.
     pub fn of_replay(replay: Replay, forfeits: Vec<Forfeit>) -> Result<Self, EnvError> {
-        Ok(Self { result: EpisodeResult::in_env(&replay, 0)?, replay, forfeits })
+        Ok(Self { result: EpisodeResult::of(&replay)?, replay, forfeits })
     }
 }
 
@@ -124,8 +124,7 @@ pub fn run(
     let (_, rows) = group_and_rows(series);
     let finish = |index, slot: &Slot, returns, forfeits: Vec<Forfeit>| {
         let replay = series.replay(index, slot, &forfeits)?;
-        let result = EpisodeResult::new(&replay, slot.game(), 0, *slot.episode().tally());
-        let result = result.with_returns(returns, slot.options());
+        let result = EpisodeResult::of_match(&replay, slot, returns);
         keep(index, Finished { replay, result, forfeits })
     };
     if !is_in_process(series) {

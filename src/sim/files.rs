@@ -56,6 +56,15 @@ pub fn check_writable(path: &Path, kind: Kind) -> io::Result<()> {
     }
 }
 
+/// The bytes of a file that was found in a folder, where a pipe or a device would hang its reader.
+pub fn read_small(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
+    match fs::metadata(path)? {
+        found if !found.is_file() => Err(io::Error::other("it is no regular file")),
+        found if found.len() > most_bytes => Err(ErrorKind::FileTooLarge.into()),
+        _ => fs::read(path),
+    }
+}
+
 /// Whether writing to `path` would lose something.
 pub fn holds_data(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0)

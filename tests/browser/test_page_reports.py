@@ -81,24 +81,27 @@ def test_link_names_a_game_and_bad_files_are_listed_as_text(visit, result, tmp_p
     expect(page.locator("#faults li")).to_contain_text(
         ['<b onclick="x">&amp;.replay: not an', "000001.replay: incomplete"]
     )
-    expect(page.locator("dl").first).to_contain_text("only 24 of its evaluation's 25")
+    expect(page.get_by_role("group", name="Experiments")).to_contain_text(
+        "only 23 of its evaluation's 25"
+    )
     assert (
         column(page, "Played by")[2] == HOSTILE and column(page, "Ending")[1] == "does not verify"
     )
     assert page.locator("img, b").count() == 0
 
 
-def test_full_page_keeps_games_of_each_folder_and_names_the_rest(visit, tmp_path):
-    replay = Agent("spin").record(1, max_ticks=10)
-    replay.metadata["padding"] = "x" * 64_000
+def test_full_page_keeps_games_of_each_experiment_and_names_the_rest(visit, tmp_path):
     for name in "ab":
         (tmp_path / "games" / name).mkdir(parents=True)
         for index in range(260):
+            replay = Agent("spin").record(2**63 + index, max_ticks=10)
+            replay.metadata.update(agent=name, padding="x" * 64_000)
             (tmp_path / "games" / name / f"{index:03}.replay").write_bytes(replay.to_bytes())
     kept = 32_000_000 // len(replay.to_bytes())
     page = visit(export(tmp_path / "games"))
     expect(page.locator("#rows-shown")).to_have_text(f"1 to 20 of {kept}")
-    expect(page.locator("dd").first).to_have_text("520")
+    overview = page.get_by_role("group", name="Experiments")
+    expect(overview.locator("td:nth-child(3)")).to_have_text(["260", "260"])
     ranges = [
         f"a/{(kept + 1) // 2}.replay to a/259.replay",
         f"b/{kept // 2}.replay to b/259.replay",
@@ -112,7 +115,7 @@ def test_suite_result_shows_its_scores_or_why_it_has_none(visit, tmp_path):
     page = visit(export(tmp_path / "result"))
     expect(page.locator("#suite tbody tr").last).to_contain_text(f"suite{score['score']:.3f}")
     page.locator("#library").wait_for()
-    page.get_by_label("Folder").select_option("Fog-v0")
+    page.get_by_role("combobox", name="Experiment").select_option("Fog-v0")
     assert column(page, "Game") == ["Fog-v0/episode-000000", "Fog-v0/episode-000001"]
     page.locator("#link").click()
     expect(page.locator("#play")).to_have_text("Play")
@@ -130,6 +133,8 @@ def test_tournament_shows_its_ranking(visit, tmp_path):
     names = page.get_by_role("group", name="Ranking").locator("td:nth-child(2)")
     expect(names).to_have_text([it["agent"] for it in ranking])
     expect(page.locator("#seat option")).to_have_text(["0: spin", "1: autopilot"])
+    for name in ("Return", "Score", "Ships lost", "Accuracy"):
+        assert {len(cell.split(", ")) for cell in column(page, name)} == {2}
     (tmp_path / "cup/episode-000002.replay").unlink()
     page = visit(export(tmp_path / "cup", status=1))
     expect(page.locator("#tournament")).to_contain_text("episode-000002.replay is missing")

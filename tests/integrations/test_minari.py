@@ -114,9 +114,20 @@ def test_games_from_no_env_export_together_however_they_ended(folder):
     assert minari.list_local_datasets()[DATASET]["author"] == ["Ada"]
 
 
+def test_game_saved_in_mid_flight_and_at_its_end_is_one_episode(folder):
+    whole = Agent("spin").record(1, max_ticks=200)
+    whole.game_at(80).replay().save(folder / "a.replay")
+    whole.game_at(200).replay().save(folder / "b.replay")
+    with pytest.warns(
+        UserWarning, match=r"a\.replay: left out, because its game is in .*b\.replay"
+    ):
+        dataset = export_dataset(folder, DATASET, metadata={"ref_min_score": 0, "ref_max_score": 9})
+    assert (dataset.total_episodes, dataset.total_steps) == (1, 200)
+
+
 def test_an_incomplete_file_is_refused_skipped_or_kept_as_asked(folder):
-    for name in "ab":
-        Agent("spin").record(1).save(folder / f"{name}.replay")
+    for seed, name in enumerate("ab"):
+        Agent("spin").record(seed).save(folder / f"{name}.replay")
     data = (folder / "b.replay").read_bytes()
     (folder / "b.replay").write_bytes(data[: -len(data) // 4])
     with pytest.raises(ReplayError, match=r"b\.replay: incomplete"):

@@ -115,7 +115,7 @@ def test_result_is_what_the_env_gives_for_those_seeds():
             total += reward
         assert (result.returns[index], result.scores[index]) == (total, info["score"])
         assert episode["deaths"] == info["deaths"]
-    assert sum(result.deaths.values()) == 3 and result.mean == result.scores.mean()
+    assert sum(result.deaths.values()) == 3 and result.mean == result.returns.mean()
 
 
 def test_agent_is_given_its_observation_alone_and_may_keep_it():
@@ -192,21 +192,7 @@ def test_comparison_is_paired_by_seed():
     assert difference.ci95[0] < difference.mean < difference.ci95[1]
     assert spin.compare(spin) == (0, (0, 0))
     with pytest.raises(ValueError, match="only the first set has the seed"):
-        spin.compare(evaluate("spin", episodes=40, rules=SHORT, salt="other"))
-
-
-@pytest.mark.parametrize(
-    ("other", "warning"),
-    [
-        ({"rules": "arcade"}, "classic, against arcade"),
-        ({"repeat_action_probability": 0.5}, "repeat_action_probability = 0.5"),
-        ({"max_episode_ticks": 40}, "time limits"),
-    ],
-)
-def test_comparison_of_unlike_experiments_warns(other, warning):
-    first, second = (evaluate("spin", ID, 2, **options) for options in ({}, other))
-    with pytest.warns(UserWarning, match=warning):
-        first.compare(second)
+        spin.compare(evaluate("spin", episodes=39, rules=SHORT))
 
 
 def test_comparison_by_survival():

@@ -179,11 +179,9 @@ def test_evaluation_does_not_call_a_game_won_that_the_opponent_won():
     assert (game["end_reason"], game["result"]) == ("lost", -1)
 
 
-def test_evaluation_names_its_opponents_and_warns_of_a_comparison_across_them():
-    spin, random = (evaluate("spin", "Duel-v0", 2, opponents=it) for it in ("spin", "random"))
-    assert [it["other_agents"] for it in random.report["results"]] == [["random"]] * 2
-    with pytest.warns(UserWarning, match="other seats: spin, against random"):
-        spin.compare(random)
+def test_evaluation_names_its_opponents():
+    result = evaluate("spin", "Duel-v0", 2, opponents="random")
+    assert [it["other_agents"] for it in result.report["results"]] == [["random"]] * 2
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import asteroids
+from helpers import ID, asteroids
 
 from asteroids_rl import Agent, Game, Replay, evaluate
 
@@ -20,9 +20,7 @@ def deaths_in(replays):
 def runs(tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("runs"), np.random.default_rng(0)
     agents = {"wild": lambda _: rng.integers(14), "spin": "spin"}
-    return folder, {
-        name: evaluate(it, episodes=30, output=folder / name) for name, it in agents.items()
-    }
+    return folder, {name: evaluate(it, ID, 30, output=folder / name) for name, it in agents.items()}
 
 
 def test_events_are_those_of_each_tick_in_python_and_in_a_trace(tmp_path):
@@ -69,7 +67,7 @@ def test_stats_against_gives_the_paired_difference(runs):
     assert (told["difference"]["mean"], tuple(told["difference"]["ci95"])) == difference
     assert told["difference"]["better"] == (results["wild"].scores > results["spin"].scores).sum()
     result = asteroids("stats", ".", "--against", "spin", cwd=folder)
-    assert result.returncode == 2 and "twice" in result.stderr
+    assert result.returncode == 2 and "mixes experiments that differ in agent" in result.stderr
 
 
 def test_csv_has_a_row_for_each_replay_whose_text_stays_text(tmp_path):

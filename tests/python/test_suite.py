@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -80,19 +81,36 @@ def test_stats_names_a_tasks_rules_and_gives_its_returns_and_costs(honest):
     assert stats("Shift-v0")["rules"] == {"Shift-v0": EPISODES}
 
 
-def test_runs_are_rows_and_their_spread_widens_the_interval(honest, tmp_path):
-    alone = suite.evaluate("spin", tmp_path / "seed-1", EPISODES)
-    shutil.copytree(honest[0], tmp_path / "seed-0")
-    both = suite.score(tmp_path)
-    assert both["matrix"] == honest[1]["matrix"] + alone["matrix"]
-    assert np.ptp(both["ci95"]) > np.ptp(alone["ci95"])
-    copied = suite.score(tmp_path / "seed-0", honest[0])
-    assert np.ptp(copied["ci95"]) == pytest.approx(np.ptp(honest[1]["ci95"]), rel=0.15)
-    with pytest.raises(ValueError, match="named twice"):
-        suite.score(tmp_path, tmp_path / "seed-1")
-    suite.evaluate("spin", tmp_path / "seed-2", 1)
-    with pytest.raises(ValueError, match="it has 1 episodes a task"):
+def holding(action, **options):
+    options["action_set"] = "ale"
+    return type("Bot", (), {"options": options, "__call__": lambda *_: action})
+
+
+def test_runs_are_rows_whatever_their_folders_are_called(tmp_path):
+    names = ["seed-0", "Seed-2", "seed_3", "seed-2 (1)", "the-last-run"]
+    runs = [suite.evaluate(holding(8 + at), tmp_path / name, 2) for at, name in enumerate(names)]
+    rows = dict(zip(names, (run["matrix"][0] for run in runs), strict=True))
+    together = suite.score(tmp_path)
+    assert together["matrix"] == [rows.pop(Path(it).name) for it in together["runs"]] and not rows
+    (tmp_path / "seed-7").mkdir()
+    with pytest.raises(ValueError, match=r"seed-7.*this task is missing"):
         suite.score(tmp_path)
+
+
+def test_runs_must_be_different_runs_of_one_method(honest, result, tmp_path):
+    agents = {"spin": "spin", "state": holding(9), "pixels": holding(9, obs_type="pixels")}
+    for name, agent in agents.items():
+        suite.evaluate(agent, tmp_path / name, EPISODES)
+    suite.evaluate("autopilot", tmp_path / "short", 1)
+    for one, other, message in [
+        (result, result, "same games"),
+        (result, honest[0], "same games"),
+        (result, "short", "it has 1 episodes a task"),
+        (result, "spin", "its agent is spin, against autopilot"),
+        ("state", "pixels", 'obs_type = "pixels", against "full_state"'),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            suite.score(tmp_path / one, tmp_path / other)
 
 
 def replace(path, new, **options):

@@ -1,5 +1,6 @@
 """``asteroids tournament``."""
 
+import csv
 import json
 import os
 import signal
@@ -208,6 +209,68 @@ def test_one_team_is_ranked_by_its_total_and_a_forfeit_scores_nothing(folder):
     total = np.mean([sum(it.scores) for it in replays(folder, report)[2:]])
     assert [it["rating"] for it in report["ranking"]] == [total, 0]
     assert records(report) == {"autopilot": (2, 0, 0), "bots.py:raises": (0, 0, 2)}
+
+
+@pytest.mark.parametrize("task", ["Careful-v0", "Dodge-v0"])
+def test_one_player_is_ranked_by_the_tasks_measure(folder, task):
+    report = tournament(folder, "spin", "autopilot", f"--env={task}", "--games=4")
+    for ranked in report["ranking"]:
+        result = evaluate(ranked["agent"], task, 4)
+        assert (ranked["rating"], tuple(ranked["ci95"])) == (result.mean, result.ci95)
+    assert report["ranking"][0]["rating"] != evaluate("autopilot", task, 4).scores.mean()
+
+
+def test_forfeit_does_not_pay_where_rewards_are_negative(folder):
+    (folder / "task.toml").write_text("[rules]\nships = 1\n[reward]\nships_lost = -1")
+    report = tournament(folder, "bots.py:raises", "spin", "--env=task.toml", "--games=2")
+    ratings = [(it["agent"], it["rating"]) for it in report["ranking"]]
+    assert ratings == [("spin", -1), ("bots.py:raises", -1)]
+
+
+def test_csv_gives_a_forfeited_game_no_points_and_a_loss(folder):
+    (folder / "late.py").write_text(
+        "class agent:\n"
+        "    moves = 0\n"
+        "    def __call__(self, observation):\n"
+        "        self.moves += 1\n"
+        "        return 9 if self.moves < 100 else None\n"
+    )
+    report = tournament(folder, "late.py:agent", "random", "--games=2")
+    assert report["games"][0]["scores"][0] > 0 and report["games"][1]["forfeits"]
+    rows = csv.DictReader(asteroids("stats", "out", "--csv", cwd=folder).stdout.splitlines())
+    lost, won = ([row[key] for key in ("end_reason", "result", "measure", "score")] for row in rows)
+    assert (lost, won[:3]) == (["forfeited", "-1", "-1", "0"], ["won", "1", "1"])
+
+
+def test_stopped_tournament_is_called_partial_and_resumes_to_the_same_report(folder):
+    job = ["spin", "random", "spin", "--games=4"]
+    whole = tournament(folder, *job)
+    for name in ("tournament.json", "episode-000003.replay", "episode-000011.replay"):
+        (folder / "out" / name).unlink()
+    assert asteroids("export", "out", "-o", "page.html", cwd=folder).returncode == 0
+    page = (folder / "page.html").read_text(encoding="utf-8")
+    assert "a partial ranking: only 10 of 12 games" in page and "<td>spin#2</td>" in page
+    for other in (["--salt=pepper"], ["--max-ticks=100"], ["autopilot"]):
+        refusal = asteroids("tournament", *job, *other, "-o", "out", cwd=folder)
+        assert refusal.returncode == 2 and "cannot be resumed" in refusal.stderr
+    written = (folder / "out/episode-000000.replay").stat().st_mtime_ns
+    assert tournament(folder, *job) == whole and not whole["partial"]
+    assert (folder / "out/episode-000000.replay").stat().st_mtime_ns == written
+
+
+def test_page_shows_only_a_ranking_that_the_replays_give(folder):
+    report = tournament(folder, "spin", "autopilot", "--games=4")
+
+    def export(status):
+        (folder / "out/tournament.json").write_text(json.dumps(report))
+        assert asteroids("export", "out", "-o", "page.html", cwd=folder).returncode == status
+        return (folder / "page.html").read_text(encoding="utf-8")
+
+    assert "has others" not in export(0)
+    report["ranking"][0]["agent"], report["ranking"][1]["agent"] = "spin", "autopilot"
+    assert "<td>1</td><td>autopilot</td>" in export(0) and "has others" in export(0)
+    report["games"][2]["winner"] = "spin"
+    assert "tournament.json and episode-000002.replay disagree" in export(1)
 
 
 def test_bots_that_fail_forfeit_and_the_rest_play_on(folder):

@@ -7,10 +7,13 @@ use clap::Args;
 use indicatif::HumanBytes;
 use sim::agents::AgentKind;
 use sim::files;
+use sim::replay::Replay;
+use ui::export::report::{MOST_BYTES, ReportPage, sections_of};
 use ui::export::{self, ExportError, Format, Progress, Settings};
 
-use super::options::{find_replays, load_replay, report_if_failing};
+use super::options::{load_replay, report_if_failing};
 use super::output::{note, progress, say};
+use super::samples::{find_samples, has_only_best_game, note_omissions};
 use super::{Failure, Status};
 use crate::signals;
 
@@ -100,7 +103,11 @@ impl Export {
         } = self;
         let settings =
             Settings { from, to, tick, size, fps, speed, fit, obs_type, player, ghost, policy };
-        if file.is_dir() {
+        let run = output.with_file_name(".");
+        if output.ends_with("report.html") && output.exists() && has_only_best_game(&run) {
+            let cause = "it holds the only copy of that run's other games; name another file";
+            return Err(Failure::at(&output, cause));
+        } else if file.is_dir() {
             return write_report(&file, &output, &settings);
         }
         let replay = load_replay(&file)?;
@@ -145,25 +152,28 @@ fn write_report(folder: &Path, output: &Path, settings: &Settings) -> Result<Sta
     settings.check(Format::Html).map_err(Failure::new)?;
     let policy = settings.policy.as_deref().map(AgentKind::load_policy);
     let (policy, paths) =
-        (policy.transpose().map_err(Failure::new)?, find_replays(&[folder.into()])?);
-    let written = write(output, |progress| {
+        (policy.transpose().map_err(Failure::new)?, find_samples(&[folder.into()])?);
+    let title = folder.canonicalize().map_err(|error| Failure::at(folder, error))?;
+    let title = title.file_name().unwrap_or_default().to_string_lossy().into();
+    let load = &|index: usize| Replay::load(&paths[index]);
+    let report = ReportPage { title, folder, paths: &paths, load, policy, most_bytes: MOST_BYTES };
+    let (results, refusals, left_out) = write(output, |progress| {
         files::check_writable(output, files::Kind::Page)?;
-        let written = export::report::of_folder(folder, &paths, policy, progress)?;
-        Ok(written.page.save(output).map(|()| written)?)
+        let results = report.read(progress)?;
+        let (heading, refusals) = sections_of(folder, &paths, &results, progress)?;
+        let (page, left_out) = report.write(&results, heading)?;
+        page.save(output)?;
+        Ok((results, refusals, left_out))
     })?;
-    if written.left_out > 0 {
-        let (count, all) = (written.left_out, paths.len());
+    if left_out > 0 {
+        let all = paths.len();
         note(format_args!(
-            "asteroids: the page is full: {count} of the {all} games are only in its summary"
+            "asteroids: the page is full: {left_out} of the {all} games are only in its summary"
         ));
     }
-    let statuses = written.faults.iter().map(|fault| {
-        note(format_args!("asteroids: {}: {}", paths[fault.index].display(), fault.cause));
-        if fault.is_readable { Status::Failed } else { Status::Unusable }
-    });
-    let refusals = written.refusals.iter().map(|refusal| {
+    let statuses = refusals.iter().map(|refusal| {
         note(format_args!("asteroids: {}: {refusal}", folder.display()));
         Status::Failed
     });
-    Ok(statuses.chain(refusals).max().unwrap_or(Status::Good))
+    Ok(statuses.fold(note_omissions(&paths, &results), Status::max))
 }

@@ -47,7 +47,7 @@ impl Info {
             "deaths": deaths,
             "complete": replay.end().is_some(),
             "verified": status == Status::Good,
-            "end_reason": replay.end().map(|end| end.reason.name()),
+            "end_reason": replay.end_reason_of(0),
             "hash": replay.end().map(|end| end.hash.to_string()),
             "golden": replay.is_golden(),
             "metadata": replay.metadata,

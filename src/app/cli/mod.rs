@@ -12,6 +12,7 @@ mod paths;
 mod play;
 mod record;
 mod rules;
+mod samples;
 mod series;
 mod stats;
 mod suite;

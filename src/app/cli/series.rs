@@ -33,6 +33,11 @@ impl ReplayFolder {
         };
         Ok(Self { path, is_new })
     }
+
+    /// A folder that holds some of the replays already.
+    pub fn resumed(folder: &Path) -> Self {
+        Self { path: folder.into(), is_new: false }
+    }
 }
 
 impl Drop for ReplayFolder {

@@ -1,29 +1,26 @@
 //! `asteroids stats`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use arena::evaluation::{Comparison, Totals};
-use arena::report::{Counts, Row, interval};
+use arena::report::{estimate, identity_lines, measure_name};
+use arena::results::{Comparison, Experiment, Results};
 use clap::Args;
 use engine::episode::Deaths;
-use engine::text::printable;
-use rayon::prelude::*;
-use serde_json::json;
+use engine::text::{listed, printable};
+use serde_json::{Value, json};
 use sim::replay::Replay;
 
-use super::options::find_replays;
 use super::output::{note, progress, say, say_json};
+use super::samples::{find_samples, note_omissions};
 use super::{Failure, Status, summary};
 
-/// Replays that are read at a time, which bounds memory.
-const CHUNK: usize = 512;
-
-/// Sum up any replays: scores, accuracy and causes of death
+/// Sum up any replays: returns, scores, accuracy and causes of death
 #[derive(Args)]
 #[command(after_help = "\
-Each replay is played again and checked. One that fails is named, and left out.
+Each replay is played again and checked. One that fails, or repeats another's game, is named and
+left out. Each agent, task and salt has a summary of its own.
 
 Examples:
   asteroids stats episodes/
@@ -33,7 +30,7 @@ pub struct Stats {
     /// Replay files, or folders to search for .replay files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Also give the paired difference from these replays, which must have the same seeds
+    /// Also give the paired difference from these replays, which must have the same task and seeds
     #[arg(long, value_name = "PATH")]
     against: Option<PathBuf>,
     /// In games of several players, whose figures to give
@@ -47,57 +44,103 @@ pub struct Stats {
     csv: bool,
 }
 
-fn read_row(path: &Path, player: usize) -> Result<Row, (Status, String)> {
-    let replay = Replay::load(path).map_err(|error| (Status::Unusable, error.to_string()))?;
-    if player >= replay.players() {
-        return Err((Status::Unusable, format!("it has no player {player}")));
-    }
-    Row::of(&replay, player).map_err(|error| (Status::Failed, error.to_string()))
-}
+impl Stats {
+    pub fn run(self) -> Result<Status, Failure> {
+        let (paths, ours, mut status) = self.read(&self.paths)?;
+        if self.csv {
+            return print_csv(&paths, &ours).map(|()| status);
+        } else if ours.experiments.is_empty() {
+            return Ok(status);
+        }
+        let mut against = None;
+        if let Some(other) = &self.against {
+            let (_, theirs, their_status) = self.read(self.against.as_slice())?;
+            against = Some((other, Comparison::of(&ours, &theirs).map_err(Failure::new)?));
+            status = status.max(their_status);
+        } else if let Err(cause) = ours.only() {
+            note(format_args!("asteroids: this set {cause}; each is summed up by itself"));
+        }
 
-/// Visits the replays that verify, in order, and names the others.
-fn read_rows(
-    given: &[PathBuf],
-    player: usize,
-    mut visit: impl FnMut(&Path, Row) -> Result<(), Failure>,
-) -> Result<Status, Failure> {
-    let (mut paths, mut status) = (find_replays(given)?, Status::Good);
-    if given.len() > 1 {
-        // A file that counted twice would narrow the interval.
-        let mut seen = HashSet::new();
-        paths.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+        if self.json {
+            let mut report = to_json(&ours.experiments);
+            if let Some((_, comparison)) = against {
+                report["difference"] = json!(comparison);
+            }
+            return say_json(&report).map(|()| status);
+        }
+        for (index, experiment) in ours.experiments.iter().enumerate() {
+            (index > 0).then(|| say("")).transpose()?;
+            summary::print_lines(identity_lines(experiment))?;
+            summary::print(&experiment.summary())?;
+        }
+        if let Some((other, Comparison { measure, survival_seconds, better, worse, .. })) = against
+        {
+            let (other, name) = (other.display(), measure_name(ours.experiments[0].episodes()));
+            let [measure, survival] =
+                [measure, survival_seconds].map(|it| estimate(it.mean, it.ci95));
+            summary::print_lines([
+                ("against", format!("{other}: better on {better} seeds, worse on {worse}")),
+                (&format!("  {name}"), measure),
+                ("  seconds", survival),
+            ])?;
+        }
+        Ok(status)
     }
-    let mut evaluations = BTreeMap::<&Path, (u64, u64)>::new();
-    let bar = progress(paths.len() as u64, "replays");
-    for chunk in paths.chunks(CHUNK) {
-        let rows: Vec<_> = chunk.par_iter().map(|path| read_row(path, player)).collect();
-        for (path, row) in chunk.iter().zip(rows) {
-            match row {
-                Ok(row) => {
-                    if let Some((folder, wanted)) = path.parent().zip(row.one_of) {
-                        evaluations.entry(folder).or_insert((0, wanted)).0 += 1;
-                    }
-                    visit(path, row)?;
-                }
-                Err((fault, error)) => {
-                    bar.suspend(|| note(format_args!("asteroids: {}: {error}", path.display())));
-                    status = status.max(fault);
-                }
+
+    /// Says what is left out, and what is missing.
+    fn read(&self, given: &[PathBuf]) -> Result<(Vec<PathBuf>, Results, Status), Failure> {
+        let paths = find_samples(given)?;
+        let bar = progress(paths.len() as u64, "replays");
+        let keep_going = &mut |done| (bar.set_position(done as u64), true).1;
+        let results =
+            Results::read(&paths, &|it| Replay::load(&paths[it]), Some(self.player), keep_going);
+        drop(bar);
+        let results = results.expect("nothing stops it");
+        for Experiment { games, planned, .. } in
+            results.experiments.iter().filter(|it| it.is_partial())
+        {
+            let first = games.keys().next().and_then(|&index| paths[index].parent());
+            if let Some(folder) = first.filter(|it| given.iter().any(|given| it.starts_with(given)))
+            {
+                let (folder, found) = (folder.display(), games.len());
+                note(format_args!(
+                    "asteroids: {folder} has only {found} of its evaluation's {planned} episodes"
+                ));
             }
         }
-        bar.inc(chunk.len() as u64);
+        let status = note_omissions(&paths, &results);
+        Ok((paths, results, status))
     }
-    drop(bar);
-    // An evaluation that was stopped has kept its shortest games.
-    for (folder, (found, wanted)) in evaluations {
-        if found < wanted && given.iter().any(|it| folder.starts_with(it)) {
-            let folder = folder.display();
-            note(format_args!(
-                "asteroids: {folder} has only {found} of its evaluation's {wanted} episodes"
-            ));
+}
+
+/// One experiment's summary, or for several a list of theirs and no mean.
+fn to_json(experiments: &[Experiment]) -> Value {
+    let mut report = match experiments {
+        [only] => json!(only.summary()),
+        _ => {
+            let each = experiments.iter().map(|experiment| {
+                let mut report = to_json(std::slice::from_ref(experiment));
+                report["identity"] = json!(experiment.identity);
+                report
+            });
+            let episodes = experiments.iter().flat_map(Experiment::episodes);
+            let episodes = episodes.filter(|it| it.is_whole()).count();
+            json!({"episodes": episodes, "mean": null, "ci95": null, "experiments": Vec::from_iter(each)})
         }
+    };
+    let (mut sources, mut rules) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new());
+    for Experiment { identity, games, .. } in experiments {
+        *sources.entry(listed(identity.agent.iter().map(|it| &it.name))).or_default() +=
+            games.len();
+        *rules.entry(identity.rules_in_words()).or_default() += games.len();
     }
-    Ok(status)
+    (report["sources"], report["rules"]) = (json!(sources), json!(rules));
+    if let [only] = experiments
+        && only.is_partial()
+    {
+        report["missing"] = (only.planned - only.games.len() as u64).into();
+    }
+    report
 }
 
 /// A spreadsheet would take a cell that starts with one of these for a formula.
@@ -106,87 +149,32 @@ fn text_cell(text: &str) -> String {
     format!("{guard}{}", printable(text))
 }
 
-impl Stats {
-    pub fn run(self) -> Result<Status, Failure> {
-        if self.csv {
-            return self.print_csv();
-        }
-        let (mut totals, mut sources, mut rules) =
-            (Totals::default(), Counts::default(), Counts::default());
-        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-        let mut status = read_rows(&self.paths, self.player, |_, row| {
-            totals.add(&row.result);
-            sources.add(row.source);
-            rules.add(row.rules);
-            ours.extend(self.against.as_ref().map(|_| row.result));
-            Ok(())
-        })?;
-        let Some(summary) = totals.summary() else { return Ok(status) };
-        status = status.max(read_rows(self.against.as_slice(), self.player, |_, row| {
-            theirs.push(row.result);
-            Ok(())
-        })?);
-        let comparison = self.against.as_ref().map(|_| Comparison::of(&ours, &theirs));
-        let comparison = comparison.transpose().map_err(Failure::new)?;
-        if let Some(caveat) = comparison.as_ref().and_then(|it| it.caveat.as_ref()) {
-            note(format_args!("asteroids: {caveat}"));
-        }
-
-        if self.json {
-            let mut report = json!(summary);
-            (report["sources"], report["rules"]) = (json!(sources.0), json!(rules.0));
-            if let Some(comparison) = comparison {
-                report["difference"] = json!(comparison);
-            }
-            return say_json(&report).map(|()| status);
-        }
-        say(format_args!("episodes    {}", summary.episodes))?;
-        say(format_args!("played by   {}", sources.line()))?;
-        say(format_args!("rules       {}", rules.line()))?;
-        summary::print(&summary)?;
-        if let Some((Comparison { score, survival_seconds: life, better, worse, .. }, other)) =
-            comparison.zip(self.against)
-        {
-            say(format_args!(
-                "against     {}: better on {better} seeds, worse on {worse}",
-                other.display()
-            ))?;
-            say(format_args!("  score     {:+.0}{}", score.mean, interval(score.ci95, 0)))?;
-            say(format_args!("  survival  {:+.1} s{}", life.mean, interval(life.ci95, 1)))?;
-        }
-        Ok(status)
+fn print_csv(paths: &[PathBuf], results: &Results) -> Result<(), Failure> {
+    let mut out = csv::Writer::from_writer(io::stdout().lock());
+    let mut write = |cells: Vec<String>| {
+        out.write_record(cells).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error.into(),
+            other => Failure::new(format_args!("{other:?}")),
+        })
+    };
+    let columns = "path source rules end_reason seed score ticks wave shots hits ships_lost";
+    let causes = Deaths::CAUSES.map(|cause| format!("deaths_{}", Deaths::name(cause)));
+    let last = ["result", "measure"].map(String::from);
+    write(columns.split(' ').map(String::from).chain(causes).chain(last).collect())?;
+    let rules = Vec::from_iter(results.experiments.iter().map(|it| it.identity.rules_in_words()));
+    let rows = results.experiments.iter().zip(&rules).flat_map(|(experiment, rules)| {
+        let source = experiment.identity.agent.as_ref().map_or("", |agent| &agent.name);
+        experiment.games.iter().map(move |(index, seats)| (index, (source, rules, &seats[0])))
+    });
+    for (&index, (source, rules, episode)) in BTreeMap::from_iter(rows) {
+        let texts = [&paths[index].to_string_lossy(), source, rules, episode.end_reason];
+        let counts = [episode.wave, episode.shots, episode.hits, episode.ships_lost];
+        let counts = counts.into_iter().chain(episode.deaths.0).map(u64::from);
+        let numbers = [episode.seed, episode.score, episode.ticks].into_iter().chain(counts);
+        // A game that was stopped has no measure, so that a column's mean leaves it out.
+        let last = [listed(episode.result), listed(episode.is_whole().then_some(episode.measure))];
+        let cells = texts.map(text_cell).into_iter().chain(numbers.map(|it| it.to_string()));
+        write(cells.chain(last).collect())?;
     }
-
-    fn print_csv(&self) -> Result<Status, Failure> {
-        let mut out = csv::Writer::from_writer(io::stdout().lock());
-        let mut write = |cells: Vec<String>| {
-            out.write_record(cells).map_err(|error| match error.into_kind() {
-                csv::ErrorKind::Io(error) => error.into(),
-                other => Failure::new(format_args!("{other:?}")),
-            })
-        };
-        let columns =
-            "path source rules end_reason seed score ticks wave shots hits ships_lost".split(' ');
-        let causes = Deaths::CAUSES.map(|cause| format!("deaths_{}", Deaths::name(cause)));
-        write(columns.map(String::from).chain(causes).chain(["result".into()]).collect())?;
-        let status =
-            read_rows(&self.paths, self.player, |path, Row { source, rules, result: it, .. }| {
-                let texts =
-                    [&path.to_string_lossy(), &*source, &rules, it.end_reason].map(text_cell);
-                let counts =
-                    [it.wave, it.shots, it.hits, it.ships_lost].into_iter().chain(it.deaths.0);
-                let numbers =
-                    [it.seed, it.score, it.ticks].into_iter().chain(counts.map(u64::from));
-                let result = it.result.map_or(String::new(), |result| result.to_string());
-                write(
-                    texts
-                        .into_iter()
-                        .chain(numbers.map(|it| it.to_string()))
-                        .chain([result])
-                        .collect(),
-                )
-            })?;
-        out.flush()?;
-        Ok(status)
-    }
+    Ok(out.flush()?)
 }

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use arena::evaluation::MAX_EPISODES;
 use arena::report::{suite_caveats, suite_table};
 use arena::runner::Series;
-use arena::suite::{self, EPISODES, Run, Score, SuiteError};
+use arena::suite::{self, EPISODES, SuiteError};
 use clap::{Args, Subcommand};
 use serde::Serialize;
 use serde_json::json;
-use sim::replay::find_replays;
 
 use super::options::{AGENT_HELP, BotOptions, ThreadsOption};
 use super::output::{note, progress, say, say_json};
 use super::paths::for_python;
 use super::series::Venue;
+use super::summary::print_table;
 use super::train::Learning;
 use super::{Failure, Python, Status};
 use crate::signals;
@@ -150,20 +150,15 @@ impl Eval {
 }
 
 impl Scoring {
-    fn score(&self) -> Result<Score, SuiteError> {
-        let folders = suite::find_runs(&self.folders)?;
-        let total: usize = folders.iter().flat_map(|it| find_replays(it)).map(|it| it.len()).sum();
-        let bar = progress(total as u64, "replays");
-        let mut keep_going = |count| {
-            bar.inc(count as u64);
-            !signals::requested()
-        };
-        let runs = folders.iter().map(|it| Run::check(it, self.salt.as_deref(), &mut keep_going));
-        Score::of(&runs.collect::<Result<Vec<_>, _>>()?)
-    }
-
     fn run(self) -> Result<Status, Failure> {
-        let score = match self.score() {
+        let bar = progress(0, "replays");
+        let score = suite::score(&self.folders, self.salt.as_deref(), &mut |done, total| {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+            !signals::requested()
+        });
+        drop(bar);
+        let score = match score {
             Ok(score) => score,
             Err(error @ SuiteError::Refused { .. }) => {
                 note(format_args!("asteroids: refused: {error}"));
@@ -172,19 +167,9 @@ impl Scoring {
             Err(error) => return Failure::check_signals().and(Err(Failure::new(error))),
         };
         if self.json {
-            say_json(&json!(score))?
-        } else {
-            print(&score)?
+            return say_json(&json!(score)).map(|()| Status::Good);
         }
-        Ok(Status::Good)
+        print_table(&suite_table(&score), &[0, 2, 4])?;
+        suite_caveats(&score).into_iter().try_for_each(say).map(|()| Status::Good)
     }
-}
-
-fn print(score: &Score) -> Result<(), Failure> {
-    for row in suite_table(score) {
-        let line =
-            format!("{:<11} {:>6}  {:<16} {:>11}  {}", row[0], row[1], row[2], row[3], row[4]);
-        say(line.trim_end())?;
-    }
-    suite_caveats(score).into_iter().try_for_each(say)
 }

@@ -1,24 +1,28 @@
 //! `asteroids tournament`.
 
-mod tables;
-
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use arena::hosts;
-use arena::runner::{MAX_MATCHES, Series};
+use arena::report::{head_to_head_table, ranking_heading, ranking_notes, ranking_table};
+use arena::runner::{Finished, MAX_MATCHES, Series};
 use arena::threads::on_threads;
-use arena::tournament::{self, REPORT_FILE};
+use arena::tournament::{self, Played, REPORT_FILE, Ranking};
 use clap::Args;
-use serde_json::json;
+use rayon::prelude::*;
 use sim::agents::AgentKind;
 use sim::env::{EnvError, Fault};
 use sim::files;
+use sim::replay::find_replays;
 use sim::tasks::Task;
 
-use super::options::{AGENT_HELP, BotOptions, ENV_HELP, MaxTicksOption, ThreadsOption, time_limit};
-use super::output::{note, progress, say_json};
+use super::options::{
+    AGENT_HELP, BotOptions, ENV_HELP, MaxTicksOption, ThreadsOption, load_replay, time_limit,
+};
+use super::output::{note, progress, say, say_json};
 use super::series::{ReplayFolder, Venue};
+use super::summary::print_table;
 use super::{Failure, Python, Status};
 use crate::signals;
 
@@ -28,8 +32,8 @@ use crate::signals;
 #[command(mut_arg("load_timeout", |it| it.default_value("30")))]
 #[command(after_help = "\
 Each pair plays each seed twice, with the seats swapped. With one player or one team, agents are
-ranked by score. A Python agent that raises, hangs, exits or returns no action forfeits that game.
-It has a process of its own, which is no sandbox.
+ranked by their mean return. A Python agent that raises, hangs, exits or returns no action
+forfeits that game. It has a process of its own, which is no sandbox.
 
 Examples:
   asteroids tournament autopilot spin random --games 20
@@ -49,7 +53,7 @@ pub struct Tournament {
     salt: Option<String>,
     #[command(flatten)]
     bots: BotOptions,
-    /// The folder for the replays and the report; it must hold none yet [default: a new one in runs/]
+    /// The folder for the replays and the report; a stopped tournament in it is resumed [default: a new one in runs/]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Print one JSON object, with each game's result too
@@ -70,30 +74,42 @@ impl Tournament {
             tournament.enter(name, agent)?;
         }
 
-        let output = ReplayFolder::new(self.output.as_deref(), "tournament")?;
+        let stored = self.output.as_deref().map(|folder| stopped_games(&tournament, folder));
+        let games = stored.transpose()?.unwrap_or_default();
+        let output = match &self.output {
+            Some(folder) if !games.is_empty() => ReplayFolder::resumed(folder),
+            output => ReplayFolder::new(output.as_deref(), "tournament")?,
+        };
         let (folder, report_path) = (&output.path, output.path.join(REPORT_FILE));
         if report_path.exists() {
             return Err(Failure::at(folder, "it already holds a report; name another folder"));
         }
         let venue = Venue { folder, threads: &self.threads, python, unit: "games" };
-        let games = Vec::from_iter(0..tournament.count());
-        let outcomes =
-            venue.play(&tournament, &games, |index, it| tournament.outcome(index, &it))?;
-        let report = tournament.report(&outcomes);
-        files::write_atomically(&report_path, |file| {
-            serde_json::to_writer_pretty(&mut *file, &report)?;
-            writeln!(file)
-        })
-        .map_err(|error| Failure::at(&report_path, error))?;
-
-        if self.json {
-            let mut report = json!(report);
-            report["folder"] = folder.to_string_lossy().into();
-            say_json(&report)?;
-        } else {
-            tables::print(&serde_json::from_value(json!(report)).map_err(Failure::new)?, folder)?;
+        let left = Vec::from_iter((0..tournament.count()).filter(|it| !games.contains_key(it)));
+        let games = Mutex::new(games);
+        let outcome = venue.play(&tournament, &left, |index, finished| {
+            let game = Played::of(index, finished);
+            games.lock().unwrap_or_else(PoisonError::into_inner).insert(index, game);
+        });
+        let games = games.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if games.is_empty() {
+            return outcome.map(|_| Status::Good);
         }
-        Ok(Status::Good)
+
+        let ranking = tournament.ranking(games.into_values().collect());
+        let mut report = tournament.report(&ranking);
+        if outcome.is_ok() {
+            files::write_atomically(&report_path, |file| writeln!(file, "{report:#}"))
+                .map_err(|error| Failure::at(&report_path, error))?;
+        } else {
+            note(format_args!(
+                "asteroids: to resume, repeat the command with -o {}",
+                folder.display()
+            ));
+        }
+        report["folder"] = folder.to_string_lossy().into();
+        let printed = if self.json { say_json(&report) } else { print(&ranking, folder) };
+        outcome.and(printed).map(|()| Status::Good)
     }
 
     /// Side by side, since a bot may take long to import.
@@ -130,6 +146,35 @@ impl Tournament {
         };
         named.iter().map(in_folder).collect()
     }
+}
+
+/// The games in `folder`, if it holds a tournament that was stopped. It must be this one.
+fn stopped_games(
+    tournament: &tournament::Tournament,
+    folder: &Path,
+) -> Result<BTreeMap<u64, Played>, Failure> {
+    let is_stopped = folder.is_dir() && !folder.join(REPORT_FILE).exists();
+    let paths = find_replays(folder).ok().filter(|_| is_stopped).unwrap_or_default();
+    let game = |path: &PathBuf| {
+        let cause = "it is no game of a tournament with these agents, task, salt and number of \
+                     games, so that cannot be resumed; name another folder";
+        let replay = load_replay(path)?;
+        let index = tournament.index_of(&replay).ok_or_else(|| Failure::at(path, cause))?;
+        let finished =
+            Finished::of_replay(replay, Vec::new()).map_err(|it| Failure::at(path, it))?;
+        Ok((index, Played::of(index, finished)))
+    };
+    paths.par_iter().map(game).collect()
+}
+
+fn print(ranking: &Ranking, folder: &Path) -> Result<(), Failure> {
+    say(ranking_heading(ranking))?;
+    for table in [ranking_table(ranking), head_to_head_table(ranking)] {
+        say("").and_then(|()| print_table(&table, &[1]))?;
+    }
+    say("")?;
+    ranking_notes(ranking).into_iter().try_for_each(say)?;
+    say(format_args!("replays       {}", folder.display()))
 }
 
 fn broken(given: &Path, fault: Fault) -> Result<AgentKind, EnvError> {

@@ -1,9 +1,10 @@
 //! The native side of `evaluate`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use arena::evaluation::{Comparison, EpisodeResult, Evaluation, MAX_EPISODES};
+use arena::evaluation::{Evaluation, MAX_EPISODES};
+use arena::results::{Comparison, Results};
 use arena::runner::{self, Finished, Series};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -81,9 +82,15 @@ pub fn paired_difference<'py>(
     first: Vec<Py<PyReplay>>,
     second: Vec<Py<PyReplay>>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let results = |replays: &[Py<PyReplay>]| -> Result<Vec<_>, _> {
-        py.detach(|| replays.iter().map(|it| EpisodeResult::of(&it.get().inner)).collect())
-    };
-    let comparison = Comparison::of(&results(&first).or_raise()?, &results(&second).or_raise()?);
-    convert::plain(py, &comparison.map_err(PyValueError::new_err)?)
+    let mut signals = Signals::default();
+    let sets = py.detach(|| {
+        [first, second].map(|replays| {
+            let (paths, load) = (vec![PathBuf::new(); replays.len()], |it: usize| {
+                Ok(replays[it].get().inner.clone())
+            });
+            Results::read(&paths, &load, Some(0), &mut |_| signals.are_quiet()).unwrap_or_default()
+        })
+    });
+    signals.into_result()?;
+    convert::plain(py, &Comparison::of(&sets[0], &sets[1]).map_err(PyValueError::new_err)?)
 }

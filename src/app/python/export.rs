@@ -6,7 +6,7 @@ use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use sim::agents::AgentKind;
-use ui::export::report::{self, Report};
+use ui::export::report::{self, ReportPage};
 use ui::export::{ExportError, Format, Progress, Settings};
 
 use super::classes::PyReplay;
@@ -37,10 +37,11 @@ pub fn report_page(
     if path.as_deref().is_some_and(|path| !matches!(Format::of(path), Ok(Format::Html))) {
         return Err(PyValueError::new_err("a report's name must end in .html"));
     }
-    let name = |index| arena::runner::path(Path::new(""), index).to_string_lossy().into();
-    let report = Report {
+    let folder = Path::new("");
+    let report = ReportPage {
         title,
-        names: (0..replays.len() as u64).map(name).collect(),
+        folder,
+        paths: &Vec::from_iter((0..replays.len() as u64).map(|it| arena::runner::path(folder, it))),
         load: &|index| Ok(replays[index].get().inner.clone()),
         policy,
         most_bytes: if path.is_some() {
@@ -48,11 +49,10 @@ pub fn report_page(
         } else {
             report::MOST_BYTES_IN_NOTEBOOK
         },
-        heading: curve.map(report::curve).unwrap_or_default(),
-        has_total: true,
     };
     run(py, path.as_deref().unwrap_or("the page".as_ref()), |progress| {
-        let page = report.write(progress)?.page;
+        let results = report.read(progress)?;
+        let (page, _) = report.write(&results, curve.map(report::curve).unwrap_or_default())?;
         let saved = path.as_deref().map(|path| page.save(path)).transpose()?;
         Ok(saved.is_none().then(|| page.in_notebook()))
     })

@@ -65,6 +65,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(export::report_page, module)?)?;
     module.add_function(wrap_pyfunction!(parallel::standings, module)?)?;
     module.add_function(wrap_pyfunction!(parallel::step_players, module)?)?;
+    module.add_function(wrap_pyfunction!(replay::repeated_replays, module)?)?;
     module.add_function(wrap_pyfunction!(reset::reset, module)?)?;
     module.add_function(wrap_pyfunction!(reset::seeds_of, module)?)?;
     module.add_function(wrap_pyfunction!(rollouts::rollouts, module)?)?;

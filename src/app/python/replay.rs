@@ -7,7 +7,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyDict, PyType};
 use sim::describe;
 use sim::env::{ActionSet, Options, Transitions, require_observations_fit};
-use sim::replay::{Replay, diff_replays, find_replays};
+use sim::replay::{Fingerprint, Replay, diff_replays, find_repeats, find_replays};
 use ui::export;
 
 use super::arrays::{Array, Arrays, Fresh};
@@ -28,6 +28,15 @@ impl PyReplay {
             .or_raise()?;
         Ok(replay)
     }
+}
+
+/// For each file that holds the same game as another, or its beginning, the path of that other.
+#[pyfunction]
+pub fn repeated_replays(py: Python<'_>, paths: Vec<PathBuf>) -> Vec<Option<PathBuf>> {
+    let load = |index: usize| Replay::load(&paths[index]).ok();
+    let fingerprints = (0..paths.len()).filter_map(|it| Some((it, Fingerprint::of(&load(it)?))));
+    let repeats = py.detach(|| find_repeats(fingerprints.collect(), load));
+    (0..paths.len()).map(|index| Some(paths[*repeats.get(&index)?].clone())).collect()
 }
 
 #[pymethods]
@@ -134,10 +143,10 @@ impl PyReplay {
         self.inner.end().is_some()
     }
 
-    /// "game over", "won", "truncated" or "stopped"; None if it is incomplete.
+    /// For the first player: "game over", "won", "lost", "truncated" or "stopped". None if incomplete.
     #[getter]
     fn end_reason(&self) -> Option<&'static str> {
-        self.inner.end().map(|end| end.reason.name())
+        self.inner.end_reason_of(0)
     }
 
     /// Plays it again. Raises ReplayError, naming where it went wrong.

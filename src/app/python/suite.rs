@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use arena::evaluation::MAX_EPISODES;
-use arena::suite::{self, Run, Score, SuiteError};
+use arena::suite::{self, SuiteError};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use sim::env::EnvError;
@@ -54,11 +54,7 @@ pub fn score_suite<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let (folders, mut signals) =
         (Vec::from_iter(folders.into_iter().map(expand_home)), Signals::default());
-    let score = py.detach(|| {
-        let runs = suite::find_runs(&folders)?.into_iter();
-        let runs = runs.map(|run| Run::check(&run, salt, &mut |_| signals.are_quiet()));
-        Score::of(&runs.collect::<Result<Vec<_>, _>>()?)
-    });
+    let score = py.detach(|| suite::score(&folders, salt, &mut |_, _| signals.are_quiet()));
     signals.into_result()?;
     match score {
         Ok(score) => convert::plain(py, &serde_json::json!(score)),

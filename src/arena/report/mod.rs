@@ -1,11 +1,11 @@
 //! Results in words and tables, as both the terminal and a page show them.
 
 mod ranking;
-mod row;
 mod suite;
 mod summary;
 
-pub use ranking::Ranking;
-pub use row::{Counts, Row, source_of};
+pub use ranking::{head_to_head_table, ranking_heading, ranking_notes, ranking_table};
 pub use suite::{suite_caveats, suite_table};
-pub use summary::{commonest_first, interval, summary_lines};
+pub use summary::{
+    commonest_first, decimals_for, estimate, identity_lines, measure_name, summary_lines,
+};

@@ -1,14 +1,27 @@
-//! The summary of several episodes.
+//! An experiment and its summary, as labels and texts.
 
 use engine::episode::Deaths;
+use engine::text::listed;
 
-use crate::evaluation::Summary;
+use crate::results::{EpisodeResult, Experiment, Summary};
 
-/// " (95% interval 1 to 2)", or nothing.
-pub fn interval(ci95: Option<[f64; 2]>, decimals: usize) -> String {
-    let text =
+/// The decimals that figures of this size need.
+pub fn decimals_for(values: impl IntoIterator<Item = f64>) -> usize {
+    let largest = values.into_iter().fold(0.0, |largest: f64, it| largest.max(it.abs()));
+    if largest >= 100.0 || largest == 0.0 { 0 } else { 2 + usize::from(largest < 1.0) }
+}
+
+/// Such as "1.50 (95% interval 1.00 to 2.00)".
+pub fn estimate(mean: f64, ci95: Option<[f64; 2]>) -> String {
+    let decimals = decimals_for(ci95.unwrap_or([mean; 2]));
+    let interval =
         ci95.map(|[low, high]| format!(" (95% interval {low:.decimals$} to {high:.decimals$})"));
-    text.unwrap_or_default()
+    format!("{mean:.decimals$}{}", interval.unwrap_or_default())
+}
+
+/// What to call the measure: "score" where it is just the points.
+pub fn measure_name<'a>(mut episodes: impl Iterator<Item = &'a EpisodeResult>) -> &'static str {
+    if episodes.all(|it| it.measure == it.score as f64) { "score" } else { "return" }
 }
 
 /// The causes that there are, with their counts.
@@ -18,29 +31,50 @@ pub fn commonest_first(deaths: Deaths<u64>) -> Vec<(&'static str, u64)> {
     causes
 }
 
-/// Labels and their texts, for all but the causes of death.
+/// How many games there are, who played them, and under which conditions.
+pub fn identity_lines(experiment: &Experiment) -> Vec<(&'static str, String)> {
+    let Experiment { identity, games, planned } = experiment;
+    let (count, stopped) = (games.len(), games.values().filter(|it| !it[0].is_whole()).count());
+    let whole = if identity.agent.is_some() { "evaluation" } else { "tournament" };
+    let count = match stopped {
+        _ if experiment.is_partial() => format!("only {count} of its {whole}'s {planned}"),
+        0 => count.to_string(),
+        _ => format!("{}; {stopped} more were stopped, and count in no mean", count - stopped),
+    };
+    let lines = [
+        ("episodes", count),
+        ("played by", listed(&identity.agent)),
+        ("opponents", listed(&identity.opponents)),
+        ("team-mates", listed(&identity.teammates)),
+        ("rules", identity.rules_in_words()),
+        ("options", identity.options_in_words()),
+        ("salt", listed(identity.salt_sha256.iter().map(|it| format!("SHA-256 {it}")))),
+    ];
+    lines.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+}
+
+/// All the figures but the causes of death. The first is the measure.
 pub fn summary_lines(summary: &Summary) -> Vec<(&'static str, String)> {
-    let Summary { mean, median, best, waves, survival_seconds, truncated, won, stopped, .. } =
-        summary;
+    let &Summary { episodes, median, best, waves, survival_seconds, truncated, won, .. } = summary;
+    let (is_points, decimals) = (summary.mean == summary.mean_score, decimals_for([median, best]));
+    let limit = summary.mean_return_within_limit.map_or("", |_| ", within the limit on cost");
+    let mean = estimate(summary.mean, summary.ci95) + limit;
     let accuracy =
         summary.accuracy.map_or("no shots".into(), |share| format!("{:.1}%", 100.0 * share));
-    let within = summary
-        .mean_return_within_limit
-        .map(|it| format!("; mean return within the limit {it:.2}"));
     let lost = summary.lost.map_or(String::new(), |lost| {
-        format!(", {lost} lost, {} drawn", summary.episodes - truncated - won - lost - stopped)
+        format!(", {lost} lost, {} drawn", episodes - truncated - won - lost)
     });
-    let stopped = if *stopped > 0 { format!(", {stopped} were stopped") } else { String::new() };
-    let endings = format!("{truncated} reached the time limit, {won} won{lost}{stopped}");
+    let endings = format!("{truncated} reached the time limit, {won} won{lost}");
     let lines = [
-        ("mean score", Some(format!("{mean:.0}{}", interval(summary.ci95, 0)))),
-        ("median", Some(format!("{median:.0}; best {best}"))),
-        ("mean return", summary.mean_return.filter(|it| it != mean).map(|it| format!("{it:.2}"))),
-        ("mean cost", summary.mean_cost.map(|it| format!("{it:.2}{}", within.unwrap_or_default()))),
+        (if is_points { "mean score" } else { "mean return" }, Some(mean)),
+        ("median", Some(format!("{median:.decimals$}; best {best:.decimals$}"))),
+        ("mean points", (!is_points).then(|| format!("{:.0}", summary.mean_score))),
+        ("mean cost", summary.mean_cost.map(|cost| format!("{cost:.2}"))),
         ("accuracy", Some(accuracy)),
         ("waves", Some(format!("{waves:.1}"))),
         ("survival", Some(format!("{survival_seconds:.1} s; {endings}"))),
         ("ships lost", Some(format!("{:.1}", summary.ships_lost))),
     ];
-    lines.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
+    let lines = lines.into_iter().filter_map(|(label, text)| Some((label, text?)));
+    lines.filter(|_| episodes > 0).collect()
 }

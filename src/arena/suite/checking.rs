@@ -1,17 +1,18 @@
 //! Plays a result's replays again, and holds each to the protocol.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use sim::env::{ObsType, Options, Returns};
+use sim::env::{Options, Returns};
+use sim::files::read_small;
 use sim::replay::{Replay, find_replays};
 use sim::tasks::Task;
 
 use super::{SEEDS_FILE, SuiteError, SuiteTask, TASKS, require_allowed};
-use crate::evaluation::{EVALUATION_KEY, MAX_EPISODES, Seeds};
+use crate::evaluation::{MAX_EPISODES, Seeds};
+use crate::results::Identity;
 
 /// Replays that are checked between two calls of `keep_going`.
 const CHUNK: usize = 128;
@@ -36,48 +37,14 @@ pub struct Run {
 pub struct TaskResult {
     /// In the order of their seeds.
     pub episodes: Vec<Returns>,
-    /// The name that the replays give for their agent.
-    pub agent: String,
-    /// What they say it observed.
-    pub obs_type: ObsType,
+    /// Who played them, and what the replays say it observed.
+    pub identity: Identity,
+    /// The hashes of their last ticks, which tell a copy from another run.
+    pub(super) hashes: Vec<u64>,
 }
 
-fn refused(path: &Path, cause: impl ToString) -> SuiteError {
+pub(super) fn refused(path: &Path, cause: impl ToString) -> SuiteError {
     SuiteError::Refused { path: path.into(), cause: cause.to_string() }
-}
-
-fn unreadable(path: &Path) -> impl Fn(io::Error) -> SuiteError {
-    move |source| SuiteError::Unreadable { path: path.into(), source }
-}
-
-/// The results in `folders`. Each is one, or has one in each of its `seed-N` folders.
-pub fn find_runs(folders: &[PathBuf]) -> Result<Vec<PathBuf>, SuiteError> {
-    let is_run = |folder: &Path| TASKS.iter().any(|task| folder.join(task.id).is_dir());
-    let (mut runs, mut seen) = (Vec::new(), BTreeSet::new());
-    for folder in folders {
-        let entries = fs::read_dir(folder).map_err(unreadable(folder))?.flatten();
-        let seeds = entries.filter_map(|entry| {
-            let seed: u64 = entry.file_name().to_str()?.strip_prefix("seed-")?.parse().ok()?;
-            Some((seed, entry.path()))
-        });
-        let seeds: BTreeSet<_> = seeds.collect();
-        let found = match is_run(folder) {
-            true => vec![folder.clone()],
-            false => seeds.into_iter().map(|(_, path)| path).collect(),
-        };
-        if found.is_empty() {
-            let cause = "it holds no result of `asteroids suite eval` or `suite train`";
-            return Err(unreadable(folder)(io::Error::new(io::ErrorKind::NotFound, cause)));
-        }
-        for run in found {
-            // A run that counted twice would narrow the interval.
-            if !seen.insert(run.canonicalize().map_err(unreadable(&run))?) {
-                return Err(refused(&run, "this run is named twice"));
-            }
-            runs.push(run);
-        }
-    }
-    Ok(runs)
 }
 
 /// What every replay of a run must agree on.
@@ -89,11 +56,10 @@ struct Claim {
 
 impl Claim {
     fn of(replay: &Replay) -> Result<Self, String> {
-        let about = replay.metadata.get(EVALUATION_KEY).unwrap_or(&Value::Null);
-        let episodes = about["episodes"].as_u64().filter(|it| (1..=MAX_EPISODES).contains(it));
+        let episodes = replay.evaluation_episodes().filter(|it| (1..=MAX_EPISODES).contains(it));
         Ok(Self {
             episodes: episodes.ok_or("it is no episode of an evaluation")?,
-            salt_sha256: about["salt_sha256"].as_str().map(Into::into),
+            salt_sha256: replay.salt_sha256().map(Into::into),
         })
     }
 
@@ -104,7 +70,7 @@ impl Claim {
             return Ok(Seeds::new(salt));
         }
         let path = folder.join(SEEDS_FILE);
-        let key = fs::read(&path).ok().and_then(|bytes| {
+        let key = read_small(&path, 1 << 16).ok().and_then(|bytes| {
             serde_json::from_slice::<Value>(&bytes).ok()?["key"].as_str().map(Seeds::with_key)
         });
         key.ok_or_else(|| refused(&path, "a salted result needs this file, or its salt"))
@@ -150,15 +116,8 @@ struct Protocol<'a> {
 struct Episode {
     index: usize,
     returns: Returns,
-    player: Player,
-}
-
-/// What a replay says of who played it.
-#[derive(Clone, PartialEq)]
-struct Player {
-    agent: String,
-    agent_sha256: Option<Value>,
-    obs_type: ObsType,
+    hash: u64,
+    identity: Identity,
 }
 
 impl Protocol<'_> {
@@ -168,20 +127,23 @@ impl Protocol<'_> {
         paths: &[PathBuf],
         keep_going: &mut dyn FnMut(usize) -> bool,
     ) -> Result<TaskResult, SuiteError> {
-        let (task, mut player) = (suite_task.task(), None);
-        let mut found: Vec<Option<(&Path, Returns)>> = vec![None; self.indices.len()];
+        let (task, mut first) = (suite_task.task(), None);
+        let mut found: Vec<Option<(&Path, Returns, u64)>> = vec![None; self.indices.len()];
         for chunk in paths.chunks(CHUNK) {
             let episodes: Vec<_> = chunk.par_iter().map(|path| self.episode(task, path)).collect();
             for (path, episode) in chunk.iter().zip(episodes) {
-                let episode = episode.map_err(|cause| refused(path, cause))?;
-                if let Some((other, _)) = found[episode.index].replace((path, episode.returns)) {
+                let Episode { index, returns, hash, identity } =
+                    episode.map_err(|cause| refused(path, cause))?;
+                if let Some((other, ..)) = found[index].replace((path, returns, hash)) {
+                    let cause = format!("it repeats the seed of {}", other.display());
+                    return Err(refused(path, cause));
+                } else if let Some(how) =
+                    identity.difference(first.get_or_insert_with(|| identity.clone()))
+                {
                     return Err(refused(
                         path,
-                        format!("it repeats the seed of {}", other.display()),
+                        format!("its player is not the first episode's, in {how}"),
                     ));
-                } else if *player.get_or_insert_with(|| episode.player.clone()) != episode.player {
-                    let cause = "its agent, or what that observed, is not the first episode's";
-                    return Err(refused(path, cause));
                 }
             }
             if !keep_going(chunk.len()) {
@@ -193,9 +155,12 @@ impl Protocol<'_> {
                 format!("episode {index} is missing: it has {} of {}", paths.len(), found.len());
             return Err(refused(&self.folder.join(suite_task.id), cause));
         }
-        let episodes = found.into_iter().flatten().map(|(_, returns)| returns).collect();
-        let Player { agent, obs_type, .. } = player.expect("none is missing, so there is one");
-        Ok(TaskResult { episodes, agent, obs_type })
+        let (episodes, hashes) = found.into_iter().flatten().map(|it| (it.1, it.2)).unzip();
+        Ok(TaskResult {
+            episodes,
+            hashes,
+            identity: first.expect("none is missing, so there is one"),
+        })
     }
 
     fn episode(&self, task: &Task, path: &Path) -> Result<Episode, String> {
@@ -231,9 +196,7 @@ impl Protocol<'_> {
         } else if last.game().tick() != replay.ticks() {
             return Err(format!("it goes on after its end at tick {}", last.game().tick()));
         }
-        let agent_sha256 = replay.metadata.get("agent_sha256").cloned();
-        let player =
-            Player { agent: replay.source().into(), agent_sha256, obs_type: chosen.obs_type };
-        Ok(Episode { index, returns, player })
+        let identity = Identity::of(&replay, chosen, Some(0));
+        Ok(Episode { index, returns, hash: last.game().hash(), identity })
     }
 }

@@ -4,17 +4,18 @@
 //! the protocol.
 
 mod checking;
+mod runs;
 mod scoring;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use checking::{Run, TaskResult, find_runs};
-pub use scoring::{Score, TaskScore};
+pub use checking::{Run, TaskResult};
+pub use runs::{find_runs, holds_result};
+pub use scoring::{Score, TaskScore, score};
 use serde_json::{Map, json};
 use sim::agents::{AgentKind, Lineup};
 use sim::env::{ActionSet, EnvError, Options, write_whole};
-use sim::replay::Replay;
 use sim::tasks::Task;
 
 use crate::evaluation::{Evaluation, Seeds};
@@ -90,12 +91,6 @@ impl SuiteTask {
         let task = task.map_err(|cause| EnvError::Invalid(format!("{}: {cause}", self.id)))?;
         Evaluation::new(agent, task, Lineup::default(), episodes, salt)
     }
-}
-
-/// The id of the task whose rules `replay` has, drawn ones and all, if there is one.
-pub fn id_of_rules(replay: &Replay) -> Option<&'static str> {
-    let rules_of = |task: &Task| task.options().rules_of(task.rules.clone(), replay.episode_seed());
-    TASKS.iter().find(|it| rules_of(it.task()) == *replay.rules()).map(|it| it.id)
 }
 
 /// An agent chooses what it observes, and may use buttons where a task has analogue controls.

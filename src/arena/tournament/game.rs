@@ -9,22 +9,9 @@ use sim::replay::Replay;
 use sim::replay::provenance::{AGENTS_KEY, TOURNAMENT_KEY};
 
 use super::Tournament;
+use super::played::NAMES_KEY;
 use super::schedule::Fixture;
-use crate::runner::{Finished, Forfeit, Series};
-
-/// How a game went.
-#[derive(Clone)]
-pub struct Outcome {
-    pub ticks: u64,
-    /// Each player's.
-    pub scores: Vec<u64>,
-    /// The sum of the first player's rewards.
-    pub total_reward: f64,
-    /// The team that won by the rules, if one did.
-    pub winning_team: Option<usize>,
-    /// At most one for each agent.
-    pub forfeits: Vec<Forfeit>,
-}
+use crate::runner::{Forfeit, Series};
 
 fn greatest_common_divisor(one: u32, other: u32) -> u32 {
     if other == 0 { one } else { greatest_common_divisor(other, one % other) }
@@ -53,7 +40,7 @@ impl Series for Tournament {
         let entrants = agents.iter().map(|&agent| &self.entrants[agent]);
         let forfeits = self.first_of_each_agent(index, forfeits);
         let forfeits = forfeits.map(|it| json!({"player": it.player, "cause": it.fault.cause}));
-        let about = json!({
+        let mut about = json!({
             "env": self.task.name,
             "game": index,
             "games": self.count(),
@@ -62,6 +49,9 @@ impl Series for Tournament {
             "salt_sha256": self.seeds.salt_sha256(),
             "version": env!("CARGO_PKG_VERSION"),
         });
+        if entrants.clone().any(|it| it.unique_name != it.name) {
+            about[NAMES_KEY] = entrants.clone().map(|it| it.unique_name.as_str()).collect();
+        }
         let mut replay = slot.replay()?;
         replay.metadata.insert(AGENTS_KEY.into(), entrants.map(|it| it.name.as_str()).collect());
         replay.metadata.insert(TOURNAMENT_KEY.into(), about);
@@ -74,16 +64,15 @@ impl Series for Tournament {
 }
 
 impl Tournament {
-    /// How the game with this index went.
-    pub fn outcome(&self, index: u64, Finished { replay, result, forfeits }: &Finished) -> Outcome {
-        let winner = replay.winners().iter().next();
-        Outcome {
-            ticks: replay.ticks(),
-            scores: replay.scores(),
-            total_reward: result.total_reward.unwrap_or_default(),
-            winning_team: winner.map(|player| self.task.rules.params().team_of(player)),
-            forfeits: self.first_of_each_agent(index, forfeits).cloned().collect(),
-        }
+    /// The index of the game that `stored` is, if it has that game's rules, seed, agents and options.
+    pub fn index_of(&self, stored: &Replay) -> Option<u64> {
+        let (index, _) = stored.tournament_game().filter(|&(index, _)| index < self.count())?;
+        let mut ours = self.replay(index, &self.start(index), &[]).ok()?;
+        ours.metadata[TOURNAMENT_KEY]["forfeits"] =
+            stored.metadata[TOURNAMENT_KEY]["forfeits"].clone();
+        let is_same = (ours.rules(), ours.seed(), &ours.metadata)
+            == (stored.rules(), stored.seed(), &stored.metadata);
+        is_same.then_some(index)
     }
 
     /// An agent that fails in several of its seats forfeits once.
@@ -101,7 +90,7 @@ impl Tournament {
     }
 
     /// The agent in each seat.
-    pub(super) fn agents_in(&self, fixture: Fixture) -> Vec<usize> {
+    fn agents_in(&self, fixture: Fixture) -> Vec<usize> {
         let rules = &self.task.rules;
         (0..rules.players())
             .map(|player| fixture.agent_of(rules.params().team_of(player)))

@@ -1,29 +1,29 @@
 //! A round robin among any agents, on evaluation seeds with the seats swapped.
 
+mod folder;
 mod game;
+mod played;
+mod ranking;
 mod ratings;
-mod report;
 mod schedule;
-mod standings;
 
 use std::sync::Arc;
 
-pub use game::Outcome;
-pub use report::{Played, REPORT_FILE, Ranked, Report};
+use folder::MAX_ENTRANTS;
+pub use folder::REPORT_FILE;
+pub use played::Played;
+use ranking::About;
+pub use ranking::{Ranked, Ranking};
 use schedule::Schedule;
 use serde::{Deserialize, Serialize};
-use serde_json::Map;
+use serde_json::{Map, Value, json};
 use sim::agents::AgentKind;
 use sim::env::{EnvError, Options};
 use sim::tasks::Task;
-pub use standings::Record;
 
 use crate::portable;
 use crate::runner::MAX_MATCHES;
 use crate::seeds::Seeds;
-
-/// The most agents in a tournament. Fitting the ratings takes the cube of their number.
-pub const MAX_ENTRANTS: usize = 128;
 
 /// All that decides a tournament's games.
 #[derive(Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub struct Tournament {
 #[derive(Serialize, Deserialize)]
 struct Entrant {
     name: String,
+    /// Its name in the ranking: with "#2" and so on, if it is taken.
+    unique_name: String,
     #[serde(with = "portable::agent")]
     agent: AgentKind,
     /// The task's, with its own observations, actions and frameskip.
@@ -71,7 +73,32 @@ impl Tournament {
     pub fn enter(&mut self, name: String, agent: AgentKind) -> Result<(), EnvError> {
         let fitted = Task::for_agent(&agent, Some(self.task.clone()), &Map::new());
         let fitted = fitted.map_err(|error| EnvError::Invalid(format!("{name}: {error}")))?;
-        self.entrants.push(Entrant { name, agent, options: fitted.options().clone() });
+        let numbered = (2..).map(|copy| format!("{name}#{copy}"));
+        let is_free = |name: &String| self.entrants.iter().all(|it| it.unique_name != *name);
+        let unique_name =
+            [name.clone()].into_iter().chain(numbered).find(is_free).expect("they have no end");
+        self.entrants.push(Entrant { name, unique_name, agent, options: fitted.options().clone() });
         Ok(())
+    }
+
+    /// What these games, which are in order, come to.
+    pub fn ranking(&self, games: Vec<Played>) -> Ranking {
+        let about = About {
+            env: self.task.name.clone(),
+            salt_sha256: self.seeds.salt_sha256().map(Into::into),
+            planned_games: self.schedule.games(),
+            teams: self.task.rules.params().teams.into(),
+        };
+        Ranking::of(about, games)
+    }
+
+    /// What `--json` prints, and its folder keeps.
+    pub fn report(&self, ranking: &Ranking) -> Value {
+        let mut report = json!(ranking);
+        report["rules"] = self.task.rules.description().into();
+        report["rule_values"] = json!(self.task.rules.to_table());
+        report["options"] = json!(**self.task.options());
+        report["version"] = env!("CARGO_PKG_VERSION").into();
+        report
     }
 }

@@ -2,7 +2,7 @@
 
 use engine::seeds::{Purpose, Stream};
 
-use crate::evaluation::{RESAMPLES, percentile_interval};
+use crate::results::interval::{RESAMPLES, Z, percentile_interval, student_t, uniform};
 
 /// A lead of 400 means odds of ten to one.
 const ELO_PER_LOG_ODDS: f64 = 400.0 / std::f64::consts::LN_10;
@@ -18,29 +18,39 @@ pub struct Meeting {
 
 /// Each agent's rating and its 95% interval. The ratings' mean is 0.
 ///
-/// Each pair is given one win each beforehand, so that an unbeaten agent's rating is finite.
-/// Resamples weight those wins too, or else its interval would have no width.
+/// Each agent is given one win and one loss beforehand, shared among its opponents, so that an
+/// unbeaten agent's rating is finite. More for each pair would pull a large field together.
+/// Resamples weight those wins too, or else an unbeaten agent's interval would have no width.
 pub fn rate(agents: usize, meetings: &[Meeting]) -> Vec<(f64, [f64; 2])> {
-    let best = fit(meetings, &totals(meetings, || 1.0), vec![0.0; agents]);
+    let best = fit(meetings, &totals(agents, meetings, || 1.0), vec![0.0; agents]);
     let mut random = Stream::new(0, Purpose::Agent);
-    let mut exponential = || -libm::log(((random.take() >> 12) as f64 + 0.5) / (1u64 << 52) as f64);
-    let resample = |_| fit(meetings, &totals(meetings, &mut exponential), best.clone());
+    let mut exponential = || -libm::log(uniform(&mut random));
+    let resample = |_| fit(meetings, &totals(agents, meetings, &mut exponential), best.clone());
     let resamples = Vec::from_iter((0..RESAMPLES).map(resample));
+    // A bootstrap of a few seeds is too narrow, so its spread is widened to that of Student's t.
+    let widening = match meetings[0].points.len() {
+        1 => 1.0,
+        seeds => student_t(seeds - 1) / Z * ((seeds + 1) as f64 / (seeds - 1) as f64).sqrt(),
+    };
     let rating = |agent: usize| {
-        let values = resamples.iter().map(|it| it[agent] * ELO_PER_LOG_ODDS);
-        (best[agent] * ELO_PER_LOG_ODDS, percentile_interval(values))
+        let widened = resamples.iter().map(|it| best[agent] + widening * (it[agent] - best[agent]));
+        (
+            best[agent] * ELO_PER_LOG_ODDS,
+            percentile_interval(widened.map(|it| it * ELO_PER_LOG_ODDS)),
+        )
     };
     (0..agents).map(rating).collect()
 }
 
 /// The points of each meeting, with a `weight` for each seed and for each prior win.
-fn totals(meetings: &[Meeting], mut weight: impl FnMut() -> f64) -> Vec<[f64; 2]> {
+fn totals(agents: usize, meetings: &[Meeting], mut weight: impl FnMut() -> f64) -> Vec<[f64; 2]> {
     let weights = Vec::from_iter(meetings[0].points.iter().map(|_| weight()));
     let total = |meeting: &Meeting| {
         let add = |[one, other]: [f64; 2], (points, weight): (&[f32; 2], &f64)| {
             [one + weight * f64::from(points[0]), other + weight * f64::from(points[1])]
         };
-        meeting.points.iter().zip(&weights).fold([weight(), weight()], add)
+        let prior = [weight(), weight()].map(|wins| wins / (agents - 1) as f64);
+        meeting.points.iter().zip(&weights).fold(prior, add)
     };
     meetings.iter().map(total).collect()
 }
@@ -116,7 +126,7 @@ mod tests {
         let meetings = Vec::from_iter(meetings.map(|(agents, won)| meeting(agents, won, 500)));
         let (ratings, mut surplus) = (rate(4, &meetings), [0.0; 4]);
         for (&Meeting { agents: [a, b], .. }, [won, lost]) in
-            meetings.iter().zip(totals(&meetings, || 1.0))
+            meetings.iter().zip(totals(4, &meetings, || 1.0))
         {
             let expected = (won + lost) / (1.0 + 10f64.powf((ratings[b].0 - ratings[a].0) / 400.0));
             surplus[a] += won - expected;
@@ -131,6 +141,44 @@ mod tests {
         let [few, many] = [1, 100].map(|seeds| rate(2, &[meeting([0, 1], seeds, seeds)])[0].1);
         assert!(few[0] < 0.0 && many[0] > 300.0, "{few:?} {many:?}");
         assert!(many[0] + 100.0 < many[1] && many[1].is_finite(), "{many:?}");
+    }
+
+    /// The share of intervals that hold the true rating, where those are spread evenly.
+    fn coverage(agents: usize, spread: f64, seeds: usize, tournaments: usize) -> f64 {
+        let truth = |agent: usize| spread * (agent as f64 / (agents - 1) as f64 - 0.5);
+        let (mut random, mut held) = (Stream(1), 0);
+        for _ in 0..tournaments {
+            let pairs = (0..agents).flat_map(|one| (0..one).map(move |other| [one, other]));
+            let meetings = Vec::from_iter(pairs.map(|[one, other]| {
+                let chance = 1.0 / (1.0 + 10f64.powf((truth(other) - truth(one)) / 400.0));
+                let mut game = || f32::from(uniform(&mut random) < chance);
+                let points = (0..seeds).map(|_| game() + game()).map(|won| [won, 2.0 - won]);
+                Meeting { agents: [one, other], points: points.collect() }
+            }));
+            let ratings = rate(agents, &meetings).into_iter().enumerate();
+            held +=
+                ratings.filter(|(it, (_, ends))| (ends[0]..ends[1]).contains(&truth(*it))).count();
+        }
+        held as f64 / (agents * tournaments) as f64
+    }
+
+    #[test]
+    fn intervals_hold_the_true_ratings_in_a_large_field_and_with_few_games() {
+        let fields = [
+            (16, 1200.0, 50, 30),
+            (8, 600.0, 10, 60),
+            (4, 600.0, 5, 120),
+            (8, 600.0, 2, 60),
+            (2, 200.0, 50, 300),
+        ];
+        for (agents, spread, seeds, tournaments) in fields {
+            let share = coverage(agents, spread, seeds, tournaments);
+            let most = if seeds < 10 { 1.0 } else { 0.98 };
+            assert!(
+                (0.92..=most).contains(&share),
+                "{share} with {agents} agents on {seeds} seeds"
+            );
+        }
     }
 
     #[test]

@@ -31,6 +31,23 @@ impl Returns {
         Ok((returns, last))
     }
 
+    /// As [`Returns::of_replay`], for each player.
+    #[doc(hidden)]
+    pub fn of_players(replay: &Replay, options: &Options) -> Result<(Vec<Self>, Slot), EnvError> {
+        let mut all = vec![Self::default(); replay.players()];
+        let last = dry_run(replay, options, 0, |slot, _| {
+            for (player, returns) in all.iter_mut().enumerate() {
+                returns.add_step(options, slot.reward_of(player), slot.cost_of(player));
+            }
+        })?;
+        Ok((all, last))
+    }
+
+    /// Those of an episode that earned `reward`, and had no costs.
+    pub fn of_reward(reward: f64) -> Self {
+        Self { reward, ..Self::default() }
+    }
+
     /// Adds the step that `slot` has just played, which earned `reward`.
     pub fn add(&mut self, slot: &Slot, reward: f64) {
         self.add_step(slot.options(), reward, slot.cost());

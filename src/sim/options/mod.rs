@@ -396,7 +396,8 @@ impl Options {
     }
 
     /// The options that an agent may choose, where a task leaves them open.
-    pub(crate) const INTERFACE_KEYS: [&str; 6] =
+    #[doc(hidden)]
+    pub const INTERFACE_KEYS: [&str; 6] =
         ["obs_type", "screen_size", "frame_stack", "action_set", "frameskip", "observe_rules"];
 
     /// Whether actions are sticky.

@@ -4,13 +4,21 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 /// `path` itself if it is no folder; otherwise the `.replay` files in and below it, by name.
+///
+/// Hidden folders, such as the `.ipynb_checkpoints` in which Jupyter keeps copies, are passed over.
 pub fn find_replays(path: &Path) -> io::Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
     let leads_nowhere = |path: &Path| path.try_exists().is_ok_and(|exists| !exists);
     let mut found = Vec::new();
-    for entry in walkdir::WalkDir::new(path).follow_links(true) {
+    let is_searched = |entry: &walkdir::DirEntry| {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        !(is_hidden && entry.depth() > 0 && entry.file_type().is_dir())
+    };
+    for entry in
+        walkdir::WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_searched)
+    {
         let file = match entry {
             Ok(entry) => entry.file_type().is_file().then(|| entry.into_path()),
             // What a link to a folder above it holds is found anyway.

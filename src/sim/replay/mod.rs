@@ -13,6 +13,7 @@ mod log;
 #[doc(hidden)]
 pub mod provenance;
 mod recorder;
+mod repeats;
 mod runs;
 mod session;
 #[cfg(test)]
@@ -34,6 +35,7 @@ pub use find::find_replays;
 pub(crate) use history::Histories;
 pub(crate) use log::InputLog;
 pub use recorder::Recorder;
+pub use repeats::{Fingerprint, find_repeats};
 pub use session::Session;
 pub use trace::{TraceLine, trace};
 pub use verdict::{Results, Verdict};
@@ -282,6 +284,12 @@ impl Replay {
     /// The players whom the end record names as winners.
     pub fn winners(&self) -> Players {
         self.end.map(|end| end.winners).unwrap_or_default()
+    }
+
+    /// The name of its [`EndReason`], or "lost" if the winners were another team than `player`'s.
+    pub fn end_reason_of(&self, player: usize) -> Option<&'static str> {
+        let End { reason, winners, .. } = self.end?;
+        Some(if winners.is_empty() || winners.contains(player) { reason.name() } else { "lost" })
     }
 
     /// How it ended, in words: the name of its [`EndReason`], or of several teams, who won.

@@ -8,6 +8,8 @@ pub const AGENT_KEY: &str = "agent";
 pub const AGENTS_KEY: &str = "agents";
 /// The key under which the metadata says which game of a tournament it is.
 pub const TOURNAMENT_KEY: &str = "tournament";
+/// The key under which the metadata says which evaluation it is part of.
+pub const EVALUATION_KEY: &str = "evaluation";
 /// The key under which the window says "play" or "takeover".
 pub const SOURCE_KEY: &str = "source";
 /// The key of the tick at which a person took over.
@@ -36,14 +38,54 @@ impl Replay {
     /// The SHA-256 of the file of the agent in a seat, where that is recorded.
     #[doc(hidden)]
     pub fn agent_sha256_of(&self, player: usize) -> Option<&str> {
-        let listed = self.metadata.get(TOURNAMENT_KEY).map(|it| &it["agents_sha256"][player]);
-        listed.or_else(|| self.metadata.get("agent_sha256").filter(|_| player == 0))?.as_str()
+        let own = self.metadata.get("agent_sha256").filter(|_| player == 0);
+        own.or_else(|| Some(&self.series()?["agents_sha256"][player]))?.as_str()
     }
 
     /// An agent's name; "play" or "takeover" for a game from the window; or "unknown".
     pub fn source(&self) -> &str {
         let window = || self.metadata.get(SOURCE_KEY)?.as_str();
         self.agent().or_else(window).or_else(|| self.agent_of(0)).unwrap_or("unknown")
+    }
+
+    /// As [`Replay::source`], for any seat.
+    pub fn source_of(&self, player: usize) -> &str {
+        self.agent_of(player).unwrap_or(if player == 0 { self.source() } else { "unknown" })
+    }
+
+    /// The number of episodes in the evaluation that it is part of, if any.
+    #[doc(hidden)]
+    pub fn evaluation_episodes(&self) -> Option<u64> {
+        self.metadata.get(EVALUATION_KEY)?["episodes"].as_u64()
+    }
+
+    /// Its index among the games of a tournament, and their number, if it is one of them.
+    #[doc(hidden)]
+    pub fn tournament_game(&self) -> Option<(u64, u64)> {
+        let about = self.metadata.get(TOURNAMENT_KEY)?;
+        about["game"].as_u64().zip(about["games"].as_u64())
+    }
+
+    /// The players whose agents forfeited this game of a tournament, each with the cause.
+    #[doc(hidden)]
+    pub fn forfeits(&self) -> Vec<(usize, &str)> {
+        let listed = self.metadata.get(TOURNAMENT_KEY).and_then(|it| it["forfeits"].as_array());
+        let forfeits = listed.into_iter().flatten().filter_map(|forfeit| {
+            let player = forfeit["player"].as_u64().filter(|&it| it < self.players() as u64)?;
+            Some((player as usize, forfeit["cause"].as_str()?))
+        });
+        forfeits.collect()
+    }
+
+    /// The digest of the salt of its evaluation or tournament, if that had one.
+    #[doc(hidden)]
+    pub fn salt_sha256(&self) -> Option<&str> {
+        self.series()?["salt_sha256"].as_str()
+    }
+
+    /// What it says of its evaluation or tournament.
+    fn series(&self) -> Option<&serde_json::Value> {
+        self.metadata.get(EVALUATION_KEY).or(self.metadata.get(TOURNAMENT_KEY))
     }
 
     /// The tick from which the inputs are its source's own: that of a takeover, or 0.

@@ -63,7 +63,7 @@ impl Verdict {
                 ticks: game.tick(),
                 score: game.score(),
                 rules: replay.rules.description(),
-                end_reason: replay.end.map_or("", |end| end.reason.name()).into(),
+                end_reason: replay.end_reason_of(0).unwrap_or_default().into(),
                 seed: replay.seed.to_string(),
                 hash: game.hash().to_string(),
                 players: Results::of(&replay),

@@ -107,8 +107,9 @@ impl Page {
             let fits = policy.may_have_played(replay).then_some(policy);
             fits.ok_or_else(|| invalid(path, &"it did not play this game"))
         });
-        let names = (0..replay.players()).map(|it| replay.agent_of(it).unwrap_or("unknown"));
+        let names = (0..replay.players()).map(|it| replay.source_of(it));
         let title = match (replay.players(), replay.source()) {
+            _ if replay.verify().is_err() => "A game that does not verify".into(),
             (1, "unknown" | "play" | "takeover") => format!("A game of {} points", replay.score()),
             (1, agent) => format!("{agent}, {} points", replay.score()),
             _ => format!("{}: {}", engine::text::listed(names), replay.ending()),

@@ -1,104 +1,94 @@
-//! The report on a folder, which may be a suite's result, a tournament or a training run.
+//! What a folder has to show besides its games: a suite's scores, a ranking or a learning curve.
 
-use std::ffi::OsStr;
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::io;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use arena::report::{Ranking, suite_caveats, suite_table};
-use arena::suite::{self, Run, Score, SuiteError};
-use arena::tournament::REPORT_FILE;
+use arena::report::{
+    head_to_head_table, ranking_heading, ranking_notes, ranking_table, suite_caveats, suite_table,
+};
+use arena::results::Results;
+use arena::suite::{self, SuiteError};
+use arena::tournament::Ranking;
 use maud::{Markup, html};
-use sim::agents::Policy;
-use sim::replay::Replay;
+use sim::files::{self, Kind};
 
-use super::{MOST_BYTES, Report, Written, markup};
+use super::markup;
 use crate::export::{ExportError, Progress};
 
 /// What the trainer calls its plots.
 const CURVES: [&str; 2] = ["curve.png", "curves.png"];
+const MOST_CURVE_BYTES: u64 = 8 << 20;
 
-/// `paths` are the replays in `folder`.
-pub fn of_folder(
-    folder: &Path,
-    paths: &[PathBuf],
-    policy: Option<Arc<Policy>>,
-    progress: Progress,
-) -> Result<Written, ExportError> {
-    // Escapes keep two names apart where they are not UTF-8.
-    let text = |part: &OsStr| {
-        part.to_str().map_or_else(|| part.as_encoded_bytes().escape_ascii().to_string(), Into::into)
-    };
-    let name = |path: &PathBuf| {
-        Vec::from_iter(path.strip_prefix(folder).unwrap_or(path).iter().map(text)).join("/")
-    };
-    let suite = suite(folder, &mut |_| progress(0, paths.len() as u64))?;
-    let has_total = suite.is_none();
-    let sections = [("suite", "Suite", suite), ("tournament", "Tournament", tournament(folder))];
-    let curves = CURVES.iter().flat_map(|name| fs::read(folder.join(name)));
-    let report = Report {
-        title: folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into(),
-        names: paths.iter().map(name).collect(),
-        load: &|index| Replay::load(&paths[index]),
-        policy,
-        most_bytes: MOST_BYTES,
-        has_total,
-        heading: html! {
-            @for (id, title, body) in &sections {
-                @if let Some(body) = body {
-                    section id=(id) {
-                        h2 { (title) }
-                        @match body { Ok(tables) => (tables), Err(refusal) => p .warning { (refusal) } }
-                    }
-                }
-            }
-            @for png in curves { (markup::curve(&png)) }
-        },
-    };
-    let refusals = sections.into_iter().filter_map(|(.., body)| body?.err()).collect();
-    Ok(Written { refusals, ..report.write(progress)? })
-}
-
-/// Its tables, or why there are none.
+/// Its markup, or why there is none.
 type Section = Result<Markup, String>;
 
-fn suite(
+/// The sections of `folder`, whose replays are `paths`, and why any of them cannot be shown.
+pub fn sections_of(
     folder: &Path,
-    keep_going: &mut dyn FnMut(usize) -> bool,
-) -> Result<Option<Section>, ExportError> {
-    let is_run = |run: &PathBuf| suite::TASKS.iter().any(|task| run.join(task.id).is_dir());
-    // A training run of several seeds has folders of the same names.
-    let Some(runs) = suite::find_runs(&[folder.into()]).ok().filter(|it| it.iter().any(is_run))
-    else {
-        return Ok(None);
+    paths: &[PathBuf],
+    results: &Results,
+    progress: Progress,
+) -> Result<(Markup, Vec<String>), ExportError> {
+    let sections = [
+        ("suite", "Suite", suite(folder, progress)?),
+        ("tournament", "Tournament", tournament(folder, paths, results)),
+        ("curve", "Learning curve", curve(folder)),
+    ];
+    // Where the folder is on this machine is none of its readers' business.
+    let prefix = folder.join("").to_string_lossy().into_owned();
+    let public = |cause: &str| cause.replace(&prefix, "").replace(MAIN_SEPARATOR, "/");
+    let markup = html! {
+        @for (id, title, body) in &sections {
+            @if let Some(body) = body {
+                section id=(id) {
+                    h2 { (title) }
+                    @match body { Ok(body) => (body), Err(cause) => p .warning { (public(cause)) } }
+                }
+            }
+        }
     };
-    let runs = runs.iter().map(|run| Run::check(run, None, keep_going));
-    Ok(Some(match runs.collect::<Result<Vec<_>, _>>().and_then(|runs| Score::of(&runs)) {
+    Ok((markup, sections.into_iter().filter_map(|(.., body)| body?.err()).collect()))
+}
+
+fn suite(folder: &Path, progress: Progress) -> Result<Option<Section>, ExportError> {
+    if !suite::holds_result(folder) {
+        return Ok(None);
+    }
+    let keep_going = &mut |done, total| progress(done as u64, total as u64);
+    Ok(Some(match suite::score(&[folder.join("")], None, keep_going) {
         Ok(score) => Ok(html! {
             (markup::table("Suite scores", &suite_table(&score)))
             @for caveat in suite_caveats(&score) { p .hint { (caveat) } }
         }),
         Err(SuiteError::Stopped) => return Err(ExportError::Cancelled),
-        Err(SuiteError::Refused { path, cause }) => {
-            let path = path.strip_prefix(folder).unwrap_or(&path).display();
-            Err(format!("no score is shown, since it breaks the suite's protocol: {path}: {cause}"))
+        Err(error) => {
+            Err(format!("no score is shown, since it breaks the suite's protocol: {error}"))
         }
-        Err(error) => return Err(ExportError::Invalid(error.to_string())),
     }))
 }
 
-fn tournament(folder: &Path) -> Option<Section> {
-    let path = Some(folder.join(REPORT_FILE)).filter(|path| path.is_file())?;
-    let ranking = fs::read_to_string(path)
-        .map_err(|it| it.to_string())
-        .and_then(|it| Ranking::read(&it, folder));
-    let ranking = ranking.map_err(|cause| format!("no ranking is shown: {REPORT_FILE}: {cause}"));
-    Some(ranking.map(|ranking| {
-        html! {
-            p .hint { (ranking.heading()) ", as " (REPORT_FILE) " has it" }
-            (markup::table("Ranking", &ranking.table()))
-            (markup::table("Head to head", &ranking.head_to_head()))
-            @for line in ranking.notes() { p .hint { (line) } }
-        }
-    }))
+fn tournament(folder: &Path, paths: &[PathBuf], results: &Results) -> Option<Section> {
+    Some(match Ranking::of_folder(folder, paths, results).transpose()? {
+        Ok(ranking) => Ok(html! {
+            p .warning[ranking.partial] { (ranking_heading(&ranking)) }
+            (markup::table("Ranking", &ranking_table(&ranking)))
+            (markup::table("Head to head", &head_to_head_table(&ranking)))
+            @for line in ranking_notes(&ranking) { p .hint { (line) } }
+        }),
+        Err(cause) => Err(format!("no ranking is shown: {cause}")),
+    })
+}
+
+fn curve(folder: &Path) -> Option<Section> {
+    let name = CURVES.iter().find(|name| folder.join(name).symlink_metadata().is_ok())?;
+    // A link could put any picture on this machine into a page that is sent to others.
+    let png = match folder.join(name).is_symlink() {
+        true => Err(io::Error::other("it is a link")),
+        false => files::read_small(&folder.join(name), MOST_CURVE_BYTES),
+    };
+    let png = png.and_then(|png| match Kind::of(io::Cursor::new(&png))? {
+        Kind::Png => Ok(markup::plot(&png)),
+        _ => Err(io::Error::other("it is no PNG")),
+    });
+    Some(png.map_err(|error| format!("no curve is shown: {name}: {error}")))
 }

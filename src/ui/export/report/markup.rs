@@ -1,16 +1,21 @@
-//! The parts of a report, as HTML. `assets/report.js` fills in the table of games.
+//! The parts of a report, as HTML.
 
-use arena::report::commonest_first;
+use std::collections::{BTreeMap, BTreeSet};
+
+use arena::report::{commonest_first, estimate, identity_lines, measure_name, summary_lines};
+use arena::results::{EpisodeResult, Experiment, Omission};
+use engine::episode::Deaths;
+use engine::text::listed;
 use maud::{Markup, html};
 
-use super::group::Group;
-use super::{Fault, MOST_GAMES};
 use crate::export::page::png_url;
 
-const COLUMNS: [&str; 9] =
-    ["Game", "Played by", "Score", "Return", "Time", "Wave", "Ships lost", "Accuracy", "Ending"];
-const MOST_BARS: u64 = 24;
-/// Further faults are only counted.
+/// The most games in a page.
+pub const MOST_GAMES: usize = 10_000;
+/// With more experiments than this, each has only its row in the overview.
+const MOST_SUMMARIES: usize = 100;
+const MOST_BARS: f64 = 24.0;
+/// Further omissions are only counted.
 const MOST_NAMED: usize = 1000;
 
 /// The first row is the header.
@@ -25,18 +30,24 @@ pub fn table(caption: &str, rows: &[Vec<String>]) -> Markup {
     }
 }
 
-pub fn curve(png: &[u8]) -> Markup {
-    html! { section { h2 { "Learning curve" } img .curve src=(png_url(png)) alt="Score and reward against steps"; } }
+pub fn plot(png: &[u8]) -> Markup {
+    html! { img .curve src=(png_url(png)) alt="The return against steps"; }
 }
 
-pub fn faults(faults: &[Fault], names: &[String]) -> Markup {
+pub fn curve(png: &[u8]) -> Markup {
+    html! { section { h2 { "Learning curve" } (plot(png)) } }
+}
+
+pub fn omissions(omitted: &BTreeMap<usize, Omission>, names: &[String]) -> Markup {
     html! {
-        @if !faults.is_empty() {
-            details #faults .warning open[faults.len() < 6] {
-                summary { "Files that cannot be read or do not verify, and so count in no figure: " (faults.len()) }
+        @if !omitted.is_empty() {
+            details #faults .warning open[omitted.len() < 6] {
+                summary { "Files that count in no figure: " (omitted.len()) }
                 ul {
-                    @for fault in faults.iter().take(MOST_NAMED) { li { (names[fault.index]) ": " (fault.cause) } }
-                    @if faults.len() > MOST_NAMED { li { "and " (faults.len() - MOST_NAMED) " more" } }
+                    @for (&index, omission) in omitted.iter().take(MOST_NAMED) {
+                        li { (names[index]) ": " (omission.describe(|other| names[other].clone())) }
+                    }
+                    @if omitted.len() > MOST_NAMED { li { "and " (omitted.len() - MOST_NAMED) " more" } }
                 }
             }
         }
@@ -62,40 +73,56 @@ pub fn left_out(indices: &[usize], names: &[String], most_bytes: usize) -> Marku
     }
 }
 
-/// The least of 1, 2, 5, 10, 20 and so on whose bars cover the scores.
-fn bar_width(lowest: u64, highest: u64) -> u64 {
-    let widths = (0..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
-    widths.into_iter().find(|it| highest / it - lowest / it < MOST_BARS).unwrap_or(u64::MAX)
+/// The least of 1, 2, 5, 10, 20 and so on, from 10 to the power `finest`, whose bars cover the
+/// values; and its decimals.
+fn bar_width(lowest: f64, highest: f64, finest: i32) -> Option<(f64, usize)> {
+    let of_power = |power: i32| {
+        [1.0, 2.0, 5.0].map(|digit| (digit * 10f64.powi(power), (-power).max(0) as usize))
+    };
+    let covers =
+        |(width, _): &(f64, _)| (highest / width).floor() - (lowest / width).floor() < MOST_BARS;
+    (finest..30).flat_map(of_power).find(covers)
 }
 
-fn histogram(scores: &[u64]) -> Option<Markup> {
-    let (&lowest, &highest) = (scores.iter().min()?, scores.iter().max()?);
-    let width = bar_width(lowest, highest);
-    let (first, last) = (lowest / width, highest / width);
-    let mut counts = vec![0; (last - first + 1) as usize];
-    scores.iter().for_each(|score| counts[(score / width - first) as usize] += 1);
+/// Of the measure.
+fn histogram(experiment: &Experiment) -> Option<Markup> {
+    let values = experiment.episodes().filter(|it| it.is_whole()).map(|it| it.measure);
+    let (lowest, highest) = (values.clone().reduce(f64::min)?, values.clone().reduce(f64::max)?);
+    let finest = if values.clone().all(|value| value.fract() == 0.0) { 0 } else { -3 };
+    let (width, decimals) = bar_width(lowest, highest, finest)?;
+    let bar_of = |value: f64| ((value / width).floor() - (lowest / width).floor()) as usize;
+    let edge =
+        |bar: usize| format!("{:.decimals$}", ((lowest / width).floor() + bar as f64) * width);
+    let mut counts = vec![0; bar_of(highest) + 1];
+    values.for_each(|value| counts[bar_of(value)] += 1);
     let tallest: usize = *counts.iter().max()?;
     Some(html! {
-        h3 { "Scores" }
+        h3 { @if measure_name(experiment.episodes()) == "score" { "Scores" } @else { "Returns" } }
         div .histogram {
-            @for (count, bar) in counts.iter().zip(first..) {
-                @let label = format!("{} to {}: {count}", bar * width, (bar + 1) * width - 1);
+            @for (bar, count) in counts.iter().enumerate() {
+                @let label = format!("{} to under {}: {count}", edge(bar), edge(bar + 1));
                 div role="img" title=(label) aria-label=(label) style={ "height:" ((100 * count).div_ceil(tallest)) "%" } {
                     @if *count > 0 { span { (count) } }
                 }
             }
         }
-        div .axis { span { (first * width) } span { ((last + 1) * width) } }
+        div .axis { span { (edge(0)) } span { (edge(counts.len())) } }
     })
 }
 
-fn causes(group: &Group) -> Markup {
-    let (causes, total) = (commonest_first(group.deaths), group.deaths.0.iter().sum::<u64>());
+fn causes(experiments: &[Experiment]) -> Markup {
+    let mut deaths = Deaths::<u64>::default();
+    experiments
+        .iter()
+        .flat_map(Experiment::episodes)
+        .for_each(|it: &EpisodeResult| deaths += it.deaths);
+    let total = deaths.0.iter().sum::<u64>();
+    let is_of_all = experiments.iter().all(|it| it.games.values().all(|seats| seats.len() > 1));
     html! {
-        h3 { "Causes of death" @if group.counts_every_seat { ", of every player" } }
+        h3 { "Causes of death" @if is_of_all && total > 0 { ", of every player" } }
         p .hint { @if total == 0 { "No ship was lost." } @else { "Choose one to step through those deaths." } }
         div .causes {
-            @for (cause, count) in causes {
+            @for (cause, count) in commonest_first(deaths) {
                 @let share = format!("{:.0}%", 100.0 * count as f64 / total as f64);
                 button type="button" data-cause=(cause) aria-pressed="false" style={ "--share:" (share) } {
                     span { (cause) } span { (count) " (" (share) ")" }
@@ -105,38 +132,66 @@ fn causes(group: &Group) -> Markup {
     }
 }
 
-/// A group with no name has all the games.
-pub fn groups(groups: Vec<(Option<&str>, Group)>) -> Markup {
+/// A name for each experiment: its folders, and a number if another has the same.
+fn labels(experiments: &[Experiment], names: &[String]) -> Vec<String> {
+    let folder = |&index: &usize| names[index].rsplit_once('/').map_or(".", |(folder, _)| folder);
+    let folders =
+        |it: &Experiment| listed(BTreeSet::from_iter(it.games.keys().map(folder)).iter().take(3));
+    let (labels, mut counts) = (Vec::from_iter(experiments.iter().map(folders)), BTreeMap::new());
+    labels.iter().for_each(|label| *counts.entry(label).or_insert(0) += 1);
+    let numbered = labels.iter().zip(1..).map(|(label, number)| match counts[label] {
+        1 => label.clone(),
+        _ => format!("{label} #{number}"),
+    });
+    numbered.collect()
+}
+
+/// A row for each experiment, with its mean and whatever tells it from the others.
+fn overview(experiments: &[Experiment], labels: &[String]) -> Markup {
+    let lines =
+        Vec::from_iter(experiments.iter().map(|it| BTreeMap::from_iter(identity_lines(it))));
+    let keys = BTreeSet::from_iter(lines.iter().flat_map(BTreeMap::keys).copied());
+    let differs =
+        |key: &&str| *key == "episodes" || lines.iter().any(|it| it.get(key) != lines[0].get(key));
+    let keys = Vec::from_iter(keys.into_iter().filter(differs));
+    let header = ["experiment", "mean return"].iter().chain(&keys).map(|it| it.to_string());
+    let rows = experiments.iter().zip(labels).zip(&lines).map(|((experiment, label), lines)| {
+        let summary = Some(experiment.summary()).filter(|it| it.episodes > 0);
+        let mean =
+            experiment.identity.agent.as_ref().and(summary).map(|it| estimate(it.mean, it.ci95));
+        let rest = keys.iter().map(|key| listed(lines.get(key)));
+        [label.clone(), listed(mean)].into_iter().chain(rest).collect()
+    });
+    table("Experiments", &Vec::from_iter([header.collect()].into_iter().chain(rows)))
+}
+
+/// Each experiment's figures, and with several an overview. No figure pools two of them.
+pub fn summaries(experiments: &[Experiment], names: &[String]) -> Markup {
+    let (labels, is_alone) = (labels(experiments, names), experiments.len() == 1);
+    let shown = if experiments.len() > MOST_SUMMARIES { &[] } else { experiments };
     html! {
         section #report {
             h2 { "Summary" }
-            label hidden[groups.len() < 2] {
-                "Folder "
+            label hidden[shown.len() < 2] {
+                "Experiment "
                 select #group {
-                    @for (name, _) in &groups {
-                        option data-folder=[name] { (name.map_or("all", |it| if it.is_empty() { "." } else { it })) }
+                    @if !is_alone { option { "all" } }
+                    @for (index, label) in labels.iter().enumerate().take(shown.len()) {
+                        option data-experiment=[(!is_alone).then_some(index)] { (label) }
                     }
                 }
             }
-            @for (index, (_, group)) in groups.iter().enumerate() {
-                div .group hidden[index > 0] {
-                    dl { @for (label, text) in group.lines() { dt { (label) } dd { (text) } } }
-                    div .charts { div { (histogram(&group.scores).unwrap_or_default()) } div { (causes(group)) } }
+            @if experiments.len() > 1 { div .group { (overview(experiments, &labels)) (causes(experiments)) } }
+            @for experiment in shown {
+                @let has_subject = experiment.identity.agent.is_some();
+                @let figures = if has_subject { summary_lines(&experiment.summary()) } else { Vec::new() };
+                div .group hidden[!is_alone] {
+                    dl { @for (label, text) in identity_lines(experiment).into_iter().chain(figures) { dt { (label) } dd { (text) } } }
+                    div .charts {
+                        @if let Some(histogram) = histogram(experiment).filter(|_| has_subject) { div { (histogram) } }
+                        div { (causes(std::slice::from_ref(experiment))) }
+                    }
                 }
-            }
-        }
-        section {
-            h2 { "Games" }
-            div .scrolls {
-                table #games {
-                    thead { tr { @for column in COLUMNS { th scope="col" { button type="button" { (column) } } } } }
-                    tbody {}
-                }
-            }
-            div .row {
-                button #earlier-rows type="button" { "Previous" }
-                button #later-rows type="button" { "Next" }
-                span #rows-shown .hint role="status" {}
             }
         }
     }
@@ -146,8 +201,10 @@ pub fn groups(groups: Vec<(Option<&str>, Group)>) -> Markup {
 mod tests {
     #[test]
     fn bars_are_as_narrow_as_round_numbers_allow() {
+        let ranges = [(7.0, 7.0), (0.0, 23.0), (-12.0, 12.0), (1000.0, 230_000.0)];
         let widths =
-            [(7, 7), (0, 23), (0, 24), (1000, 230_000)].map(|(a, b)| super::bar_width(a, b));
-        assert_eq!(widths, [1, 1, 2, 10_000]);
+            ranges.map(|(lowest, highest)| super::bar_width(lowest, highest, 0).unwrap().0);
+        assert_eq!(widths, [1.0, 1.0, 2.0, 10_000.0]);
+        assert_eq!(super::bar_width(-0.5, 0.5, -3), Some((0.05, 2)));
     }
 }

@@ -23,12 +23,11 @@ const controls = {
     stage.show();
   },
 
-  /** `library.current` is the game that the engine has just opened. */
-  describe() {
+  /** `library.current` is the game that the engine has just opened, and described as `watched`. */
+  describe(watched) {
     const { name } = library.current;
     if (!report.table) byId("title").textContent = library.isInFile(library.current) ? document.title : name;
-    const { fault, hash, scores, rules, ticks, time, players, deaths, waves, last_good_tick } =
-      (this.watched = engine.ask("describe"));
+    const { fault, hash, scores, rules, ticks, time, players, deaths, waves, last_good_tick } = (this.watched = watched);
     const verdict = byId("verdict");
     verdict.className = fault ? "warning" : "good";
     verdict.textContent = fault

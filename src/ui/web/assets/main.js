@@ -10,11 +10,12 @@ function follow(frame, before) {
   byId("flying").hidden = !flight;
   byId("tour").hidden = !watch || !report.tour;
   if (watch && isNewScene) {
+    const watched = engine.ask("describe");
     // V watches the game that has just been played.
-    const own = before.flight && library.games.get(engine.ask("describe").name);
+    const own = before.flight && library.games.get(watched.name);
     if (own && own.about) library.current = own;
     if (library.current !== report.tour?.game) report.endTour();
-    controls.describe();
+    controls.describe(watched);
   }
   if (watch) controls.showWatching(watch);
   else if (flight) controls.showFlying(flight);

@@ -6,7 +6,7 @@ const TICKS_AFTER_DEATH = 45;
 
 const report = {
   table: byId("games"),
-  /** The chosen folder's games, in the chosen order. */
+  /** The chosen experiment's games, in the chosen order. */
   games: [],
   firstRow: 0,
   order: { column: 0, sign: 1 },
@@ -17,11 +17,11 @@ const report = {
   cellsOf: (game) => [[game.name.replace(/\.replay$/i, "")], ...game.cells],
 
   list() {
-    const { folder } = byId("group").selectedOptions[0].dataset;
+    const { experiment } = byId("group").selectedOptions[0].dataset;
     const { column, sign } = this.order;
     const compare = new Intl.Collator("en", { numeric: true }).compare;
     const keyed = data.games
-      .filter((game) => folder === undefined || game.folder === folder)
+      .filter((game) => experiment === undefined || game.experiment === Number(experiment))
       .map((game) => ({ game, key: this.cellsOf(game)[column]?.at(-1) ?? null }));
     // Empty cells come last, in either direction.
     keyed.sort(({ key: a }, { key: b }) =>

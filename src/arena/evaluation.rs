@@ -3,28 +3,21 @@
 //! Each evaluation seed is played exactly once, to its end, so short episodes count no more often
 //! than long ones.
 
-mod comparison;
-pub(crate) mod summary;
-
 use std::sync::Arc;
 
-pub use comparison::{Comparison, Difference};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sim::agents::{AgentKind, Lineup};
-use sim::env::{EnvError, Slot};
+use sim::env::{EnvError, OPTIONS_KEY, Slot};
 use sim::replay::Replay;
+use sim::replay::provenance::EVALUATION_KEY;
 use sim::tasks::Task;
-pub use summary::{EpisodeResult, Summary, Totals};
-pub(crate) use summary::{RESAMPLES, percentile_interval};
 
 use crate::portable;
+pub use crate::results::{Comparison, Difference, EpisodeResult, Summary};
 pub use crate::runner::MAX_MATCHES as MAX_EPISODES;
 use crate::runner::{Forfeit, Series};
 pub use crate::seeds::Seeds;
-
-/// The key under which a replay's metadata says which evaluation it is part of.
-pub const EVALUATION_KEY: &str = "evaluation";
 
 /// An agent, a task, and the seeds to play.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -51,12 +44,21 @@ impl Series for Evaluation {
 
     fn replay(&self, _: u64, slot: &Slot, _: &[Forfeit]) -> Result<Replay, EnvError> {
         let mut replay = self.task.replay_of(slot)?;
-        let about = json!({
+        let mut about = json!({
             "env": self.task.name,
             "episodes": self.episodes,
             "salt_sha256": self.seeds.salt_sha256(),
             "version": env!("CARGO_PKG_VERSION"),
         });
+        // A bot's name, unlike a policy's, stays the same when its files change.
+        let agents = slot.agents().iter().map(|seat| Some(seat.as_ref()?.agent()));
+        let digests =
+            Vec::from_iter(agents.map(|it| it.filter(|it| it.external().is_some())?.sha256()));
+        if digests.iter().skip(1).any(Option::is_some) {
+            about["agents_sha256"] = json!(digests);
+        }
+        // The options are part of its identity, even where no env was named.
+        replay.metadata.insert(OPTIONS_KEY.into(), json!(**slot.options()));
         replay.metadata.insert(EVALUATION_KEY.into(), about);
         Ok(replay)
     }
