@@ -25,7 +25,7 @@ pub struct Evaluation {
     #[serde(with = "portable::task")]
     task: Task,
     /// The agent has its first seat.
-    #[serde(with = "portable::lineup")]
+    #[serde(with = "crate::hosts::portable::lineup")]
     lineup: Arc<Lineup>,
     episodes: u64,
     seeds: Seeds,

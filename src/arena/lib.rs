@@ -3,8 +3,7 @@
 pub mod evaluation;
 #[doc(hidden)]
 pub mod hosts;
-#[doc(hidden)]
-pub mod portable;
+mod portable;
 #[doc(hidden)]
 pub mod report;
 pub mod results;

@@ -3,6 +3,7 @@
 
 mod channel;
 pub mod messages;
+pub(crate) mod portable;
 mod process;
 
 use std::ffi::OsString;
@@ -89,7 +90,7 @@ pub fn broken(given: &Path, fault: Fault) -> Result<AgentKind, EnvError> {
 }
 
 /// The built-in script of this name, or the policy in this file.
-pub(crate) fn native_agent(name: &str, policy: Option<Vec<u8>>) -> Result<AgentKind, EnvError> {
+fn native_agent(name: &str, policy: Option<Vec<u8>>) -> Result<AgentKind, EnvError> {
     let policy = policy
         .map(Policy::from_bytes)
         .transpose()

@@ -40,7 +40,7 @@ struct Entrant {
     name: String,
     /// Its name in the ranking: with "#2" and so on, if it is taken.
     unique_name: String,
-    #[serde(with = "portable::agent")]
+    #[serde(with = "crate::hosts::portable::agent")]
     agent: AgentKind,
     /// The task's, with its own observations, actions and frameskip.
     #[serde(with = "portable::options")]

@@ -9,6 +9,7 @@ use super::keys::{Action, Key};
 use super::layout::Layout;
 use super::scene::{Next, Scene, Shared};
 use super::store::Store;
+use super::watch::Watch;
 use crate::sound::Frame;
 
 pub struct App {
@@ -54,6 +55,7 @@ impl App {
         let (left, opened) = match next {
             Next::Stay => return Ok(()),
             Next::Open(scene) => (0, Some(scene)),
+            Next::Watch(path, replay) => (0, Some(Box::new(Watch::replay(&path, &replay)) as _)),
             Next::Replace(scene) => (1, Some(scene)),
             Next::Restart(scene) => (self.scenes.len(), Some(scene)),
             Next::Back => (1, None),

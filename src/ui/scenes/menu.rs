@@ -1,7 +1,7 @@
 //! A table to choose a row from: the high scores, the tasks, or the replays in a folder.
 
-use engine::game::Input;
 use engine::game::units::FIELD_PX;
+use engine::game::{Game, Input, Rules};
 use sim::render::{Align, Canvas, Color, Rect, View, palette};
 
 use super::Error;
@@ -160,4 +160,16 @@ fn draw_row(layout: &mut Layout, columns: &[Column], cells: &[String], y: i32, c
     for (cell, &Column(_, x, align, most)) in cells.iter().zip(columns) {
         layout.text(&ending_of(cell, most), x, y, layout.style(16, color).aligned(align));
     }
+}
+
+/// By then saucers have broken some of the rocks, which makes a livelier picture.
+const HEAD_START_TICKS: usize = 4000;
+
+/// Rocks and saucers to look at, behind a title or a menu.
+pub fn backdrop(seed: u64) -> View {
+    let rules = Rules::classic().with(|values| (values.ships, values.first_wave_rocks) = (0, 6));
+    let rules = rules.expect("these are playable numbers");
+    let mut game = Game::new(&rules, seed);
+    game.play(std::iter::repeat_n(Input::empty(), HEAD_START_TICKS), &mut ());
+    View::new(game)
 }

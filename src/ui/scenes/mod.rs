@@ -6,7 +6,7 @@ pub mod clock;
 mod cues;
 pub mod keys;
 pub mod layout;
-mod menu;
+pub(crate) mod menu;
 pub mod play;
 pub mod scene;
 pub mod store;

@@ -1,8 +1,10 @@
 //! One screenful of the program: the title, a game, a menu or a replay.
 
 use std::any::Any;
+use std::path::PathBuf;
 
 use sim::render::{Canvas, Rect};
+use sim::replay::Replay;
 
 use super::Error;
 use super::keys::Action;
@@ -25,6 +27,8 @@ pub enum Next {
     Stay,
     /// To another scene, from which `Back` returns to this one.
     Open(Box<dyn Scene>),
+    /// To the replay from this file, as `Open` does.
+    Watch(PathBuf, Box<Replay>),
     /// To another scene, in place of this one.
     Replace(Box<dyn Scene>),
     /// To another scene, in place of them all.

@@ -1,13 +1,9 @@
 //! The tasks that a person can choose from.
 
 use sim::agents::Lineup;
-use sim::render::Align;
 use sim::tasks::{self, IDS, Task};
 
-use super::{Games, Title};
-use crate::scenes::Error;
-use crate::scenes::menu::{Column, Rows};
-use crate::scenes::scene::Next;
+use super::Games;
 
 /// The games that were asked for, and then those of every other id.
 #[derive(Clone)]
@@ -40,23 +36,5 @@ impl Games {
             Some(name) => tasks::summary_of(name).unwrap_or_default(),
             None => "Free play, with the keys read at every tick",
         }
-    }
-}
-
-impl Rows for Choices {
-    const COLUMNS: &[Column] =
-        &[Column("TASK", 70, Align::Left, 13), Column("", 290, Align::Left, 44)];
-    const VERB: &str = "SELECT";
-
-    fn count(&self) -> usize {
-        self.0.len()
-    }
-
-    fn cells(&self, row: usize) -> Vec<String> {
-        vec![self.0[row].name(), self.0[row].summary().into()]
-    }
-
-    fn choose(&self, row: usize) -> Result<Next, Error> {
-        Ok(Next::Restart(Box::new(Title::among(self.clone(), row))))
     }
 }

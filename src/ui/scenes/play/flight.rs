@@ -11,12 +11,13 @@ use sim::matches::Matches;
 use sim::render::{Canvas, Rect, View, palette};
 use sim::replay::Replay;
 
-use super::{Games, Opening, Start, attraction, scores, waiting};
+use super::{Games, Opening, Start, scores, waiting};
 use crate::scenes::keys::{Action, Buttons, Key};
 use crate::scenes::layout::{Hint, Layout};
+use crate::scenes::menu::backdrop;
 use crate::scenes::scene::{Next, Scene, Shared};
 use crate::scenes::store::Recording;
-use crate::scenes::{Error, Watch, cues};
+use crate::scenes::{Error, cues};
 use crate::sound::Mixer;
 
 /// For this long after the end, the fire key does not start another game: it is still being hit.
@@ -149,11 +150,12 @@ impl Flight {
     fn press_when_over(&self, key: Key, ticks: u32, shared: &mut Shared) -> Result<Next, Error> {
         Ok(match (key, self.ranked_among()) {
             (Key::Space | Key::Enter, _) if ticks >= RESTART_DELAY_TICKS => self.restart(shared)?,
-            (Key::Letter('v'), _) => self.finished.as_ref().map_or(Next::Stay, |replay| {
-                Next::Open(Box::new(Watch::replay(&self.path, replay)))
-            }),
+            (Key::Letter('v'), _) => self
+                .finished
+                .clone()
+                .map_or(Next::Stay, |it| Next::Watch(self.path.clone(), it.into())),
             (Key::Letter('h'), Some(games)) => {
-                scores::open(&games.task.rules, attraction(games.seed), &*shared.store)
+                scores::open(&games.task.rules, backdrop(games.seed), &*shared.store)
             }
             _ => Next::Stay,
         })

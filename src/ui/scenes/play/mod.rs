@@ -11,4 +11,4 @@ mod waiting;
 pub use choices::Choices;
 pub use flight::{Flight, Phase};
 pub use start::{Games, Opening, Start};
-pub use title::{Title, attraction};
+pub use title::Title;

@@ -3,11 +3,12 @@
 use engine::game::Rules;
 use engine::text::clock;
 use sim::render::{Align, View};
+use sim::replay::Replay;
 
+use crate::scenes::Error;
 use crate::scenes::menu::{Column, Menu, Rows};
 use crate::scenes::scene::Next;
 use crate::scenes::store::{HighScore, Store};
-use crate::scenes::{Error, Watch};
 
 /// Opens the table of `rules`, if the store has one.
 pub fn open(rules: &Rules, backdrop: View, store: &dyn Store) -> Next {
@@ -37,6 +38,8 @@ impl Rows for Vec<HighScore> {
     }
 
     fn choose(&self, row: usize) -> Result<Next, Error> {
-        Ok(Next::Open(Box::new(Watch::load(&self[row].path)?)))
+        let path = &self[row].path;
+        let replay = Replay::load(path).map_err(|error| Error::at(path, error))?;
+        Ok(Next::Watch(path.clone(), replay.into()))
     }
 }

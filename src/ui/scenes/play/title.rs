@@ -1,28 +1,16 @@
 //! Attract mode: a game with no ships, behind the title and the keys.
 
-use engine::game::{Game, Input, Rules};
+use engine::game::Input;
 use engine::seeds;
-use sim::render::{Canvas, Rect, View, palette};
+use sim::render::{Align, Canvas, Rect, View, palette};
 
 use super::controls::{draw_keys, draw_others};
 use super::{Choices, Flight, Games, Start, scores};
 use crate::scenes::Error;
 use crate::scenes::keys::{Action, Key};
 use crate::scenes::layout::Layout;
-use crate::scenes::menu::Menu;
+use crate::scenes::menu::{Column, Menu, Rows, backdrop};
 use crate::scenes::scene::{Next, Scene, Shared};
-
-/// By then saucers have broken some of the rocks, which makes a livelier picture.
-const HEAD_START_TICKS: usize = 4000;
-
-/// Rocks and saucers to look at.
-pub fn attraction(seed: u64) -> View {
-    let rules = Rules::classic().with(|values| (values.ships, values.first_wave_rocks) = (0, 6));
-    let rules = rules.expect("these are playable numbers");
-    let mut game = Game::new(&rules, seed);
-    game.play(std::iter::repeat_n(Input::empty(), HEAD_START_TICKS), &mut ());
-    View::new(game)
-}
 
 pub struct Title {
     choices: Choices,
@@ -38,7 +26,7 @@ impl Title {
     }
 
     pub(super) fn among(choices: Choices, chosen: usize) -> Self {
-        Self { view: attraction(choices.0[chosen].seed), choices, chosen, high_score: None }
+        Self { view: backdrop(choices.0[chosen].seed), choices, chosen, high_score: None }
     }
 
     fn games(&self) -> &Games {
@@ -106,5 +94,23 @@ impl Scene for Title {
         layout.hints(&hints, 912, 15);
         let hints = [("H", "HIGH SCORES"), ("T", "TASKS"), ("Q", "QUIT")];
         layout.hints(&hints[usize::from(!games.has_high_scores())..], 947, 15);
+    }
+}
+
+impl Rows for Choices {
+    const COLUMNS: &[Column] =
+        &[Column("TASK", 70, Align::Left, 13), Column("", 290, Align::Left, 44)];
+    const VERB: &str = "SELECT";
+
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn cells(&self, row: usize) -> Vec<String> {
+        vec![self.0[row].name(), self.0[row].summary().into()]
+    }
+
+    fn choose(&self, row: usize) -> Result<Next, Error> {
+        Ok(Next::Restart(Box::new(Title::among(self.clone(), row))))
     }
 }

@@ -8,8 +8,7 @@ use sim::replay::Replay;
 
 use super::Watch;
 use crate::scenes::Error;
-use crate::scenes::menu::{Column, Menu, Rows};
-use crate::scenes::play::attraction;
+use crate::scenes::menu::{Column, Menu, Rows, backdrop};
 use crate::scenes::scene::{Next, Scene};
 
 struct Folder<F> {
@@ -25,7 +24,7 @@ pub fn list(
     prepare: impl Fn(&Path, Watch) -> Watch + 'static,
 ) -> Box<dyn Scene> {
     let folder = Folder { root: root.into(), paths, prepare };
-    Box::new(Menu::new("REPLAYS", root.to_string_lossy().into(), folder, attraction(1)))
+    Box::new(Menu::new("REPLAYS", root.to_string_lossy().into(), folder, backdrop(1)))
 }
 
 impl<F: Fn(&Path, Watch) -> Watch + 'static> Rows for Folder<F> {

@@ -14,7 +14,7 @@ fn program_opens_in_attract_mode_until_a_key_starts_a_game() {
 
 #[test]
 fn attract_mode_has_rocks_and_a_saucer_and_no_ship() {
-    let mut view = crate::scenes::play::attraction(1);
+    let mut view = crate::scenes::menu::backdrop(1);
     assert!(view.game().is_over() && view.game().rocks().len() > 0);
     let saucer_ticks = (0..900).filter(|_| {
         view.step(Input::empty());
