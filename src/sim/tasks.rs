@@ -93,7 +93,7 @@ impl Task {
             (agent.usual_rules(), changes.keys().all(|it| it == "max_episode_ticks"));
         let task = match (env, agent.policy()) {
             (Some(task), _) => task,
-            (None, Some(policy)) => Self::new(rules, Options::clone(policy.options()))?,
+            (None, Some(policy)) => Self::of_policy(rules, policy.options())?,
             _ if is_bare && agent.external().is_none() => {
                 Self::every_tick(rules, DEFAULT_MAX_TICKS)
             }
@@ -104,6 +104,16 @@ impl Task {
         offered.entry("observe_rules").or_insert(false.into());
         let task = task.fitted(&agent.needs(), changes)?;
         Ok(if task.has_env() { Self { offered, ..task } } else { task })
+    }
+
+    /// The task that a policy was trained on. A file with no reward, as all of 0.2.0's are, has
+    /// that of the id that it matches in all else.
+    fn of_policy(rules: Arc<Rules>, options: &Options) -> Result<Self, EnvError> {
+        let ids = IDS.iter().flat_map(|(id, _)| Self::built_in(id)).filter(|it| it.rules == rules);
+        let mut ids = ids.flat_map(|task| task.options.changed(&options.interface()));
+        let reward = Options::default().reward;
+        let own = ids.find(|own| Options { reward, ..own.clone() } == *options);
+        Self::new(rules, own.unwrap_or_else(|| options.clone()))
     }
 
     /// The task of one of [`IDS`]. Each is parsed once.

@@ -65,6 +65,21 @@ def test_duellists_are_compared_by_their_wins():
     assert points == pytest.approx((first.scores - second.scores).mean())
 
 
+def test_policy_with_no_stored_reward_is_judged_by_its_tasks():
+    own, named = (evaluate("duellist", env, 5) for env in (None, "Duel-v0"))
+    assert own.mean == named.mean and own.compare(named) == (0, (0, 0))
+
+
+def test_opponent_whose_file_has_changed_is_another_opponent(tmp_path):
+    results = []
+    for action in (0, 9):
+        (tmp_path / "bot.py").write_text(f"def agent(observation):\n    return {action}\n")
+        options = {"opponents": f"{tmp_path}/bot.py:agent", "max_episode_ticks": 8}
+        results.append(evaluate("spin", "Duel-v0", 1, **options))
+    with pytest.raises(ValueError, match="differ in opponents"):
+        results[0].compare(results[1])
+
+
 def test_run_of_losses_does_not_prove_that_a_win_cannot_happen():
     result = evaluate(lambda _: 0, "Sparse-v0", 10)
     assert result.mean == result.ci95[0] == 0 and 0.25 < result.ci95[1] < 0.45
@@ -218,7 +233,7 @@ def test_run_that_kept_only_its_best_game_has_no_mean_and_keeps_its_report(tmp_p
     assert (tmp_path / "report.html").read_bytes() == kept
     assert stats(tmp_path / "best.replay")["mean"] == result.measures.max()
 
-    evaluate("random", ID, 4, rules=SHORT, output=tmp_path / "evaluation")
+    evaluate("random", ID, 4, rules=SHORT, output=tmp_path / "final-evaluation")
     assert stats(tmp_path)["mean"] == result.mean
     assert asteroids("export", ".", "-o", "report.html", cwd=tmp_path).returncode == 0
 

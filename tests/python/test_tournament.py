@@ -358,7 +358,10 @@ def wait_for(condition):
 def test_stopped_tournament_leaves_no_orphan_and_blames_no_bot(folder, name, status):
     job = ["tournament", "spin", "random", "bots.py:hangs", "--games=2", "--threads=1", *PATIENT]
     command = [SCRIPTS / "asteroids", *job, "-o", "out"]
-    with subprocess.Popen(command, cwd=folder, start_new_session=True) as process:
+    with (
+        (folder / "said").open("w") as said,
+        subprocess.Popen(command, cwd=folder, stdout=said, start_new_session=True) as process,
+    ):
         try:
             wait_for((folder / "pids").exists)
             pids = (folder / "pids").read_text().split()
@@ -368,6 +371,7 @@ def test_stopped_tournament_leaves_no_orphan_and_blames_no_bot(folder, name, sta
         assert process.wait(120) == status
     wait_for(lambda: not any(map(is_running, pids)))
     assert [it.suffix for it in (folder / "out").iterdir()] == [".replay"] * 2
+    assert ("partial ranking: only 2 of 6 games" in (folder / "said").read_text()) == (status > 0)
 
 
 @pytest.mark.parametrize(

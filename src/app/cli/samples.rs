@@ -8,9 +8,9 @@ use super::options::find_replays;
 use super::output::note;
 use super::{Failure, Status};
 
-/// Whether `folder` is a training run's, and has no game but the one that was chosen as its best.
+/// Whether `folder` is a training run's that lacks its evaluation's replays, as those of 0.2.0 do.
 pub fn has_only_best_game(folder: &Path) -> bool {
-    sim::replay::find_replays(folder).is_ok_and(|found| found.iter().all(|it| is_best_game(it)))
+    folder.join("log.csv").is_file() && !folder.join("final-evaluation").is_dir()
 }
 
 fn is_best_game(path: &Path) -> bool {
@@ -20,7 +20,7 @@ fn is_best_game(path: &Path) -> bool {
 /// The given files, and the replays in the folders but for each training run's best game, which is
 /// no sample of its policy's play.
 pub fn find_samples(given: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    let is_sample = |path: &PathBuf| given.contains(path) || !is_best_game(path);
+    let is_sample = |path: &PathBuf| !is_best_game(path) || given.contains(path);
     let (samples, best): (Vec<_>, Vec<_>) = find_replays(given)?.into_iter().partition(is_sample);
     for run in best.iter().flat_map(|it| it.parent()).filter(|it| has_only_best_game(it)) {
         let cause = "this run kept only its best game, which says nothing of its mean; \

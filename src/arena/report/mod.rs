@@ -7,5 +7,6 @@ mod summary;
 pub use ranking::{head_to_head_table, ranking_heading, ranking_notes, ranking_table};
 pub use suite::{suite_caveats, suite_table};
 pub use summary::{
-    commonest_first, decimals_for, estimate, identity_lines, measure_name, summary_lines,
+    IDENTITY_LABELS, commonest_first, decimals_for, estimate, identity_lines, measure_name,
+    summary_lines,
 };

@@ -19,9 +19,11 @@ pub fn ranking_heading(ranking: &Ranking) -> String {
 
 /// A header, and a row for each agent.
 pub fn ranking_table(ranking: &Ranking) -> Vec<Vec<String>> {
+    let figures =
+        ranking.ranking.iter().flat_map(|it| it.ci95.into_iter().flatten().chain([it.rating]));
     let (rating, decimals) = match ranking.wins_by_seat {
         Some(_) => ("rating", 0),
-        None => ("mean return", decimals_for(ranking.ranking.iter().map(|it| it.rating))),
+        None => ("mean return", decimals_for(figures)),
     };
     let header = ["", "agent", rating, "95% interval", "won", "drawn", "lost", "forfeited"];
     let figure = |value: f64| if decimals == 0 { value.round() + 0.0 } else { value };

@@ -5,15 +5,22 @@ use engine::text::listed;
 
 use crate::results::{EpisodeResult, Experiment, Summary};
 
-/// The decimals that figures of this size need.
-pub fn decimals_for(values: impl IntoIterator<Item = f64>) -> usize {
-    let largest = values.into_iter().fold(0.0, |largest: f64, it| largest.max(it.abs()));
-    if largest >= 100.0 || largest == 0.0 { 0 } else { 2 + usize::from(largest < 1.0) }
+/// Those of [`identity_lines`], in order.
+pub const IDENTITY_LABELS: [&str; 7] =
+    ["episodes", "played by", "rules", "opponents", "team-mates", "options", "salt"];
+
+/// The decimals that these figures need.
+pub fn decimals_for(values: impl IntoIterator<Item = f64, IntoIter: Clone>) -> usize {
+    let mut values = values.into_iter();
+    match values.clone().map(f64::abs).fold(0.0, f64::max) {
+        largest if largest >= 100.0 || values.all(|it| it.fract() == 0.0) => 0,
+        largest => 2 + usize::from(largest < 1.0),
+    }
 }
 
 /// Such as "1.50 (95% interval 1.00 to 2.00)".
 pub fn estimate(mean: f64, ci95: Option<[f64; 2]>) -> String {
-    let decimals = decimals_for(ci95.unwrap_or([mean; 2]));
+    let decimals = decimals_for(ci95.into_iter().flatten().chain([mean]));
     let interval =
         ci95.map(|[low, high]| format!(" (95% interval {low:.decimals$} to {high:.decimals$})"));
     format!("{mean:.decimals$}{}", interval.unwrap_or_default())
@@ -36,21 +43,23 @@ pub fn identity_lines(experiment: &Experiment) -> Vec<(&'static str, String)> {
     let Experiment { identity, games, planned } = experiment;
     let (count, stopped) = (games.len(), games.values().filter(|it| !it[0].is_whole()).count());
     let whole = if identity.agent.is_some() { "evaluation" } else { "tournament" };
-    let count = match stopped {
-        _ if experiment.is_partial() => format!("only {count} of its {whole}'s {planned}"),
-        0 => count.to_string(),
-        _ => format!("{}; {stopped} more were stopped, and count in no mean", count - stopped),
+    let mut count = match experiment.is_partial() {
+        true => format!("only {} of its {whole}'s {planned}", count - stopped),
+        false => (count - stopped).to_string(),
     };
-    let lines = [
-        ("episodes", count),
-        ("played by", listed(&identity.agent)),
-        ("opponents", listed(&identity.opponents)),
-        ("team-mates", listed(&identity.teammates)),
-        ("rules", identity.rules_in_words()),
-        ("options", identity.options_in_words()),
-        ("salt", listed(identity.salt_sha256.iter().map(|it| format!("SHA-256 {it}")))),
+    if stopped > 0 {
+        count += &format!("; {stopped} more were stopped, and count in no mean");
+    }
+    let texts = [
+        count,
+        listed(&identity.agent),
+        identity.rules_in_words(),
+        listed(&identity.opponents),
+        listed(&identity.teammates),
+        identity.options_in_words(),
+        listed(identity.salt_sha256.iter().map(|it| format!("SHA-256 {it}"))),
     ];
-    lines.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+    IDENTITY_LABELS.into_iter().zip(texts).filter(|(_, text)| !text.is_empty()).collect()
 }
 
 /// All the figures but the causes of death. The first is the measure.

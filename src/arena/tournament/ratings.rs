@@ -28,9 +28,10 @@ pub fn rate(agents: usize, meetings: &[Meeting]) -> Vec<(f64, [f64; 2])> {
     let resample = |_| fit(meetings, &totals(agents, meetings, &mut exponential), best.clone());
     let resamples = Vec::from_iter((0..RESAMPLES).map(resample));
     // A bootstrap of a few seeds is too narrow, so its spread is widened to that of Student's t.
+    // The prior's win and loss add two degrees of freedom.
     let widening = match meetings[0].points.len() {
         1 => 1.0,
-        seeds => student_t(seeds - 1) / Z * ((seeds + 1) as f64 / (seeds - 1) as f64).sqrt(),
+        seeds => student_t(seeds + 1) / Z * ((seeds + 1) as f64 / (seeds - 1) as f64).sqrt(),
     };
     let rating = |agent: usize| {
         let widened = resamples.iter().map(|it| best[agent] + widening * (it[agent] - best[agent]));
@@ -173,11 +174,7 @@ mod tests {
         ];
         for (agents, spread, seeds, tournaments) in fields {
             let share = coverage(agents, spread, seeds, tournaments);
-            let most = if seeds < 10 { 1.0 } else { 0.98 };
-            assert!(
-                (0.92..=most).contains(&share),
-                "{share} with {agents} agents on {seeds} seeds"
-            );
+            assert!((0.92..0.99).contains(&share), "{share} with {agents} agents on {seeds} seeds");
         }
     }
 

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use arena::report::{commonest_first, estimate, identity_lines, measure_name, summary_lines};
-use arena::results::{EpisodeResult, Experiment, Omission};
+use arena::report::{
+    IDENTITY_LABELS, commonest_first, estimate, identity_lines, measure_name, summary_lines,
+};
+use arena::results::{Experiment, Omission};
 use engine::episode::Deaths;
 use engine::text::listed;
 use maud::{Markup, html};
@@ -91,8 +93,11 @@ fn histogram(experiment: &Experiment) -> Option<Markup> {
     let finest = if values.clone().all(|value| value.fract() == 0.0) { 0 } else { -3 };
     let (width, decimals) = bar_width(lowest, highest, finest)?;
     let bar_of = |value: f64| ((value / width).floor() - (lowest / width).floor()) as usize;
-    let edge =
-        |bar: usize| format!("{:.decimals$}", ((lowest / width).floor() + bar as f64) * width);
+    let start = |bar: usize| ((lowest / width).floor() + bar as f64) * width;
+    // A bar of whole numbers ends one before the next begins.
+    let ends = |bar: usize| {
+        [start(bar), start(bar + 1) - f64::from(finest == 0)].map(|end| format!("{end:.decimals$}"))
+    };
     let mut counts = vec![0; bar_of(highest) + 1];
     values.for_each(|value| counts[bar_of(value)] += 1);
     let tallest: usize = *counts.iter().max()?;
@@ -100,22 +105,19 @@ fn histogram(experiment: &Experiment) -> Option<Markup> {
         h3 { @if measure_name(experiment.episodes()) == "score" { "Scores" } @else { "Returns" } }
         div .histogram {
             @for (bar, count) in counts.iter().enumerate() {
-                @let label = format!("{} to under {}: {count}", edge(bar), edge(bar + 1));
+                @let label = format!("{}: {count}", ends(bar).join(" to "));
                 div role="img" title=(label) aria-label=(label) style={ "height:" ((100 * count).div_ceil(tallest)) "%" } {
                     @if *count > 0 { span { (count) } }
                 }
             }
         }
-        div .axis { span { (edge(0)) } span { (edge(counts.len())) } }
+        div .axis { span { (ends(0)[0]) } span { (ends(counts.len() - 1)[1]) } }
     })
 }
 
 fn causes(experiments: &[Experiment]) -> Markup {
     let mut deaths = Deaths::<u64>::default();
-    experiments
-        .iter()
-        .flat_map(Experiment::episodes)
-        .for_each(|it: &EpisodeResult| deaths += it.deaths);
+    experiments.iter().flat_map(Experiment::episodes).for_each(|it| deaths += it.deaths);
     let total = deaths.0.iter().sum::<u64>();
     let is_of_all = experiments.iter().all(|it| it.games.values().all(|seats| seats.len() > 1));
     html! {
@@ -150,10 +152,9 @@ fn labels(experiments: &[Experiment], names: &[String]) -> Vec<String> {
 fn overview(experiments: &[Experiment], labels: &[String]) -> Markup {
     let lines =
         Vec::from_iter(experiments.iter().map(|it| BTreeMap::from_iter(identity_lines(it))));
-    let keys = BTreeSet::from_iter(lines.iter().flat_map(BTreeMap::keys).copied());
     let differs =
         |key: &&str| *key == "episodes" || lines.iter().any(|it| it.get(key) != lines[0].get(key));
-    let keys = Vec::from_iter(keys.into_iter().filter(differs));
+    let keys = Vec::from_iter(IDENTITY_LABELS.into_iter().filter(differs));
     let header = ["experiment", "mean return"].iter().chain(&keys).map(|it| it.to_string());
     let rows = experiments.iter().zip(labels).zip(&lines).map(|((experiment, label), lines)| {
         let summary = Some(experiment.summary()).filter(|it| it.episodes > 0);
