@@ -4,7 +4,6 @@ python benches/suite_experiments.py -o experiments
 """
 
 import argparse
-import contextlib
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +11,8 @@ import gymnasium as gym
 import numpy as np
 
 from asteroids_rl import evaluate, suite
+from asteroids_rl._signals import Stop
 from asteroids_rl.train import baseline, options
-from asteroids_rl.train.log import Log
-from asteroids_rl.train.stopping import Stop
 from asteroids_rl.train.trainer import Trainer
 
 SHIFT = gym.make("AsteroidsRL/Shift-v0").unwrapped.options
@@ -41,8 +39,8 @@ def train(name: str, steps: int, folder: Path) -> None:
     trainer = Trainer(options.new_run(0, **VARIANTS[name] | {"hyperparameters": changes}))
     budget = options.budget(None, steps - steps % trainer.settings.batch_steps)
     folder.mkdir(parents=True)
-    with contextlib.closing(Log(folder, tensorboard=False)) as log:
-        trainer.learn(folder, budget, log, Stop(), best=None)
+    for _ in trainer.learn(folder, budget, Stop()):
+        pass
     trainer.policy().save(folder / "policy.npz")
 
 

@@ -9,7 +9,6 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import ray
 from ray.exceptions import RayError
@@ -17,8 +16,7 @@ from tqdm import tqdm
 
 from _asteroids_rl.text import printable
 
-from . import _native
-from ._commands import STOP_SIGNALS
+from . import _native, _signals
 from .ray import join, start_local
 
 TASKS_PER_CPU = 2
@@ -41,7 +39,7 @@ def play(
     """
     path_of = dict(zip((index for group in groups for index in group), paths, strict=True))
     forfeits: dict[int, Any] = {}
-    with _cluster(address):
+    with connected(address):
         unit = unit if len(groups) == len(paths) else f"groups of {unit}"
         for _, (played, failure) in _spread(_play, series, enumerate(groups), len(groups), unit):
             for index, replay, its_forfeits in played:
@@ -65,7 +63,7 @@ def verify(address: str, paths: Sequence[str]) -> list[Verdict]:
             else:
                 yield index, data
 
-    with _cluster(address):
+    with connected(address):
         for index, verdict in _spread(_verify, None, contents(), len(paths), "replays"):
             verdicts[index] = verdict
     return [verdicts[index] for index in range(len(paths))]
@@ -97,16 +95,21 @@ def _read_if_small(path: Path) -> bytes | None:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[None]:
+def connected(address: str) -> Iterator[None]:
     """Connects for the length of the block, quietly, and turns Ray's errors into one line."""
     quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
     with redirect_stdout(sys.stderr):
         try:
-            with _keeping_signal_handlers():
-                if address == "local":
-                    start_local(num_gpus=0, **quiet)
-                else:
-                    join(address, **quiet)
+            # Ray takes SIGTERM over as it starts, in Python and in C++, even if it is ignored.
+            with _signals.handled():
+                try:
+                    if address == "local":
+                        start_local(num_gpus=0, **quiet)
+                    else:
+                        join(address, **quiet)
+                except SystemExit:
+                    # That is Ray's handler, whose status would not tell of the signal.
+                    raise SystemExit(128 + signal.SIGTERM) from None
             yield
         except RayError as error:
             cause = str(getattr(error, "cause", error)).strip().splitlines()
@@ -115,23 +118,16 @@ def _cluster(address: str) -> Iterator[None]:
             ray.shutdown()
 
 
-@contextmanager
-def _keeping_signal_handlers() -> Iterator[None]:
-    """Ray takes SIGTERM over as it starts, in Python and in C++, even if it is being ignored."""
-    handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
-    try:
-        with mock.patch("ray._private.utils.set_sigterm_handler"):
-            yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
+def require_version(version: str) -> None:
+    """Call on a worker, with the driver's version."""
+    if version != _native.VERSION:
+        raise RuntimeError(f"a worker has asteroids-rl {_native.VERSION}, not {version}")
 
 
 def _run_task(
     version: str, work: Callable[[Any, Any], Any], job: Any, items: list[tuple[int, Any]]
 ) -> list[tuple[int, Any]]:
-    if version != _native.VERSION:
-        raise RuntimeError(f"a worker has asteroids-rl {_native.VERSION}, not {version}")
+    require_version(version)
     return list(work(job, items))
 
 

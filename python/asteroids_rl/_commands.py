@@ -9,11 +9,12 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from _asteroids_rl.text import shell_line
+
+from ._signals import STOP_SIGNALS, unwinding
 
 _COMMANDS = {
     "train": ("train", "train", "train"),
@@ -23,8 +24,6 @@ _COMMANDS = {
     "verify_on_ray": ("_cluster", "verify", "ray"),
 }
 """Each command's module, function, and the extra that installs what it imports."""
-
-STOP_SIGNALS = [it for it in signal.Signals if it.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def run(name: str, keywords_json: str) -> Any:
@@ -39,12 +38,12 @@ def run(name: str, keywords_json: str) -> Any:
             importlib.import_module("ale_py")
         # Not before the imports: JAX's drop a KeyboardInterrupt, and ale-py's crash on one. The
         # trainer sees to the other signals itself.
-        with _stopped_by([signal.SIGINT] if name == "train" else STOP_SIGNALS):
+        with unwinding([signal.SIGINT] if name == "train" else STOP_SIGNALS):
             result = command(**{key: it for key, it in keywords.items() if it is not None})
         _flush_output()
         return None if isinstance(result, Path) else result
     except ModuleNotFoundError as error:
-        extra = "tensorboard" if error.name == "tensorboardX" else extra
+        extra = {"tensorboardX": "tensorboard", "ray": "ray"}.get(error.name or "", extra)
         raise ModuleNotFoundError(f"{error.name} is not installed: {installer(extra)}") from error
     except OSError as error:
         _flush_output()
@@ -58,30 +57,6 @@ def run(name: str, keywords_json: str) -> Any:
 
 def _with_paths(table: dict[str, Any]) -> Any:
     return os.fsdecode(bytes(table["path_bytes"])) if "path_bytes" in table else table
-
-
-@contextlib.contextmanager
-def _stopped_by(signals: list[signal.Signals]) -> Iterator[None]:
-    """Each signal that is not ignored unwinds the block, which then exits with 128 + its number."""
-    received: list[int] = []
-
-    def stop(number: int, _frame: object) -> None:
-        received.append(number)
-        # A closing terminal sends SIGHUP twice, and the second must not cut the clean-up short.
-        if len(received) == 1 or number == signal.SIGINT:
-            # Libraries expect this exception, wherever they are waiting.
-            raise KeyboardInterrupt
-
-    with contextlib.ExitStack() as restore:
-        for number in signals:
-            if signal.getsignal(number) is not signal.SIG_IGN:
-                restore.callback(signal.signal, number, signal.signal(number, stop))
-        try:
-            yield
-        finally:
-            # Whatever else went wrong, such as workers dying, came of the signal.
-            if received:
-                raise SystemExit(128 + received[0])
 
 
 def _flush_output() -> None:

@@ -13,10 +13,11 @@ from pathlib import Path
 
 import psutil
 import pytest
+import ray
 from ray.cluster_utils import Cluster
 
 from asteroids_rl import Agent, Policy, Replay, _cluster, _native, evaluate
-from asteroids_rl.ray import local_nodes
+from asteroids_rl.ray import join, local_nodes, start_local
 
 COMMAND = [sys.executable, "-m", "asteroids_rl"]
 
@@ -183,6 +184,25 @@ def test_a_local_cluster_stays_on_loopback_and_ends_with_a_signal(tmp_path, send
     assert [it for it in alive if it.status() != psutil.STATUS_ZOMBIE] == []
     for path in tmp_path.iterdir():
         Replay.load(path).verify()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ray._private.node.Node.start_api_server",
+        "ray._private.node.Node",
+        "ray._private.ray_constants.ENABLE_RAY_CLUSTER",
+        "ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV",
+    ],
+)
+def test_ray_that_has_moved_a_private_name_is_not_started(name, monkeypatch):
+    monkeypatch.setattr(ray, "init", lambda **_: pytest.fail("Ray was started"))
+    monkeypatch.delattr(name)
+    with pytest.raises(RuntimeError, match=f"Ray {ray.__version__} has no {name}"):
+        start_local()
+    if name.endswith("CLUSTER"):
+        with pytest.raises(RuntimeError, match=name):
+            join("not an address")
 
 
 def test_a_port_where_nothing_listens_gets_one_line(tmp_path):

@@ -30,6 +30,7 @@ RESULTS = {
     "best.replay",
     "best.gif",
     "report.html",
+    "final-evaluation",
     "settings.json",
 }
 

@@ -1,4 +1,4 @@
-"""The trainer's memory, continuous actions, constraint and settings, and the suite's baseline."""
+"""The trainer's memory, continuous actions, constraint and settings."""
 
 import csv
 import json
@@ -10,7 +10,7 @@ import pytest
 from helpers import SHORT, asteroids
 
 from asteroids_rl import Agent, Policy, evaluate, suite
-from asteroids_rl.train import baseline, checkpoint, options, ppo, report, selection, train
+from asteroids_rl.train import checkpoint, options, ppo, report, selection, train
 from asteroids_rl.train.hyperparameters import Hyperparameters
 from asteroids_rl.train.trainer import Trainer
 
@@ -30,8 +30,7 @@ def trainer_for(env, hyperparameters=(), **keywords):
 
 
 def updates(trainer, count):
-    arguments = (trainer.envs, trainer.network, trainer.learner, trainer.settings, trainer.rng)
-    stream = ppo.learn(*arguments, lambda: 1.0)
+    stream = ppo.learn(trainer.actor, trainer.learner, trainer.rng, lambda: 1.0)
     made = [next(stream) for _ in range(count)]
     trainer.learner = made[-1].learner
     return made
@@ -127,7 +126,7 @@ def test_constraint_holds_a_learner_to_a_limit_that_it_would_break():
     def cost(cost_rate):
         changes = {"cost_rate": cost_rate, "discount": 0.5}
         trainer = trainer_for("Classic-v0", changes, env_options=task, reward={"thrust": 0.1})
-        return np.concatenate([it.episodes for it in updates(trainer, 300)[100:]])[:, 2].mean()
+        return np.mean([game.cost for it in updates(trainer, 300)[100:] for game in it.episodes])
 
     assert cost(0.2) < 10 < 25 < cost(0)
 
@@ -183,32 +182,5 @@ def test_baseline_learns_each_task_as_it_is_and_validates_on_no_held_out_rules()
     assert runs["Sparse-v0"].reward == {"waves_cleared": 1}
     assert [task for task, run in runs.items() if run.hyperparameters["memory"]] == ["Fog-v0"]
     shift = runs["Shift-v0"]
-    for game in selection.play("spin", shift, 5, is_validation=True).replays:
+    for game in selection.play("spin", shift, 5, selection.VALIDATION_SALT).replays:
         assert game.rules.small_rock_max_speed <= shift.options["random_rules"]["rock_speed"]["max"]
-
-
-def test_suite_train_keeps_within_its_budget_and_goes_on_where_it_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr(suite, "TASKS", suite.TASKS[:1])
-    monkeypatch.setattr(baseline, "_plot", lambda *_: None)
-    keywords = {"steps": 600, "episodes": 2, "hyperparameters": TINY}
-    baseline.train(tmp_path, **keywords)
-    run, result = tmp_path / "training" / "seed-0" / "Ice-v0", tmp_path / "seed-0" / "Ice-v0"
-    assert checkpoint.load(run)[0].steps == 512
-    before = {path.name: path.read_bytes() for path in result.iterdir()}
-    result.rename(run / "unfinished-evaluation")
-    baseline.train(tmp_path, **keywords)
-    assert len(before) == 2 and before == {
-        path.name: path.read_bytes() for path in result.iterdir()
-    }
-    with pytest.raises(ValueError, match="was begun with steps = 600"):
-        baseline.train(tmp_path, **keywords | {"steps": 700})
-    with pytest.raises(FileExistsError, match="is not empty"):
-        baseline.train(tmp_path / "training", **keywords)
-
-
-def test_suite_train_never_shapes_the_sparse_reward(tmp_path, monkeypatch):
-    monkeypatch.setattr(suite, "TASKS", ["Sparse-v0"])
-    monkeypatch.setattr(baseline, "_plot", lambda *_: None)
-    baseline.train(tmp_path, steps=1, episodes=1, hyperparameters=TINY, reward={"points": 1})
-    run, _ = checkpoint.load(tmp_path / "training" / "seed-0" / "Sparse-v0")
-    assert run.reward == {"waves_cleared": 1}

@@ -7,7 +7,8 @@ import pytest
 from test_learning import TINY, few_games, shaken, trainer_for  # noqa: F401
 
 from asteroids_rl import Policy, Replay, evaluate
-from asteroids_rl.train import log, options, self_play, stopping, train
+from asteroids_rl._signals import Stop
+from asteroids_rl.train import options, self_play, train
 
 
 class Seats:
@@ -44,10 +45,7 @@ def test_saved_policy_sees_the_other_players_as_the_network_does(env, obs_type):
 
 def test_duel_is_learnt_against_earlier_selves_and_never_against_the_autopilot(tmp_path):
     trainer = trainer_for("Duel-v0")
-    with stopping.deferred_signals() as stop:
-        trainer.learn(
-            tmp_path, options.budget(None, 20_000), log.Log(tmp_path, False, 0), stop, None
-        )
+    list(trainer.learn(tmp_path, options.budget(None, 20_000), Stop()))
     met = {trainer.envs.replay(slot).metadata["agents"][1] for slot in range(TINY["num_envs"])}
     assert len(met) > 2 and all(name.startswith("policy-") for name in met)
 

@@ -26,7 +26,6 @@ from asteroids_rl.train import (
     selection,
     terminal,
     train,
-    trainer,
 )
 from asteroids_rl.train.log import COLUMNS, Log
 
@@ -41,7 +40,7 @@ def names(folder):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def steps_logged(folder):
@@ -66,11 +65,11 @@ def script(monkeypatch, few_games):
     """Stands in for PPO. Each update applies the list's next function, if any, to the layers."""
     changes = []
 
-    def learn(envs, network, learner, *_):
+    def learn(actor, learner, *_):
         while True:
             if changes:
                 learner = learner._replace(layers=changes.pop(0)(learner.layers))
-            yield ppo.Update(learner, UPDATE, np.array([[10.0, 0, 0]]), 0.0, 1.0, 1.0)
+            yield ppo.Update(learner, [ppo.Episode(10, 0, 0, 10)], 0.0, 1.0, 1.0)
 
     monkeypatch.setattr(ppo, "learn", learn)
     # Enough to tell a trained policy from a wrecked one.
@@ -120,7 +119,7 @@ def test_better_policy_replaces_the_best_and_its_replay(tmp_path, script):
 
 
 def test_policy_that_peaks_within_a_run_is_kept(tmp_path, script, monkeypatch):
-    monkeypatch.setattr(trainer, "MIN_UPDATES_PER_VALIDATION", 1)
+    monkeypatch.setattr(selection, "MIN_UPDATES_PER_VALIDATION", 1)
     script.extend([trained, wrecked])
     train(steps=2 * UPDATE, rules=SHORT, output=tmp_path)
     assert weights(tmp_path / "policy.npz").any()
@@ -132,6 +131,7 @@ def test_replaced_policy_leaves_no_replay_of_its_own(tmp_path, script):
         Policy.load("pretrained")
     )
     assert names(tmp_path) == RESULTS - {"best.replay", "best.gif"}
+    assert not names(tmp_path / folders.GAMES)
 
 
 @pytest.mark.parametrize(
@@ -141,9 +141,10 @@ def test_replaced_policy_leaves_no_replay_of_its_own(tmp_path, script):
 def test_equal_scores_go_to_the_longer_life_or_the_quicker_win(rules, better, worse):
     rules = Rules(rules, large_rock_points=0, medium_rock_points=0, small_rock_points=0)
     first, second = (
-        selection.Merit.of(evaluate(name, episodes=8, rules=rules)) for name in (better, worse)
+        list(np.mean(selection.merits(evaluate(name, episodes=8, rules=rules)), 0))
+        for name in (better, worse)
     )
-    assert first.score == second.score and first > second
+    assert first[:2] == second[:2] and first > second
 
 
 # Resuming
@@ -332,8 +333,15 @@ def figures(steps):
 def test_log_that_was_saved_again_goes_on(tmp_path, text):
     (tmp_path / "log.csv").write_bytes(text.encode())
     Log(tmp_path, tensorboard=False, steps=2).add(figures(3))
-    rows = [",".join(COLUMNS), *(f"{row},," for row in LOG.split()[1:]), "3" + ",1" * 8]
+    rows = [",".join(COLUMNS), *(f"{row},,," for row in LOG.split()[1:]), "3" + ",1" * 9]
     assert (tmp_path / "log.csv").read_text().split() == rows
+
+
+def test_log_with_a_return_and_no_measure_goes_on(tmp_path):
+    # As version 0.2.0 wrote it.
+    (tmp_path / "log.csv").write_text(LOG.split()[0] + ",return,cost\n1,2,3,4,5,6,7,8,9\n")
+    Log(tmp_path, tensorboard=False, steps=1)
+    assert (tmp_path / "log.csv").read_text().split() == [",".join(COLUMNS), "1,2,3,4,5,6,7,8,9,"]
 
 
 @pytest.mark.parametrize(

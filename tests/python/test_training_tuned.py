@@ -81,7 +81,7 @@ def test_temperature_narrows_a_saved_gaussian():
 @pytest.mark.parametrize("obs_type", [None, "state", "pixels"])
 def test_suite_baseline_is_not_tuned(tmp_path, monkeypatch, obs_type):
     jobs = []
-    monkeypatch.setattr(baseline, "_run_all", jobs.extend)
+    monkeypatch.setattr(baseline, "_run_all", lambda left, _: jobs.extend(left))
     monkeypatch.setattr(baseline, "_plot", lambda *_: None)
     baseline.train(tmp_path, obs_type=obs_type)
     kept = {"input_rate": 1, "mirror": 0, "patches": 0, "backdate": 0, "temperature": 1}

@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,36 +12,15 @@ import numpy as np
 
 from _asteroids_rl.text import printable
 
-from .. import _native
-from . import schedule
+from .. import Rules, _native
+from . import hyperparameters
+from .options import SHAPED_REWARD, Run
 from .ppo import Learner
 
 NAME = "checkpoint.npz"
 SETTINGS = "settings.json"
 """A copy of the settings for people and scripts. Nothing reads it back."""
 _FORMAT = 1
-
-
-@dataclass
-class Run:
-    """A run's settings, and how far it has come."""
-
-    env: str
-    rules: dict[str, Any]
-    obs_type: str
-    seed: int
-    steps: int = 0
-    seconds: float = 0.0
-    rate_scale: float = schedule.FINAL_SCALE
-    """Of the latest update's learning rate. Where a checkpoint lacks it, the lowest is safe."""
-    options: dict[str, Any] = field(default_factory=dict)
-    """The task's env options."""
-    hyperparameters: dict[str, Any] = field(default_factory=dict)
-    """Those that a checkpoint lacks have their untuned defaults."""
-    reward: dict[str, float] | None = None
-    """The weights that are learnt. With none, they are the task's own, or else the shaped ones."""
-    multiplier: float = 0.0
-    """The Lagrange multiplier of the limit on cost."""
 
 
 def begin(folder: Path, run: Run, learner: Learner) -> None:
@@ -68,10 +47,22 @@ def load(folder: Path) -> tuple[Run, list[Any]]:
             if settings["format"] != _FORMAT:
                 raise ValueError(f"its format is {settings['format']}")
             arrays = [file[f"arr_{index}"] for index in range(len(file.files) - 1)]
-            return Run(**settings["run"]), arrays
+            return _upgraded(Run(**settings["run"])), arrays
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         message = f"{printable(path)} is damaged, or is no checkpoint of this version"
         raise ValueError(message) from error
+
+
+def _upgraded(run: Run) -> Run:
+    """Adds what earlier versions did not store."""
+    run.rules, run.reward = Rules(run.rules).to_dict(), run.reward or SHAPED_REWARD
+    usual = hyperparameters.defaults(run.obs_type, run.rules, run.options)
+    run.hyperparameters = asdict(usual.changed(run.hyperparameters))
+    if run.env.removeprefix(_native.NAMESPACE) not in _native.IDS:
+        run.env = Path(run.env).name
+    elif own := _native.load_task(run.env, {})[2].get("reward"):
+        run.options.setdefault("reward", own)
+    return run
 
 
 def restored(arrays: list[Any], like: Learner) -> Learner:

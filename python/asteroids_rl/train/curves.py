@@ -11,8 +11,14 @@ from matplotlib.figure import Figure
 
 from .. import _native
 from . import log
+from .options import Run
 
 POINTS = 200
+
+
+def measure_column(run: Run) -> str:
+    """Where the two are the same, "score" is better: logs of earlier versions have it too."""
+    return "score" if run.measure_name == "score" else "measure"
 
 
 def draw(axes: Axes, folders: Sequence[Path], column: str, scale: Any = float) -> None:
@@ -39,16 +45,16 @@ def save(figure: Figure, path: Path) -> None:
     _native.write_file(path, picture.getvalue())
 
 
-def plot(path: Path, folders: Sequence[Path], title: str, random_score: float) -> None:
+def plot(path: Path, folders: Sequence[Path], run: Run, random_measure: float) -> None:
     """The curves of one task."""
     figure = Figure(figsize=(9, 3.4), layout="constrained")
-    figure.suptitle(
-        title if len(folders) == 1 else f"{title}, {len(folders)} seeds", parse_math=False
-    )
-    labels = {"score": "score of the latest games to end", "reward": "training reward per step"}
-    for axes, (column, label) in zip(figure.subplots(1, 2), labels.items(), strict=True):
-        draw(axes, folders, column)
-        axes.set_title(label)
-    figure.axes[0].axhline(random_score, color="grey", linestyle="--", label="random")
-    figure.axes[0].legend()
+    figure.suptitle(run.env + f", {len(folders)} seeds" * (len(folders) > 1), parse_math=False)
+    games = "against the autopilot" if run.has_opponents else "in the latest games"
+    left, right = figure.subplots(1, 2)
+    draw(left, folders, measure_column(run))
+    left.set_title(f"{run.measure_name}, {games}")
+    left.axhline(random_measure, color="grey", linestyle="--", label="random")
+    left.legend()
+    draw(right, folders, "reward")
+    right.set_title("training reward per step")
     save(figure, path)

@@ -1,7 +1,9 @@
-"""How a network's outputs become actions. An action is a row of floats here, whatever its kind."""
+"""How a network's outputs become actions. An action is a row of floats here, whatever its kind.
 
-from collections.abc import Mapping
-from typing import Any, Protocol
+A distribution takes ``size`` outputs, and its ``reflection`` swaps left and right in them.
+"""
+
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -11,21 +13,6 @@ from numpy.typing import NDArray
 
 from .. import _native
 from . import symmetry
-
-
-class Distribution(Protocol):
-    action_set: str
-    size: int
-    """The outputs that it takes."""
-    reflection: symmetry.Reflection
-    """Of those outputs, when left and right are swapped."""
-
-    def noise(self, rng: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.float32]: ...
-    def sample(self, outputs: jax.Array, noise: jax.Array) -> jax.Array: ...
-    def log_probability(self, outputs: jax.Array, actions: jax.Array) -> jax.Array: ...
-    def entropy(self, outputs: jax.Array) -> jax.Array: ...
-    def for_env(self, actions: NDArray[np.float32]) -> NDArray[Any]: ...
-    def for_file(self, weights: Any, biases: Any, temperature: float) -> tuple[Any, Any]: ...
 
 
 def _mirrored(action: str) -> str:
@@ -117,6 +104,4 @@ class Gaussian:
         return weights * scales, biases * scales + np.append(np.zeros(4), log_deviations)
 
 
-def for_task(rules: Mapping[str, Any], options: Mapping[str, Any]) -> Distribution:
-    is_continuous = options.get("action_set") == Gaussian.action_set
-    return Gaussian(rules["ship_turn_rate"]) if is_continuous else Categorical()
+Distribution = Categorical | Gaussian

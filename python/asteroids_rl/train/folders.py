@@ -17,6 +17,7 @@ BEST_REPLAY = "best.replay"
 BEST_GIF = "best.gif"
 CURVE = "curve.png"
 REPORT = "report.html"
+GAMES = "final-evaluation"
 
 
 def named(option: str, path: str | os.PathLike[str]) -> Path:
@@ -41,13 +42,23 @@ def require_unused(folder: Path) -> None:
         raise FileExistsError(
             f"{printable(folder)} already holds a run: name another folder, or use --resume"
         )
-    ours = (POLICY, BEST_REPLAY, BEST_GIF, CURVE, REPORT, log.NAME, checkpoint.SETTINGS)
+    ours = (POLICY, BEST_REPLAY, BEST_GIF, CURVE, REPORT, GAMES, log.NAME, checkpoint.SETTINGS)
     for pattern in (*ours, "events.out.tfevents.*"):
         for path in folder.glob(pattern):
             raise FileExistsError(
                 f"{printable(folder)} already holds {printable(path.name)}: "
                 "name another folder, or move that away"
             )
+
+
+def remove_games(folder: Path) -> None:
+    """Removes the replays of a policy's evaluation, and the picture of its best."""
+    for path in [
+        folder / BEST_REPLAY,
+        folder / BEST_GIF,
+        *folder.glob(f"{GAMES}/episode-*.replay"),
+    ]:
+        path.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

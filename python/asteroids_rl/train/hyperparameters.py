@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -30,7 +31,18 @@ TUNED_FOR_PIXELS: dict[str, Any] = {
 }
 
 
-def _number(default: float, low: float, high: float) -> Any:
+def number(name: str, value: Any, kind: Any, low: float, high: float = math.inf) -> Any:
+    """``value`` as an ``int`` or a ``float``, if it is such a number from ``low`` to ``high``."""
+    bounds = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
+    wanted = f"{name} must be a {'whole ' * (kind is int)}number {bounds}"
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{wanted}, not {value!r}")
+    if not (math.isfinite(value) and low <= kind(value) <= high and kind(value) == value):
+        raise ValueError(f"{wanted}, not {value}".removesuffix(".0"))
+    return kind(value)
+
+
+def _ranged(default: float, low: float, high: float) -> Any:
     return field(default=default, metadata={"range": (low, high)})
 
 
@@ -38,27 +50,27 @@ def _number(default: float, low: float, high: float) -> Any:
 class Hyperparameters:
     """docs/training.md says what each one does."""
 
-    num_envs: int = _number(512, 1, 1 << 16)
-    horizon: int = _number(32, 1, 4096)
-    minibatch: int = _number(2048, 1, MAX_BATCH_STEPS)
-    passes: float = _number(1.0, 0.01, 100)
-    learning_rate: float = _number(0.01, 0, 1)
-    input_rate: float = _number(1.0, 0, 100)
-    discount: float = _number(0.99, 0, 1)
-    gae_lambda: float = _number(0.9, 0, 1)
-    clip: float = _number(0.2, 0, 10)
-    value_weight: float = _number(0.25, 0, 100)
-    entropy_weight: float = _number(0.01, 0, 100)
-    cost_rate: float = _number(0.05, 0, 100)
-    cost_target: float = _number(0.7, 0.01, 10)
-    hidden: int = _number(96, 1, 2048)
-    memory: int = _number(0, 0, 1024)
-    rocks: int = _number(8, 1, 64)
-    shots: int = _number(2, 0, 15)
-    mirror: int = _number(0, 0, 1)
-    patches: int = _number(0, 0, 1)
-    backdate: int = _number(0, 0, 1)
-    temperature: float = _number(1.0, 0.01, 100)
+    num_envs: int = _ranged(512, 1, 1 << 16)
+    horizon: int = _ranged(32, 1, 4096)
+    minibatch: int = _ranged(2048, 1, MAX_BATCH_STEPS)
+    passes: float = _ranged(1.0, 0.01, 100)
+    learning_rate: float = _ranged(0.01, 0, 1)
+    input_rate: float = _ranged(1.0, 0, 100)
+    discount: float = _ranged(0.99, 0, 1)
+    gae_lambda: float = _ranged(0.9, 0, 1)
+    clip: float = _ranged(0.2, 0, 10)
+    value_weight: float = _ranged(0.25, 0, 100)
+    entropy_weight: float = _ranged(0.01, 0, 100)
+    cost_rate: float = _ranged(0.05, 0, 100)
+    cost_target: float = _ranged(0.7, 0.01, 10)
+    hidden: int = _ranged(96, 1, 2048)
+    memory: int = _ranged(0, 0, 1024)
+    rocks: int = _ranged(8, 1, 64)
+    shots: int = _ranged(2, 0, 15)
+    mirror: int = _ranged(0, 0, 1)
+    patches: int = _ranged(0, 0, 1)
+    backdate: int = _ranged(0, 0, 1)
+    temperature: float = _ranged(1.0, 0.01, 100)
 
     @property
     def batch_steps(self) -> int:
@@ -74,7 +86,7 @@ class Hyperparameters:
                 near = difflib.get_close_matches(str(name), fields, 1)
                 hint = f"did you mean {near[0]!r}?" if near else f"there are {', '.join(fields)}"
                 raise ValueError(f"unknown hyper-parameter {name!r}; {hint}")
-            checked[name] = _checked(fields[name], value)
+            checked[name] = number(name, value, fields[name].type, *fields[name].metadata["range"])
         new = dataclasses.replace(self, **checked)
         if not new.minibatch <= new.batch_steps <= MAX_BATCH_STEPS:
             raise ValueError(
@@ -84,17 +96,6 @@ class Hyperparameters:
         if new.memory and new.minibatch % new.horizon:
             raise ValueError("with a memory, minibatch must be a multiple of horizon")
         return new
-
-
-def _checked(about: dataclasses.Field[Any], value: object) -> Any:
-    (low, high), is_whole = about.metadata["range"], about.type is int
-    wanted = f"{about.name} must be a {'whole ' * is_whole}number from {low} to {high}"
-    if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{wanted}, not {value!r}")
-    number = float(value)
-    if not low <= number <= high or (is_whole and not number.is_integer()):
-        raise ValueError(f"{wanted}, not {number:g}")
-    return int(number) if is_whole else number
 
 
 def defaults(

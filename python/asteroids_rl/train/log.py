@@ -13,9 +13,10 @@ from .. import _native
 
 NAME = "log.csv"
 COLUMNS = ["steps", "seconds", "score", "episodes", "reward", "entropy", "value_loss"]
-_FIRST_RELEASE_COLUMNS = list(COLUMNS)
-COLUMNS += ["return", "cost"]
-_MAY_BE_EMPTY = ("score", "return", "cost")
+COLUMNS += ["return", "cost", "measure"]
+_HEADERS = (COLUMNS, COLUMNS[:9], COLUMNS[:7])
+"""This version's, 0.2.0's and 0.1.0's."""
+_MAY_BE_EMPTY = ("score", "return", "cost", "measure")
 """They have no value until a game has ended, and a task may have no cost."""
 
 
@@ -32,7 +33,7 @@ def read(path: Path) -> list[dict[str, str]]:
     lines = ([cell.strip() for cell in line] for line in reader if "".join(line).strip())
     try:
         header = next(lines, COLUMNS)
-        if header not in (COLUMNS, _FIRST_RELEASE_COLUMNS):
+        if header not in _HEADERS:
             raise ValueError(f"the header must be {','.join(COLUMNS)}, in UTF-8")
         return [dict.fromkeys(COLUMNS, "") | _row(header, line) for line in lines]
     except (ValueError, csv.Error) as error:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from .. import Policy, layout
 from . import symmetry
-from .distributions import Categorical, Distribution
+from .distributions import Categorical, Distribution, Gaussian
 from .hyperparameters import Hyperparameters
 from .symmetry import Reflection, joined, paired
 
@@ -37,14 +37,15 @@ def _dense(layers: list[Layer], x: jax.Array) -> jax.Array:
     return output
 
 
-def _recall(layers: list[Layer], x: jax.Array, memory: jax.Array, first: jax.Array) -> jax.Array:
+def _gru(layers: list[Layer], x: jax.Array, memory: jax.Array, first: jax.Array) -> jax.Array:
     """A GRU's state after each step of ``x``, which is (steps, envs, features)."""
 
     def step(state: jax.Array, now: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, jax.Array]:
         state = jnp.where(now[1][:, None], 0, state)
-        seen, known = jnp.split(now[0], 3, 1), jnp.split(_dense(layers[1:], state), 3, 1)
-        reset, update = jax.nn.sigmoid(seen[0] + known[0]), jax.nn.sigmoid(seen[1] + known[1])
-        candidate = jnp.tanh(seen[2] + reset * known[2])
+        x_reset, x_update, x_new = jnp.split(now[0], 3, 1)
+        h_reset, h_update, h_new = jnp.split(_dense(layers[1:], state), 3, 1)
+        reset, update = jax.nn.sigmoid(x_reset + h_reset), jax.nn.sigmoid(x_update + h_update)
+        candidate = jnp.tanh(x_new + reset * h_new)
         state = candidate + update * (state - candidate)
         return state, state
 
@@ -121,7 +122,7 @@ class Network(ABC):
         shape = inputs.shape[:2]
         x = jax.nn.relu(self._body(layers[:3], inputs.reshape(-1, *inputs.shape[2:])))
         if self.memory:
-            states = _recall(layers[-2:], x.reshape(*shape, -1), memory, first)
+            states = _gru(layers[-2:], x.reshape(*shape, -1), memory, first)
             x, memory = jnp.concatenate([x, states.reshape(len(x), -1)], 1), states[-1]
         outputs = _dense(layers[3 : 3 + self.HEAD_LAYERS], x).reshape(*shape, -1)
         return outputs[..., :-1], outputs[..., -1], memory
@@ -344,10 +345,10 @@ class PatchNetwork(Network):
         return [first, second, third], {"strides": [self.PATCH, self.CELL], "obs_type": "pixels"}
 
 
-def for_envs(
-    envs: Any, rules: Mapping[str, Any], settings: Hyperparameters, actions: Distribution
-) -> Network:
-    """The network for these envs' observations."""
+def for_envs(envs: Any, rules: Mapping[str, Any], settings: Hyperparameters) -> Network:
+    """The network for these envs' observations and actions."""
+    is_continuous = envs.options["action_set"] == Gaussian.action_set
+    actions = Gaussian(rules["ship_turn_rate"]) if is_continuous else Categorical()
     obs_type, size = envs.options["obs_type"], envs.single_observation_space.shape[0]
     if obs_type == "pixels":
         return (PatchNetwork if settings.patches else PixelNetwork)(settings, actions)

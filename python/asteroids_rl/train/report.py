@@ -2,34 +2,35 @@
 
 from pathlib import Path
 
-from .. import Evaluation, _native
+from .. import Evaluation, Policy, _native
 from . import curves
-from .checkpoint import Run
-from .folders import BEST_GIF, BEST_REPLAY, CURVE, POLICY, REPORT
-from .selection import Merit, play
-from .terminal import argument
+from .folders import BEST_GIF, BEST_REPLAY, CURVE, GAMES, POLICY, REPORT, remove_games
+from .options import Run
+from .selection import merits, play
+from .terminal import argument, figure
 
 FINAL_GAMES = 32
 GIF_TICKS = 20 * 60
 
 
 def write(folder: Path, run: Run) -> tuple[list[str], float]:
-    """Writes the files that show the policy. Returns the lines to print, and random's score."""
-    trained, random = play(folder / POLICY, run, FINAL_GAMES), play("random", run, FINAL_GAMES)
-    merits = Merit.of_each(trained)
-    best = trained.replays[merits.index(max(merits))]
-    # It is kept alone, and not as part of an evaluation.
-    del best.metadata["evaluation"]
-    best.save(folder / BEST_REPLAY)
-    curves.plot(folder / CURVE, [folder], run.env, random.mean)
+    """Writes the files that show the policy. Returns the lines to print, and random's measure."""
+    remove_games(folder)
+    trained = play(Policy.load(folder / POLICY), run, FINAL_GAMES, output=folder / GAMES)
+    random, ranks = play("random", run, FINAL_GAMES), merits(trained)
+    curves.plot(folder / CURVE, [folder], run, random.mean)
     title = f"{Path(run.env).name} after {run.steps:,} steps"
     curve = (folder / CURVE).read_bytes()
     _native.report_page(title, trained.replays, folder / REPORT, None, curve)
+    best = trained.replays[ranks.index(max(ranks))]
+    # This copy stands alone, and is no part of the evaluation.
+    del best.metadata["evaluation"]
+    best.save(folder / BEST_REPLAY)
     best.export(folder / BEST_GIF, to_tick=GIF_TICKS)
     lines = [
         f"{run.steps:,} steps in {run.seconds:.0f} s. On {FINAL_GAMES} seeds new to it:",
-        f"  policy  {_summary(trained)}, best {best.score:,}",
-        f"  random  {_summary(random)}",
+        f"  policy  {_summary(trained, run)}",
+        f"  random  {_summary(random, run)}",
         f"{folder} holds policy.npz, report.html, best.replay, best.gif and log.csv. Next:",
         f"  asteroids watch {argument(folder / BEST_REPLAY)}",
         f"  asteroids eval --agent {argument(folder / POLICY)}",
@@ -37,11 +38,14 @@ def write(folder: Path, run: Run) -> tuple[list[str], float]:
     return lines, random.mean
 
 
-def _summary(games: Evaluation) -> str:
+def _summary(games: Evaluation, run: Run) -> str:
     report = games.report
-    text = f"mean score {games.mean:,.0f} in {report['survival_seconds']:,.0f} s"
-    if "lost" in report:
-        return f"{text}; against the autopilot, won {report['won']} and lost {report['lost']}"
-    if report["mean_return"] != games.mean:
-        text += f", mean return {report['mean_return']:,.2f}"
-    return text + (f", mean cost {report['mean_cost']:,.1f}" if "mean_cost" in report else "")
+    text = f"mean {run.measure_name} {figure(games.mean)}, best {figure(games.measures.max())}; "
+    if run.measure_name != "score":
+        text += f"score {games.scores.mean():,.0f} in "
+    text += f"{report['survival_seconds']:,.0f} s a game"
+    if games.costs is not None:
+        text += f", cost {games.costs.mean():,.1f}"
+    if run.has_opponents:
+        text += f"; against the autopilot, won {report['won']} and lost {report['lost']}"
+    return text

@@ -3,16 +3,16 @@
 import contextlib
 import importlib
 import os
+import signal
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import jax
 
+from .. import _signals
 from . import checkpoint, curves, folders, options, report
-from .log import Log
 from .selection import BestPolicy
-from .stopping import deferred_signals
 from .terminal import say
 from .trainer import Trainer
 
@@ -47,7 +47,12 @@ def train(
     task: dict[str, Any] = {"env": env, "rules": rules, "obs_type": obs_type}
     task |= {"env_options": env_options, "hyperparameters": hyperparameters, "reward": reward}
     if resume is not None:
-        options.refuse_with_resume(seed=seed, seeds=seeds, **task, output=output)
+        settings = {"seed": seed, "seeds": seeds, **task, "output": output}
+        if given := [name for name, value in settings.items() if value is not None]:
+            raise ValueError(
+                f"resume cannot be used with {', '.join(given)}: "
+                "a resumed run keeps its own folder and settings"
+            )
         with folders.locked(folders.named("resume", resume)) as folder:
             _run(Trainer(*checkpoint.load(folder)), folder, budget, tensorboard)
         return folder
@@ -66,30 +71,28 @@ def train(
                 trainer = Trainer(options.new_run(number, **task))
             with folders.new(run):
                 random = _run(trainer, run, budget, tensorboard)
-        curves.plot(folder / folders.CURVE, runs, trainer.run.env, random)
+        curves.plot(folder / folders.CURVE, runs, trainer.run, random)
         say(f"{folder / folders.CURVE} has the curves of all {seeds} runs.")
     return folder
 
 
 def _run(trainer: Trainer, folder: Path, budget: options.Budget, tensorboard: bool) -> float:
-    """Trains, saves and reports. Returns the mean score of random play."""
-    run = trainer.run
-    with deferred_signals() as stop:
-        if not (folder / checkpoint.NAME).exists():
-            checkpoint.begin(folder, run, trainer.learner)
-        best = BestPolicy(folder, run)
-        with contextlib.closing(Log(folder, tensorboard, run.steps)) as log:
-            device = jax.default_backend()
-            say(f"Training on {run.env} ({device}) into {folder}. Ctrl-C stops and saves.")
-            try:
-                trainer.learn(folder, budget, log, stop, best)
-            except OSError:
-                # A log that cannot be written must not cost what has been learnt.
-                with contextlib.suppress(OSError):
-                    best.offer(trainer.save(folder, log))
-                raise
-            is_best = best.offer(trainer.save(folder, log))
-        stop.is_saved = True
+    """Trains, saves and reports. Returns the mean measure of random play."""
+    run, best = trainer.run, BestPolicy(folder, trainer.run)
+    with _signals.deferred() as stop:
+        device = jax.default_backend()
+        say(f"Training on {run.env} ({device}) into {folder}. Ctrl-C stops and saves.")
+        try:
+            for _ in trainer.learn(folder, budget, stop, best, tensorboard):
+                pass
+        except OSError:
+            # A log that cannot be written must not cost what has been learnt.
+            with contextlib.suppress(OSError):
+                best.offer(trainer.save(folder))
+            raise
+        is_best = best.offer(trainer.policy())
+        # All is saved, so Ctrl-C need not wait for the report.
+        stop.interrupting = [signal.SIGINT]
 
         # A signal often ends the terminal or the `tee` that reads this, and the files still count.
         with contextlib.suppress(OSError):
@@ -97,8 +100,8 @@ def _run(trainer: Trainer, folder: Path, budget: options.Budget, tensorboard: bo
                 say(f"Saved {folder / folders.POLICY}. Playing it...")
             else:
                 say(f"Kept {folder / folders.POLICY}, which beats the latest policy. Playing it...")
-        lines, random_score = report.write(folder, run)
+        lines, random_measure = report.write(folder, run)
         with contextlib.suppress(OSError) if stop.received else contextlib.nullcontext():
             for line in lines:
                 say(line)
-    return random_score
+    return random_measure

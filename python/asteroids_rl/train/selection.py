@@ -1,55 +1,42 @@
 """Keeps the best policy so far in a run's folder."""
 
-import statistics
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+import numpy as np
 
 from .. import Evaluation, Policy, Rules, evaluate
-from .checkpoint import Run
-from .folders import BEST_GIF, BEST_REPLAY, POLICY
+from .folders import POLICY, remove_games
+from .hyperparameters import Hyperparameters
+from .options import Run
 
 VALIDATION_SALT = "validation"
 """Choosing on the usual evaluation seeds would flatter the report."""
 VALIDATION_GAMES = 32
+# Validation is spaced by steps, and not by the clock, so that a run of fixed steps repeats.
+MIN_UPDATES_PER_VALIDATION = 100
+STEPS_PER_VALIDATION_STEP = 30
 
 
-class Merit(NamedTuple):
-    """Means over some games. Among equal returns a quick win is best, and otherwise a long life."""
-
-    earned: float
-    """The task's return, within any limit on cost."""
-    score: float
-    wins: float
-    signed_ticks: float
-
-    @classmethod
-    def of_each(cls, games: Evaluation) -> list["Merit"]:
-        return [
-            cls(
-                game.get("return_within_limit", game["return"]),
-                game["score"],
-                game["end_reason"] == "won",
-                -game["ticks"] if game["end_reason"] == "won" else game["ticks"],
-            )
-            for game in games.report["results"]
-        ]
-
-    @classmethod
-    def of(cls, games: Evaluation) -> "Merit":
-        return cls(*map(statistics.fmean, zip(*cls.of_each(games), strict=True)))
+def merits(games: Evaluation) -> list[tuple[float, ...]]:
+    """What ranks each game: its measure, its score, a win, and a quick win or else a long life."""
+    ranks: list[tuple[float, ...]] = []
+    for measure, game in zip(games.measures, games.report["results"], strict=True):
+        has_won = game["end_reason"] == "won"
+        ranks.append((measure, game["score"], has_won, game["ticks"] * (-1 if has_won else 1)))
+    return ranks
 
 
 def play(
-    agent: Policy | Path | str, run: Run, games: int, is_validation: bool = False
+    agent: Policy | str, run: Run, games: int, salt: str | None = None, output: Path | None = None
 ) -> Evaluation:
+    """Evaluates on the run's task. Games with a ``salt`` leave out its evaluation rules."""
     # Choosing a policy by the rules that are kept for evaluation would be learning from them.
-    options: dict[str, Any] = run.options | ({"evaluation_rules": {}} if is_validation else {})
-    salt = VALIDATION_SALT if is_validation else None
-    rules = Rules(run.rules)
-    if rules.players > 1:
+    options: dict[str, Any] = run.options | ({"evaluation_rules": {}} if salt else {})
+    if run.rules["players"] > 1:
         # The autopilot plays any other teams, as a yardstick that stays the same.
         options["teammates"] = agent
-    return evaluate(agent, None, games, salt, rules=rules, **options)
+    return evaluate(agent, None, games, salt, output, rules=Rules(run.rules), **options)
 
 
 class BestPolicy:
@@ -58,13 +45,20 @@ class BestPolicy:
     def __init__(self, folder: Path, run: Run) -> None:
         self._folder, self._run = folder, run
         self._policy = Policy.load(folder / POLICY) if (folder / POLICY).exists() else None
-        self._merit: Merit | None = None
-        self.validation_steps = 0
-        """What the latest validation cost."""
+        self._merit: list[float] | None = None
+        self._offered_at, self._validation_steps = run.steps, 0
+
+    def is_due(self) -> bool:
+        """Whether the run has trained long enough since the last offer to be worth another."""
+        batch_steps = Hyperparameters(**self._run.hyperparameters).batch_steps
+        return self._run.steps - self._offered_at >= max(
+            MIN_UPDATES_PER_VALIDATION * batch_steps,
+            STEPS_PER_VALIDATION_STEP * self._validation_steps,
+        )
 
     def offer(self, candidate: Policy) -> bool:
         """Saves the candidate unless it plays worse, and says whether it did so."""
-        merit = None
+        merit, self._offered_at = None, self._run.steps
         if self._policy is not None:
             self._merit = self._merit or self._validate(self._policy)
             merit = self._validate(candidate)
@@ -73,13 +67,12 @@ class BestPolicy:
         candidate.save(self._folder / POLICY)
         self._policy, self._merit = candidate, merit
         # They show the replaced policy, and this run may be killed before it makes new ones.
-        for name in (BEST_REPLAY, BEST_GIF):
-            (self._folder / name).unlink(missing_ok=True)
+        remove_games(self._folder)
         return True
 
-    def _validate(self, policy: Policy) -> Merit:
+    def _validate(self, policy: Policy) -> list[float]:
         # Whole games: in shorter ones, a policy that runs out of ships would look as good.
-        games = play(policy, self._run, VALIDATION_GAMES, is_validation=True)
+        games = play(policy, self._run, VALIDATION_GAMES, VALIDATION_SALT)
         ticks = sum(game.ticks for game in games.replays)
-        self.validation_steps = ticks // policy.options["frameskip"]
-        return Merit.of(games)
+        self._validation_steps = ticks // policy.options["frameskip"]
+        return list(np.mean(merits(games), 0))

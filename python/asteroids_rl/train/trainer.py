@@ -3,7 +3,8 @@
 import contextlib
 import dataclasses
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,42 +12,32 @@ import jax
 import numpy as np
 
 from .. import AsteroidsVectorEnv, Policy, Rules
-from . import (
-    allocator,
-    checkpoint,
-    distributions,
-    hyperparameters,
-    networks,
-    ppo,
-    schedule,
-    self_play,
-)
-from .checkpoint import Run
+from .._signals import Stop
+from . import allocator, checkpoint, networks, ppo, schedule, selection, self_play
+from .hyperparameters import Hyperparameters
 from .log import Log
-from .options import Budget, shaped_reward
-from .progress import Progress
-from .selection import BestPolicy
-from .stopping import Stop
+from .options import POINTS, Budget, Run
+from .progress import LOG_UPDATES, Progress
 
 CHECKPOINT_SECONDS = 30
-# Validation is spaced by steps, and not by the clock, so that a run of fixed steps repeats.
-MIN_UPDATES_PER_VALIDATION = 100
-STEPS_PER_VALIDATION_STEP = 30
+YARDSTICK_GAMES = 2
+"""Against the autopilot, after each update. Self-play's own games come out even at any strength."""
 
 
 class Trainer:
     def __init__(self, run: Run, arrays: list[Any] | None = None) -> None:
         self.run, self.rules = run, Rules(run.rules)
-        usual = hyperparameters.defaults(run.obs_type, self.rules.to_dict(), run.options)
-        self.settings = usual.changed(run.hyperparameters)
-        reward = run.reward or run.options.get("reward", shaped_reward(self.rules))
-        run.hyperparameters, run.reward = dataclasses.asdict(self.settings), reward
-        keywords: dict[str, Any] = run.options | {"reward": reward, "obs_type": run.obs_type}
+        self.settings = Hyperparameters(**run.hyperparameters)
+        keywords: dict[str, Any] = run.options | {"reward": run.reward, "obs_type": run.obs_type}
         self.envs = AsteroidsVectorEnv(self.settings.num_envs, rules=self.rules, **keywords)
+        self.network = networks.for_envs(self.envs, run.rules, self.settings)
         shot_ticks = round(60 * self.rules.shot_life)
-        self.shot_steps = self.settings.backdate * shot_ticks / self.envs.options["frameskip"]
-        actions = distributions.for_task(run.rules, run.options)
-        self.network = networks.for_envs(self.envs, run.rules, self.settings, actions)
+        shot_steps = self.settings.backdate * shot_ticks / self.envs.options["frameskip"]
+        measure = None
+        if run.measure_name != "score" and not run.has_opponents:
+            own = {"reward": run.options.get("reward", POINTS)}
+            measure = partial(self.envs._batch.measure, own)
+        self.actor = ppo.Actor(self.envs, self.network, self.settings, measure, shot_steps)
         # A resumed run must not play the games of its beginning again.
         self.rng = np.random.default_rng([run.seed, run.steps])
         self.learner = ppo.new_learner(self.network, self.rng)
@@ -57,16 +48,41 @@ class Trainer:
         self,
         folder: Path,
         budget: Budget,
-        log: Log,
         stop: Stop,
-        best: BestPolicy | None,
-        tell: Callable[[int], None] | None = None,
-    ) -> None:
-        """Until the budget is spent or a signal comes. ``tell`` takes the progress bar's place."""
+        best: selection.BestPolicy | None = None,
+        tensorboard: bool = False,
+    ) -> Iterator[int]:
+        """Yields the run's steps after each update, until the budget is spent or a signal comes.
+
+        With ``best``, it shows a progress bar, and offers policies along the way.
+        """
         allocator.keep_freed_memory()
-        run, before = self.run, dataclasses.replace(self.run)
-        start = saved = time.monotonic()
-        validated_steps = run.steps
+        run, saved = self.run, time.monotonic()
+        if not (folder / checkpoint.NAME).exists():
+            checkpoint.begin(folder, run, self.learner)
+        with (
+            contextlib.closing(Log(folder, tensorboard, run.steps)) as log,
+            contextlib.closing(Progress(run, log, has_bar=best is not None)) as progress,
+        ):
+            for update, share_done in self._updates(budget):
+                is_last = share_done >= 1 or stop.received is not None
+                is_logged = run.steps % (LOG_UPDATES * self.settings.batch_steps) == 0
+                progress.add(update, self._measures(update), is_logged or is_last)
+                progress.show(share_done, is_last)
+                must_validate = best is not None and not is_last and best.is_due()
+                if is_last or must_validate or time.monotonic() - saved >= CHECKPOINT_SECONDS:
+                    policy, saved = self.save(folder), time.monotonic()
+                    log.publish()
+                    if best and must_validate:
+                        best.offer(policy)
+                yield run.steps
+                if is_last:
+                    return
+
+    def _updates(self, budget: Budget) -> Iterator[tuple[ppo.Update, float]]:
+        """Each update, once it is counted in the run, with the share of the budget then spent."""
+        run, before, start = self.run, dataclasses.replace(self.run), time.monotonic()
+        pool = self_play.Pool(self.envs)
 
         def share_done() -> float:
             return budget.share(run.steps - before.steps, time.monotonic() - start)
@@ -76,54 +92,32 @@ class Trainer:
             run.rate_scale = schedule.rate_scale(share_done(), earlier, before.rate_scale)
             return run.rate_scale
 
-        pool = self_play.Pool(self.envs)
-
         def seat_earlier_selves(layers: list[networks.Layer]) -> None:
-            pool.follow(lambda: self._policy_of(layers))
+            if self.envs.players > 1:
+                pool.follow(lambda: self.policy(layers))
 
-        updates = ppo.learn(
-            self.envs,
-            self.network,
-            self.learner,
-            self.settings,
-            self.rng,
-            rate_scale,
-            run.multiplier,
-            seat_earlier_selves if self.envs.players > 1 else None,
-            self.shot_steps,
-        )
-        with contextlib.closing(Progress(run, log, has_bar=tell is None)) as progress:
-            for update in updates:
-                now = time.monotonic()
-                self.learner, run.multiplier = update.learner, update.multiplier
-                run.steps, run.seconds = run.steps + update.steps, before.seconds + now - start
-                is_last = share_done() >= 1 or stop.received is not None
-                progress.add(update, share_done(), is_last)
-                if tell:
-                    tell(run.steps)
-                if is_last:
-                    return
-                must_validate = best is not None and run.steps - validated_steps >= max(
-                    MIN_UPDATES_PER_VALIDATION * update.steps,
-                    STEPS_PER_VALIDATION_STEP * best.validation_steps,
-                )
-                if must_validate or now - saved >= CHECKPOINT_SECONDS:
-                    policy, saved = self.save(folder, log), now
-                    if best and must_validate:
-                        best.offer(policy)
-                        validated_steps = run.steps
+        for update in ppo.learn(
+            self.actor, self.learner, self.rng, rate_scale, run.multiplier, seat_earlier_selves
+        ):
+            self.learner, run.multiplier = update.learner, update.multiplier
+            run.steps += self.settings.batch_steps
+            run.seconds = before.seconds + time.monotonic() - start
+            yield update, share_done()
 
-    def policy(self) -> Policy:
-        """The latest network, with the task that it is for."""
-        return self._policy_of(self.learner.layers)
+    def _measures(self, update: ppo.Update) -> list[float]:
+        if not self.run.has_opponents:
+            return [episode.measure for episode in update.episodes]
+        salt = f"step {self.run.steps}"
+        return list(selection.play(self.policy(), self.run, YARDSTICK_GAMES, salt).measures)
 
-    def _policy_of(self, layers: list[networks.Layer]) -> Policy:
-        return self.network.policy(jax.device_get(layers), rules=self.rules, **self.run.options)
+    def policy(self, layers: list[networks.Layer] | None = None) -> Policy:
+        """These layers or else the latest, with the task that they are for."""
+        layers = jax.device_get(layers or self.learner.layers)
+        return self.network.policy(layers, rules=self.rules, **self.run.options)
 
-    def save(self, folder: Path, log: Log) -> Policy:
+    def save(self, folder: Path) -> Policy:
         """Writes the checkpoint, and returns the policy that it holds."""
         # First, since it refuses weights that have become NaN.
         policy = self.policy()
         checkpoint.save(folder, self.run, self.learner)
-        log.publish()
         return policy

@@ -62,6 +62,10 @@ struct Train {
     #[command(flatten)]
     #[serde(flatten)]
     learning: Learning,
+    /// Train on a Ray cluster: HOST:PORT, "auto" to find one, or "local" to start one. It needs the
+    /// "ray" extra
+    #[arg(long, value_name = "ADDRESS")]
+    ray: Option<String>,
 }
 
 #[derive(Args, Serialize)]
@@ -117,16 +121,32 @@ struct Scoring {
 
 impl Suite {
     pub fn run(self, python: Python) -> Result<Status, Failure> {
-        let (folder, salt) = match self.command {
+        let (folders, salt) = match self.command {
             Command::Score(command) => return command.run(),
-            Command::Eval(command) => command.run(python)?,
-            Command::Train(command) => {
-                let mut keywords = json!(command);
-                keywords["output"] = for_python(&command.output);
-                python("suite train", keywords).map(|_| (command.output, None))?
+            Command::Eval(command) => {
+                command.run(python).map(|(folder, salt)| (vec![folder], salt))?
             }
+            Command::Train(command) => (command.run(python)?, None),
         };
-        Scoring { folders: vec![folder], salt, json: false }.run()
+        Scoring { folders, salt, json: false }.run()
+    }
+}
+
+impl Train {
+    /// Gives the results of the seeds that were asked for. An earlier command may have begun more.
+    fn run(self, python: Python) -> Result<Vec<PathBuf>, Failure> {
+        let mut keywords = json!(self);
+        keywords["output"] = for_python(&self.output);
+        python("suite train", keywords)?;
+        let result = |seed: u16| self.output.join(format!("seed-{seed}"));
+        for other in (self.seeds..1000).map(result).filter(|it| it.exists()) {
+            note(format_args!(
+                "asteroids: {}: left out by --seeds {}",
+                other.display(),
+                self.seeds
+            ));
+        }
+        Ok((0..self.seeds).map(result).collect())
     }
 }
 

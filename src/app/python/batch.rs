@@ -11,7 +11,7 @@ use numpy::PyUntypedArray;
 use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyEllipsis};
-use sim::env::{Autoreset, Batch, MAX_ENVS, MAX_THREADS, Options};
+use sim::env::{Autoreset, Batch, MAX_ENVS, MAX_THREADS, Options, Returns};
 
 use super::agent::GivenPools;
 use super::arrays::{Array, Arrays, Fresh, Output};
@@ -252,6 +252,15 @@ impl PyBatch {
 
     fn replay(&self, py: Python<'_>, slot: usize) -> PyResult<PyReplay> {
         PyReplay::new(py, self.lock(py)?.batch.slot(slot).or_raise()?.replay().or_raise()?)
+    }
+
+    /// The measure of a slot's episode, had these options been changed. It plays the episode again.
+    fn measure(&self, changes: &Bound<'_, PyDict>, slot: usize) -> PyResult<f64> {
+        let batch = &mut self.lock(changes.py())?.batch;
+        let options = batch.options().changed(&convert::options(Some(changes), [])?).or_raise()?;
+        let replay = batch.slot(slot).or_raise()?.replay().or_raise()?;
+        let returns = changes.py().detach(|| Returns::of_replay(&replay, &options, 0));
+        Ok(returns.or_raise()?.0.within_limit())
     }
 
     fn picture<'py>(&self, slot: usize, size: &Bound<'py, PyAny>) -> PyResult<Array<'py>> {
