@@ -55,8 +55,8 @@ def make(
     )
     spaces = model.player_observation_space, model.player_action_space
     env: Env | MultiAgentEnv
-    if native.players == 1:
+    if model.players == 1:
         env = Env(name or "custom", native, spaces, five_values)
     else:
-        env = MultiAgentEnv(name or "custom", native, spaces)
+        env = MultiAgentEnv(name or "custom", native, spaces, model.players)
     return env, env.default_params

@@ -5,8 +5,9 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import operator
+from abc import ABC, abstractmethod
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import gymnasium as gym
 import jax
@@ -17,8 +18,11 @@ from numpy.typing import ArrayLike, NDArray
 from .._native import Replay, Stateless
 from ._calls import call
 
+Observation = TypeVar("Observation")
 Spaces = tuple[gym.Space[Any], gym.Space[Any]]
 """One player's observation and action spaces."""
+
+jitted = partial(jax.jit, static_argnames="self")
 
 
 @jax.tree_util.register_dataclass
@@ -72,7 +76,7 @@ class Step(NamedTuple):
     final_observations: jax.Array
 
 
-class BaseEnv:
+class BaseEnv(ABC, Generic[Observation]):
     _other_params: frozenset[EnvParams] = frozenset()
     """Those that steps have been given, but for the default."""
 
@@ -126,7 +130,7 @@ class BaseEnv:
     def _words(self, state: EnvState) -> jax.Array:
         if not isinstance(state, EnvState):
             raise TypeError(f"state must be an EnvState, not {type(state).__name__}")
-        words, shape = state.words, (self._native.state_words,)
+        words, shape = state.words, tuple(self._native.outputs("reset")[0][0])
         if (words.shape, words.dtype) != (shape, jnp.uint32):
             raise ValueError(
                 f"a state of this env is uint32 {shape}, not {words.dtype} {words.shape}: "
@@ -134,19 +138,33 @@ class BaseEnv:
             )
         return words
 
-    def _reset(self, key: jax.Array, params: EnvParams | None) -> tuple[jax.Array, EnvState]:
+    @abstractmethod
+    def _as_given(self, values: jax.Array) -> Observation:
+        """Every player's values, in the interface's form."""
+
+    @jitted
+    def reset(
+        self, key: jax.Array, params: EnvParams | None = None
+    ) -> tuple[Observation, EnvState]:
+        """The first observation and state of an episode, whose seed is drawn from ``key``."""
         bits = jax.random.bits(key, (2,), jnp.uint32)
         words, observations = call(self._under(params), "reset", bits)
-        return observations, EnvState(words)
+        return self._as_given(observations), EnvState(words)
 
-    def _reset_to(self, seed: jax.Array) -> tuple[jax.Array, EnvState]:
+    @jitted
+    def reset_to(self, seed: jax.Array) -> tuple[Observation, EnvState]:
+        """As the Gymnasium or PettingZoo env's ``reset(seed=seed)``, given ``seed_words(seed)``."""
         if (seed.shape, seed.dtype) != ((2,), jnp.uint32):
             raise ValueError(f"expected seed_words(seed), not {seed.dtype} {seed.shape}")
         words, observations = call(self._native, "reset_to", seed)
-        return observations, EnvState(words)
+        return self._as_given(observations), EnvState(words)
 
-    def _observe(self, state: EnvState) -> jax.Array:
-        return call(self._native, "observe", self._words(state))[0]
+    @jitted
+    def get_obs(
+        self, state: EnvState, params: EnvParams | None = None, key: jax.Array | None = None
+    ) -> Observation:
+        """The observation that came with ``state``."""
+        return self._as_given(call(self._native, "observe", self._words(state))[0])
 
     def _action(self, given: Any) -> jax.Array:
         """One player's action, as the type that Rust reads. Rust checks its values."""
@@ -190,6 +208,3 @@ def _info(columns: list[tuple[str, str]], reports: jax.Array) -> dict[str, Any]:
         group, _, name = key.rpartition("/")
         (info.setdefault(group, {}) if group else info)[name] = values
     return info
-
-
-jitted = partial(jax.jit, static_argnames="self")

@@ -37,28 +37,13 @@ def call(native: Stateless, operation: str, *arguments: jax.Array) -> list[jax.A
     register()
 
     def on_any_device(batch: tuple[int, ...], *arguments: jax.Array) -> Any:
-        results = [
-            _array_of((*batch, *shape), dtype) for shape, dtype in _results(native, operation)
-        ]
+        results = [_array_of((*batch, *shape), dtype) for shape, dtype in native.outputs(operation)]
         cpu, other = (
             varying(partial(way, native, operation, results)) for way in (in_place, by_callback)
         )
         return jax.lax.platform_dependent(*arguments, cpu=cpu, default=other)
 
     return batched(on_any_device, *arguments)
-
-
-def _results(native: Stateless, operation: str) -> list[tuple[tuple[int, ...], str]]:
-    """The shape and type of each, for one env."""
-    if operation == "observe_globally":
-        return [((native.global_state_len,), "float32")]
-    state, shape = ((native.state_words,), "uint32"), (native.players, *native.observation_shape)
-    observations = (shape, "float32" if native.observes_floats else "uint8")
-    if not operation.startswith("step"):
-        return [observations] if operation == "observe" else [state, observations]
-    # Most final observations are left unwritten, and as floats they could pass for NaNs.
-    finals = (shape, "uint32" if native.observes_floats else "uint8")
-    return [state, observations, finals, ((native.players, len(native.columns)), "uint32")]
 
 
 def in_place(native: Stateless, operation: str, results: Results, *arguments: jax.Array) -> Any:

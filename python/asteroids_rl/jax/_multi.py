@@ -21,7 +21,7 @@ ByAgent = dict[str, jax.Array]
 Transition = tuple[ByAgent, EnvState, ByAgent, ByAgent, dict[str, Any]]
 
 
-class MultiAgentEnv(BaseEnv):
+class MultiAgentEnv(BaseEnv[ByAgent]):
     """A JaxMARL environment. Make it with ``asteroids_rl.jax.make``.
 
     Observations, actions, rewards and dones are dicts by agent, and ``dones["__all__"]`` is the
@@ -29,24 +29,12 @@ class MultiAgentEnv(BaseEnv):
     Keys and invalid states are treated as in ``Env``.
     """
 
-    def __init__(self, name: str, native: Stateless, spaces: Spaces) -> None:
+    def __init__(self, name: str, native: Stateless, spaces: Spaces, players: int) -> None:
         super().__init__(name, native, spaces)
-        self.num_agents = native.players
-        self.agents = [f"player_{seat}" for seat in range(native.players)]
+        self.num_agents = players
+        self.agents = [f"player_{seat}" for seat in range(players)]
         self.observation_spaces = dict.fromkeys(self.agents, self._observation_space)
         self.action_spaces = dict.fromkeys(self.agents, self._action_space)
-
-    @jitted
-    def reset(self, key: jax.Array, params: EnvParams | None = None) -> tuple[ByAgent, EnvState]:
-        """The first observations and state of an episode, whose seed is drawn from ``key``."""
-        observations, state = self._reset(key, params)
-        return self._by_agent(observations), state
-
-    @jitted
-    def reset_to(self, seed: jax.Array) -> tuple[ByAgent, EnvState]:
-        """As the PettingZoo env's ``reset(seed=seed)``, given ``seed_words(seed)``."""
-        observations, state = self._reset_to(seed)
-        return self._by_agent(observations), state
 
     @jitted
     def step(
@@ -88,13 +76,8 @@ class MultiAgentEnv(BaseEnv):
         stacked = jnp.stack([self._action(action) for action in self._in_order(actions)])
         observations, state, rewards, info, _ = self._step(operation, state, stacked, params)
         ended = info["terminated"] | info["truncated"]
-        dones = {**self._by_agent(ended), "__all__": ended[0]}
-        return self._by_agent(observations), state, self._by_agent(rewards), dones, info
-
-    @jitted
-    def get_obs(self, state: EnvState) -> ByAgent:
-        """The observations that came with ``state``."""
-        return self._by_agent(self._observe(state))
+        dones = {**self._as_given(ended), "__all__": ended[0]}
+        return self._as_given(observations), state, self._as_given(rewards), dones, info
 
     @jitted
     def get_world_state(self, state: EnvState) -> jax.Array:
@@ -121,7 +104,7 @@ class MultiAgentEnv(BaseEnv):
     def action_space(self, agent: str) -> Box | Discrete:
         return self.action_spaces[agent]
 
-    def _by_agent(self, values: jax.Array) -> ByAgent:
+    def _as_given(self, values: jax.Array) -> ByAgent:
         return {agent: values[seat] for seat, agent in enumerate(self.agents)}
 
     def _in_order(self, actions: Mapping[str, Any]) -> list[Any]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ._spaces import Box, Discrete
 
 
-class Env(BaseEnv):
+class Env(BaseEnv[jax.Array]):
     """A gymnax environment. Make it with ``asteroids_rl.jax.make``.
 
     Every method takes one env's arrays: use ``jax.vmap`` for a batch. Only ``reset`` uses its key.
@@ -29,19 +29,10 @@ class Env(BaseEnv):
         super().__init__(name, native, spaces)
         self._five_values = five_values
 
-    @jitted
-    def reset(self, key: jax.Array, params: EnvParams | None = None) -> tuple[jax.Array, EnvState]:
-        """The first observation and state of an episode, whose seed is drawn from ``key``."""
-        observations, state = self._reset(key, params)
-        return observations[0], state
+    def _as_given(self, values: jax.Array) -> jax.Array:
+        return values[0]
 
-    reset_env = reset
-
-    @jitted
-    def reset_to(self, seed: jax.Array) -> tuple[jax.Array, EnvState]:
-        """As the Gymnasium env's ``reset(seed=seed)``, given ``seed_words(seed)``."""
-        observations, state = self._reset_to(seed)
-        return observations[0], state
+    reset_env = BaseEnv.reset
 
     @jitted
     def step(
@@ -76,13 +67,6 @@ class Env(BaseEnv):
         finals = {} if self._five_values else {"final_observation": step.final_observations}
         info = jax.tree.map(lambda values: values[0], step.info | finals)
         return step.observations[0], step.state, step.rewards[0], info
-
-    @jitted
-    def get_obs(
-        self, state: EnvState, params: EnvParams | None = None, key: jax.Array | None = None
-    ) -> jax.Array:
-        """The observation that came with ``state``."""
-        return self._observe(state)[0]
 
     def replay(
         self, first_state: EnvState, actions: ArrayLike, params: EnvParams | None = None

@@ -96,8 +96,13 @@ impl<'py> InfoColumns<'_, '_, 'py> {
     ) -> PyResult<()> {
         let (py, infos, mut deaths) = (info.py(), self.infos, None);
         for key in keys {
-            let rows = rows.clone().filter(|(_, it, _)| infos.has(key.field, Detail::Step, it));
-            if key.field == Field::ExecutedAction && rows.clone().next().is_none() {
+            let names = [key.name.bind(py), key.mask.bind(py)];
+            if key.field == Field::ExecutedAction {
+                let rows = rows.clone().filter(|(_, it, _)| infos.has(key.field, Detail::Step, it));
+                if rows.clone().next().is_some() {
+                    let values = self.column(key.field, rows.clone())?;
+                    self.put_masked(info, names, &values, rows)?;
+                }
                 continue;
             }
             let is_death = matches!(key.field, Field::Deaths(_));
@@ -107,7 +112,7 @@ impl<'py> InfoColumns<'_, '_, 'py> {
             }
             let values = self.column(key.field, rows.clone())?;
             let dict = deaths.as_ref().filter(|_| is_death).unwrap_or(info);
-            self.put_masked(dict, [key.name.bind(py), key.mask.bind(py)], &values, rows)?;
+            self.put_masked(dict, names, &values, rows.clone())?;
         }
         Ok(())
     }

@@ -104,9 +104,10 @@ impl Infos {
             let value =
                 object(py, (library, options), key.field.value(options, report, &statistics))?;
             if matches!(key.field, Field::Deaths(_)) && library != Library::PettingZoo {
-                let deaths = deaths.get_or_insert_with(|| PyDict::new(py));
-                deaths.set_item(&key.name, value)?;
-                info.set_item(intern!(py, Field::DEATHS), &*deaths)?;
+                if deaths.is_none() {
+                    info.set_item(intern!(py, Field::DEATHS), &*deaths.insert(PyDict::new(py)))?;
+                }
+                deaths.iter().try_for_each(|deaths| deaths.set_item(&key.name, &value))?;
             } else {
                 info.set_item(&key.flat, value)?;
             }

@@ -63,33 +63,13 @@ impl PyStateless {
     }
 
     #[getter]
-    fn players(&self) -> usize {
-        self.0.options().players
-    }
-
-    #[getter]
     fn max_steps(&self) -> u32 {
         self.0.max_steps()
     }
 
-    #[getter]
-    fn state_words(&self) -> usize {
-        self.0.state_bytes() / size_of::<u32>()
-    }
-
-    #[getter]
-    fn observation_shape(&self) -> Vec<usize> {
-        self.0.options().observation_shape().to_vec()
-    }
-
-    #[getter]
-    fn observes_floats(&self) -> bool {
-        self.0.options().observes_floats()
-    }
-
-    #[getter]
-    fn global_state_len(&self) -> usize {
-        self.0.options().global_state_len()
+    fn outputs(&self, operation: &str) -> PyResult<Vec<(Vec<usize>, &'static str)>> {
+        let outputs = self.0.outputs(Operation::named(operation.as_bytes()).or_raise()?);
+        Ok(outputs.iter().map(|(shape, dtype)| (shape.to_vec(), *dtype)).collect())
     }
 
     #[getter]

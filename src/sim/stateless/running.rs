@@ -69,25 +69,43 @@ impl Kept {
 }
 
 impl Stateless {
-    /// The size of a row of the input, and of each output.
-    pub fn row_bytes(&self, operation: Operation) -> (usize, ArrayVec<usize, 4>) {
-        let (players, state) = (self.options.players, self.state_bytes());
-        let observations = players * self.observation_bytes;
+    /// The shape and numpy type of a row of each output.
+    pub fn outputs(&self, operation: Operation) -> ArrayVec<(ArrayVec<usize, 4>, &'static str), 4> {
+        let (options, shape) = (&self.options, |axes: &[usize]| axes.iter().copied().collect());
+        let states = (shape(&[self.state_bytes() / 4]), "uint32");
+        let observations = |floats| {
+            let axes = std::iter::once(options.players).chain(options.observation_shape());
+            (axes.collect(), if options.observes_floats() { floats } else { "uint8" })
+        };
         match operation {
             Operation::Reset | Operation::ResetTo => {
-                (size_of::<u64>(), [state, observations].into_iter().collect())
+                [states, observations("float32")].into_iter().collect()
             }
             Operation::Step | Operation::StepWithoutReset => {
-                let actions =
-                    4 * players * self.options.action_set.shape().iter().product::<usize>();
-                let reports = players * 4 * self.column_count;
-                (actions, [state, observations, observations, reports].into())
+                let reports = (shape(&[options.players, self.column_count]), "uint32");
+                // Most final observations are left unwritten, and as floats could pass for NaNs.
+                [states, observations("float32"), observations("uint32"), reports].into()
             }
-            Operation::Observe => (state, [observations].into_iter().collect()),
+            Operation::Observe => ArrayVec::from_iter([observations("float32")]),
             Operation::ObserveGlobally => {
-                (state, [4 * self.options.global_state_len()].into_iter().collect())
+                ArrayVec::from_iter([(shape(&[options.global_state_len()]), "float32")])
             }
         }
+    }
+
+    /// The size of a row of the input, and of each output.
+    pub fn row_bytes(&self, operation: Operation) -> (usize, ArrayVec<usize, 4>) {
+        let bytes = |shape: &[usize], dtype| {
+            shape.iter().product::<usize>() * if dtype == "uint8" { 1 } else { 4 }
+        };
+        let input = match operation {
+            Operation::Reset | Operation::ResetTo => size_of::<u64>(),
+            Operation::Step | Operation::StepWithoutReset => {
+                self.options.players * bytes(self.options.action_set.shape(), "float32")
+            }
+            Operation::Observe | Operation::ObserveGlobally => self.state_bytes(),
+        };
+        (input, self.outputs(operation).iter().map(|(shape, dtype)| bytes(shape, *dtype)).collect())
     }
 
     /// Does `operation` to every row. It fails only if the arrays' sizes do not fit.
