@@ -65,9 +65,11 @@ impl Game {
         inputs: &[Input],
         mut events: &mut dyn Listener,
     ) {
-        let players = fast::players::<N>(self).len();
+        let players = self.first_players::<N>().len();
         let ticks = (inputs.len() / players) as u32;
-        let input_at = |tick: u32, player: usize| inputs[tick as usize * players + player];
+        let input_at = |tick: u32, player: usize| {
+            inputs.get(tick as usize * players + player).copied().unwrap_or_default()
+        };
         dispatch!(simd::level(), simd => fast::play::<N, _, _>(simd, self, lookahead, ticks, input_at, &mut events, |_, _, _| true));
     }
 }

@@ -161,3 +161,17 @@ def test_eval_and_record_take_python_opponents_and_teammates(tmp_path):
     for name in ("episode-000000", "recorded"):
         for player in (1, 2, 3):
             assert_plays_as_alone(Replay.load(tmp_path / f"{name}.replay"), player)
+
+
+@pytest.mark.parametrize("opponents", ["duellist", ["duellist", "pretrained", "random"]])
+def test_policies_play_in_a_batch_as_they_do_one_by_one(opponents):
+    envs = gym.make_vec("AsteroidsRL/Duel-v0", 19, opponents=opponents)
+    seeds = envs.reset(seed=0)[1]["seed"]
+    actions = np.random.default_rng(0).integers(0, 14, (100, len(seeds)))
+    together = [envs.step(row)[0] for row in actions]
+    env = gym.make("AsteroidsRL/Duel-v0", opponents=opponents)
+    for index, seed in enumerate(seeds):
+        env.reset(seed=int(seed))
+        # Rollouts ask each seat by itself.
+        alone = env.unwrapped.rollouts(actions.T[[index]], reseed=False)
+        assert alone.observations[0].tobytes() == together[-1][index].tobytes()

@@ -5,6 +5,7 @@
 
 pub mod actions;
 pub mod draws;
+mod features;
 #[doc(hidden)]
 pub mod full_state;
 pub mod layout;
@@ -13,7 +14,7 @@ pub mod near_misses;
 mod nearest;
 #[doc(hidden)]
 pub mod objects;
-pub(crate) mod other_players;
+mod other_players;
 #[doc(hidden)]
 pub mod packed;
 mod packed_bodies;
@@ -35,6 +36,9 @@ pub use tally::{Deaths, Tally, Terms};
 use crate::fast::Lookahead;
 use crate::game::{Game, Input, MAX_PLAYERS, Players, Rules};
 use crate::seeds::{Purpose, Stream};
+
+const TERMINATED: u8 = 1;
+const TRUNCATED: u8 = 2;
 
 /// How a game is cut into steps, and where its episode ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +62,7 @@ pub struct StepSettings {
 /// A finite set of games, or every game if `count` is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Levels {
-    /// The seed of the first.
+    /// The seed of the first game.
     pub first: u32,
     /// How many there are.
     pub count: u32,
@@ -102,10 +106,9 @@ pub struct Episode {
     settings: StepSettings,
     seed: u64,
     sticky_stream: Stream,
-    terminated: bool,
-    // Between the two flags: side by side they are read as one, which stalls on their two writes.
     lookahead: Lookahead,
-    truncated: bool,
+    /// `TERMINATED` and `TRUNCATED`. As two fields they would be read as one, which stalls.
+    ends: u8,
     seats: [Seat; MAX_PLAYERS],
     game: Game,
 }
@@ -118,10 +121,9 @@ impl Clone for Episode {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { settings, seed, sticky_stream, lookahead, terminated, truncated, seats, game } =
-            source;
+        let Self { settings, seed, sticky_stream, lookahead, ends, seats, game } = source;
         (self.settings, self.seed, self.sticky_stream) = (*settings, *seed, *sticky_stream);
-        (self.lookahead, self.terminated, self.truncated) = (*lookahead, *terminated, *truncated);
+        (self.lookahead, self.ends) = (*lookahead, *ends);
         let players = game.players().len();
         self.seats[..players].copy_from_slice(&seats[..players]);
         self.game.clone_from(game);
@@ -129,10 +131,6 @@ impl Clone for Episode {
 }
 
 impl Episode {
-    /// How much of it a lone player's step reads before the game.
-    #[doc(hidden)]
-    pub const BUSY_BYTES: usize = core::mem::offset_of!(Self, seats) + size_of::<Seat>();
-
     /// Starts the episode of `seed`. Any [`draws`] have been applied to `rules`.
     pub fn new(rules: &Rules, settings: StepSettings, seed: u64) -> Self {
         Self {
@@ -140,8 +138,7 @@ impl Episode {
             seed,
             sticky_stream: Stream::new(seed, Purpose::StickyActions),
             lookahead: Lookahead::default(),
-            terminated: false,
-            truncated: false,
+            ends: 0,
             seats: core::array::from_fn(|player| Seat::of(player, rules)),
             game: Game::new(rules, settings.levels.game_seed(seed)),
         }
@@ -151,10 +148,9 @@ impl Episode {
     #[doc(hidden)]
     pub fn restart(&mut self, rules: &Rules, new_seed: u64) {
         // Every field is named, so that a new one cannot be forgotten here.
-        let Self { settings, seed, sticky_stream, lookahead, terminated, truncated, seats, game } =
-            self;
+        let Self { settings, seed, sticky_stream, lookahead, ends, seats, game } = self;
         (*seed, *sticky_stream) = (new_seed, Stream::new(new_seed, Purpose::StickyActions));
-        (*lookahead, *terminated, *truncated) = Default::default();
+        (*lookahead, *ends) = Default::default();
         for (player, seat) in seats[..rules.players()].iter_mut().enumerate() {
             *seat = Seat::of(player, rules);
         }
@@ -162,8 +158,26 @@ impl Episode {
     }
 
     /// The seed of the episode that follows this one, where a reset is given none.
+    #[inline]
     pub fn next_seed(&self) -> u64 {
         crate::seeds::derive(self.seed)
+    }
+
+    /// Asks for what a lone player's step usually reads to be brought into the cache.
+    #[cfg(feature = "std")]
+    #[doc(hidden)]
+    pub fn prefetch(&self) {
+        use core::mem::offset_of;
+
+        use crate::game::Player;
+        use crate::simd::prefetch;
+        prefetch::<{ offset_of!(Episode, seats) + size_of::<Seat>() }, _>(self);
+        prefetch::<{ offset_of!(Game, players) + size_of::<Player>() }, _>(&self.game);
+        let (rocks, shots) = (self.game.rock_columns(), self.game.shot_columns());
+        [&rocks.positions[0], &shots.positions[0]].into_iter().for_each(prefetch::<1, _>);
+        [&rocks.velocities[0], &shots.velocities[0]].into_iter().for_each(prefetch::<1, _>);
+        [&rocks.len, &shots.len, &shots.ids[0]].into_iter().for_each(prefetch::<1, _>);
+        prefetch::<1, _>(&shots.tags);
     }
 
     /// Hides the true future of the game and of sticky actions.
@@ -255,7 +269,7 @@ impl Episode {
         self.settings
     }
 
-    /// Its events so far.
+    /// The first player's events so far.
     pub fn tally(&self) -> &Tally {
         self.tally_of(0)
     }
@@ -277,16 +291,16 @@ impl Episode {
 
     /// Whether the game or task has ended.
     pub fn is_terminated(&self) -> bool {
-        self.terminated
+        self.ends & TERMINATED != 0
     }
 
     /// Whether the time limit has been reached.
     pub fn is_truncated(&self) -> bool {
-        self.truncated
+        self.ends & TRUNCATED != 0
     }
 
     /// Whether it is terminated or truncated.
     pub fn has_ended(&self) -> bool {
-        self.terminated | self.truncated
+        self.ends != 0
     }
 }

@@ -1,5 +1,8 @@
 //! Near misses: things that come close to the ship.
 
+use fearless_simd::{Level, dispatch};
+
+use crate::fast::contacts;
 use crate::game::units::UNITS_PER_PX;
 use crate::game::{Body, Game, Owner, Shot};
 
@@ -19,4 +22,15 @@ pub fn count(game: &Game, player: usize, ticks: u64) -> u32 {
     let shots = game.shots().filter(is_deadly).map(|shot| shot.body);
     let others = game.saucer().map(|saucer| saucer.body).into_iter().chain(shots);
     game.rocks().map(|rock| rock.body).chain(others).filter(has_come_near).count() as u32
+}
+
+/// False only if [`count`] will be 0 for every player throughout the next run of quiet ticks.
+pub(super) fn are_possible(level: Level, game: &Game) -> bool {
+    dispatch!(level, simd => {
+        let mut is_near = false;
+        for player in 0..game.players().len() {
+            is_near |= contacts::may_come_near(simd, game, player, MARGIN);
+        }
+        is_near
+    })
 }

@@ -8,8 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32, u32x8};
 
-use super::{Deaths, Episode, Seat, Tally, Terms, packed_bodies};
-use crate::fast::Lookahead;
+use super::{Deaths, Episode, Seat, TERMINATED, TRUNCATED, Tally, Terms, packed_bodies};
 use crate::fast::lanes::LANES;
 use crate::game::{Input, MAX_ROCKS, Params, Reader, Writer};
 use crate::seeds::{Purpose, Stream};
@@ -21,7 +20,7 @@ const fn scalar_bytes(players: usize) -> usize {
     SHARE_BYTES * (1 + players)
 }
 
-/// How they begin.
+/// The start of a packed episode.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Head {
@@ -29,7 +28,7 @@ struct Head {
     balance: u32,
     /// The shots and the rocks.
     counts: [u8; 2],
-    lookahead: Lookahead,
+    ends: u16,
     seed: u64,
     /// Only for whoever would play the episode again. Unpacking ignores it.
     tick_limit: u64,
@@ -125,7 +124,6 @@ impl Episode {
     }
 
     /// Overwrites `out`, which holds zeros or an earlier episode, so that its checksum is `key`.
-    #[inline(always)]
     pub fn pack(&self, level: Level, key: u32, out: &mut [u8]) {
         match self.game.players().len() {
             1 => dispatch!(level, simd => self.pack_with(simd, 1, key, out)),
@@ -135,28 +133,21 @@ impl Episode {
 
     #[inline(always)]
     fn pack_with<S: Simd>(&self, simd: S, players: usize, key: u32, out: &mut [u8]) {
-        let Self {
-            seed,
-            lookahead,
-            terminated,
-            truncated,
-            ref seats,
-            ref game,
-            ref settings,
-            sticky_stream: _,
-        } = *self;
+        let Self { seed, ref lookahead, ends, ref seats, ref game, ref settings, sticky_stream: _ } =
+            *self;
         let out = &mut out[..Self::packed_bytes(players)];
         let (scalars, bodies) = out.split_at_mut(scalar_bytes(players));
         let [_, rocks_before] = Reader(scalars).take::<Head>().counts;
         let (shots, rocks) = (game.shots().len(), game.rocks().len());
         let scalars = &mut Writer(scalars);
         let (counts, tick_limit) = ([shots as u8, rocks as u8], settings.tick_limit.into());
-        scalars.put(Head { balance: 0, counts, lookahead, seed, tick_limit });
+        let ends = ends.into();
+        scalars.put(Head { balance: 0, counts, ends, seed, tick_limit });
         game.pack(players, scalars);
         for seat in &seats[..players] {
             seat.pack(scalars);
         }
-        scalars.put([u8::from(terminated), u8::from(truncated)]);
+        lookahead.pack(players, scalars);
         packed_bodies::pack(simd, game, players, bodies);
         packed_bodies::clear_vacated(players, rocks_before.into(), rocks, bodies);
         seal_with(simd, players, key, out);
@@ -164,7 +155,6 @@ impl Episode {
 
     /// Becomes the packed episode, under its own rules and settings, if the checksum is `key` and
     /// the episode can be played. After `false` it must not be played or shown.
-    #[inline(always)]
     pub fn unpack(&mut self, level: Level, key: u32, from: &[u8]) -> bool {
         match self.game.players().len() {
             1 => dispatch!(level, simd => self.unpack_with(simd, 1, key, from)),
@@ -180,8 +170,8 @@ impl Episode {
         }
         let (scalars, bodies) = from.split_at(scalar_bytes(players));
         let scalars = &mut Reader(scalars);
-        let Head { counts, lookahead, seed, .. } = scalars.take();
-        (self.lookahead, self.seed) = (lookahead, seed);
+        let Head { counts, ends, seed, .. } = scalars.take();
+        (self.seed, self.ends) = (seed, ends as u8 & (TERMINATED | TRUNCATED));
         if self.settings.stickiness > 0 {
             self.sticky_stream = Stream::new(self.seed, Purpose::StickyActions);
         }
@@ -189,7 +179,7 @@ impl Episode {
         for seat in &mut self.seats[..players] {
             is_playable &= seat.unpack(scalars, self.game.tick() > 0);
         }
-        [self.terminated, self.truncated] = scalars.take::<[u8; 2]>().map(|flag| flag != 0);
+        self.lookahead.unpack(players, scalars);
         is_playable & packed_bodies::unpack(simd, &mut self.game, players, counts, bodies)
     }
 }

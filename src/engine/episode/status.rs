@@ -1,10 +1,14 @@
 //! The ship's point of view, and the status row of the `"state"` observation.
 
-use core::hint::select_unpredictable;
+use core::hint::{black_box, select_unpredictable};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i16x32, i32x16};
 
 use super::layout::state::STATUS;
+use crate::fast::lanes::{self, ship_or_stand_in};
 use crate::game::units::{DIRECTION_SCALE, TICKS_PER_SECOND, UNITS_PER_PX};
-use crate::game::{Angle, FineAxis, Game, Player, Position, Ship, Timer, Vector};
+use crate::game::{Game, Player, Position, Timer, Vector};
 
 /// Nearness is one half at this distance, and a radius of this is 1.
 pub const LENGTH_SCALE: i32 = 128 * UNITS_PER_PX;
@@ -13,7 +17,7 @@ pub const SPEED_SCALE: i32 = 512 * UNITS_PER_PX / TICKS_PER_SECOND as i32;
 pub const MOST_LIVES_SHOWN: u32 = 10;
 const MOST_ROCKS_SHOWN: i32 = 64;
 
-/// The ship, or without one the centre of the field.
+/// Where a player looks from.
 #[derive(Clone, Copy, Default)]
 pub struct Eye {
     pub position: Position,
@@ -24,11 +28,7 @@ pub struct Eye {
 impl Eye {
     #[inline(always)]
     pub fn of(player: &Player) -> Self {
-        const CENTRE: FineAxis = FineAxis { position: 1 << 31, velocity: 0 };
-        const STAND_IN: &Ship = &Ship { id: 0, axes: [CENTRE; 2], heading: Angle::UP, radius: 0 };
-        // Whether each of many games has a ship cannot be predicted.
-        let ship = player.ship.as_ref();
-        let ship = select_unpredictable(ship.is_some(), ship, Some(STAND_IN)).unwrap_or(STAND_IN);
+        let ship = ship_or_stand_in(player);
         Self {
             position: ship.position(),
             velocity: ship.velocity(),
@@ -37,14 +37,61 @@ impl Eye {
     }
 }
 
+/// For each lane, the [`Eye`] that it is seen from.
+#[derive(Clone, Copy)]
+pub(super) struct Eyes<S: Simd> {
+    pub positions: i16x32<S>,
+    pub velocities: i16x32<S>,
+    /// Of the facing.
+    pub cos: f32x16<S>,
+    pub sin: f32x16<S>,
+}
+
+impl<S: Simd> Eyes<S> {
+    #[inline(always)]
+    pub fn of(simd: S, eye: &Eye) -> Self {
+        let part = |part: i16| f32::from(part) * (1.0 / DIRECTION_SCALE as f32);
+        Self {
+            positions: lanes::splat(simd, &eye.position),
+            velocities: lanes::splat(simd, &eye.velocity),
+            cos: f32x16::splat(simd, part(eye.facing.x)),
+            sin: f32x16::splat(simd, part(eye.facing.y)),
+        }
+    }
+}
+
+/// The numerators and the denominators of a player's status row.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(super) struct Status {
+    numerators: [i32; STATUS.end],
+    denominators: [i32; STATUS.end],
+}
+
+impl Status {
+    /// For a player who has `shots` in flight.
+    #[inline(always)]
+    pub fn set(&mut self, game: &Game, player: usize, eye: Eye, shots: usize) {
+        for (index, &fraction) in fractions(game, player, eye, shots).iter().enumerate() {
+            (self.numerators[index], self.denominators[index]) = fraction;
+        }
+        // Stores are cheaper than the lane-by-lane inserts that the compiler would choose.
+        black_box(self);
+    }
+
+    #[inline(always)]
+    pub fn write<S: Simd>(&self, simd: S, out: &mut [u8]) {
+        let denominators = i32x16::load_array_ref(simd, &self.denominators).max(1);
+        let numerators = i32x16::load_array_ref(simd, &self.numerators);
+        let numerators = numerators.min(denominators).max(-denominators);
+        let row = numerators.to_float::<f32x16<S>>() / denominators.to_float::<f32x16<S>>();
+        row.to_bytes().store_slice(&mut out[..4 * STATUS.end]);
+    }
+}
+
 /// Each value of the status row, as a numerator and a denominator.
 #[inline(always)]
-pub fn fractions(
-    game: &Game,
-    player: usize,
-    eye: Eye,
-    ships_shots: usize,
-) -> [(i32, i32); STATUS.end] {
+fn fractions(game: &Game, player: usize, eye: Eye, ships_shots: usize) -> [(i32, i32); STATUS.end] {
     let (params, timers, now) = (game.params(), game.timers_of(player), game.tick());
     let player = game.player_at(player);
     let wait = |timer: Timer, delay: u16| (timer.ticks_to_wait(now).into(), delay.into());
@@ -52,7 +99,7 @@ pub fn fractions(
     let free_shots = i32::from(params.ship_shots) - ships_shots as i32;
     let can_fire = timers.gun.is_due(now + 1) & player.is_gun_loaded(ships_shots, params);
     let saucer_delay =
-        select_unpredictable(game.saucer().is_some(), params.saucer_stay, params.saucer_away);
+        select_unpredictable(game.saucer.is_some(), params.saucer_stay, params.saucer_away);
     let centre = Position::CENTRE - eye.position;
     [
         (player.ship.is_some().into(), 1),

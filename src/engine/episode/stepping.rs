@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::{Episode, Executed, Seat, StepSettings, Terms, near_misses};
+use super::{Episode, Executed, Seat, StepSettings, TERMINATED, TRUNCATED, Terms, near_misses};
 use crate::fast;
 use crate::game::{Event, Game, Input, Listener, MAX_PLAYERS};
 
@@ -18,76 +18,64 @@ impl Listener for Seats<'_> {
 impl Episode {
     /// Plays one step of an episode that has not ended. Its reward's terms are then in the tally.
     /// Any other players press nothing.
-    #[inline(always)]
     pub fn step(&mut self, level: Level, action: Input) -> Executed {
         match self.game.is_multiplayer() {
             false => self.step_players(level, [action])[0],
-            true => {
-                let mut first = Executed::default();
-                self.step_all(level, &[action], |player, it| {
-                    first = if player == 0 { it } else { first }
-                });
-                first
-            }
+            true => self.step_seats(level, &[action])[0],
         }
     }
 
     /// As [`Episode::step`], with an action for each player. `each` is told what each executed.
     #[inline(always)]
-    pub fn step_all(&mut self, level: Level, actions: &[Input], each: impl FnMut(usize, Executed)) {
-        match self.game.players().len() {
-            1 => self.step_and_tell::<1>(level, actions, each),
-            2 => self.step_and_tell::<2>(level, actions, each),
-            _ => self.step_and_tell::<MAX_PLAYERS>(level, actions, each),
-        }
-    }
-
-    #[inline(always)]
-    fn step_and_tell<const N: usize>(
+    pub fn step_all(
         &mut self,
         level: Level,
         actions: &[Input],
         mut each: impl FnMut(usize, Executed),
     ) {
-        let actions = core::array::from_fn(|it| actions.get(it).copied().unwrap_or_default());
-        let executed = self.step_out_of_line::<N>(level, actions);
-        (0..self.players::<N>()).for_each(|player| each(player, executed[player]));
+        let executed = self.step_seats(level, actions);
+        (0..self.game.players().len()).for_each(|player| each(player, executed[player]));
     }
 
     #[inline(never)]
-    fn step_out_of_line<const N: usize>(
-        &mut self,
-        level: Level,
-        actions: [Input; N],
-    ) -> [Executed; N] {
-        self.step_players(level, actions)
+    fn step_seats(&mut self, level: Level, actions: &[Input]) -> [Executed; MAX_PLAYERS] {
+        let action = |player: usize| actions.get(player).copied().unwrap_or_default();
+        let mut executed = [Executed::default(); MAX_PLAYERS];
+        match self.game.players().len() {
+            1 => [executed[0]] = self.step_players(level, [action(0)]),
+            2 => [executed[0], executed[1]] = self.step_players(level, [action(0), action(1)]),
+            _ => executed = self.step_players(level, core::array::from_fn(action)),
+        }
+        executed
     }
 
     #[inline(always)]
     fn players<const N: usize>(&self) -> usize {
-        fast::players::<N>(&self.game).len()
+        self.game.first_players::<N>().len()
     }
 
     #[inline(always)]
     fn step_players<const N: usize>(&mut self, level: Level, actions: [Input; N]) -> [Executed; N] {
-        let StepSettings { frameskip, tick_limit, stickiness, .. } = self.settings;
+        let StepSettings { frameskip, tick_limit, stickiness, counts_near_misses, .. } =
+            self.settings;
         let ticks = frameskip.min(tick_limit.saturating_sub(self.game.tick() as u32));
         for player in 0..self.players::<N>() {
             self.seats[player].tally.step = Terms::default();
         }
-        let executed = if stickiness == 0 && ticks > 0 {
+        let executed = if stickiness == 0 && !counts_near_misses && ticks > 0 {
             let action_ticks = self.hold::<N>(level, actions, ticks);
             [Executed { action_ticks, ..Executed::default() }; N]
         } else {
-            self.play_sticky(level, actions, ticks)
+            self.play_in_stretches(level, actions, ticks)
         };
-        self.truncated = self.game.tick() >= u64::from(tick_limit);
+        let is_truncated = self.game.tick() >= u64::from(tick_limit);
+        self.ends = self.ends & TERMINATED | (TRUNCATED * u8::from(is_truncated));
         executed
     }
 
-    /// The ticks are played in stretches through which no player's input changes.
+    /// Within a stretch no player's input changes, and near misses can come only in its last tick.
     #[inline(never)]
-    fn play_sticky<const N: usize>(
+    fn play_in_stretches<const N: usize>(
         &mut self,
         level: Level,
         actions: [Input; N],
@@ -106,8 +94,18 @@ impl Episode {
                     (*input, until) = (stuck.0, until.min(stuck.1));
                 }
             }
-            played += self.hold::<N>(level, inputs, until - played);
-            if self.terminated {
+            let counts = self.settings.counts_near_misses;
+            if counts && near_misses::are_possible(level, &self.game) {
+                until = played + 1;
+            }
+            let stretch = self.hold::<N>(level, inputs, until - played);
+            if counts && stretch == 1 {
+                for (player, seat) in self.seats[..players].iter_mut().enumerate() {
+                    seat.tally.step.near_misses += near_misses::count(&self.game, player, 1);
+                }
+            }
+            played += stretch;
+            if self.is_terminated() {
                 break;
             }
         }
@@ -118,51 +116,19 @@ impl Episode {
         executed
     }
 
-    /// Holds `inputs` for `ticks`, or until the episode terminates, and says for how many.
+    /// Holds `inputs` for up to `ticks`, and says for how many. It stops when the episode terminates,
+    /// and where near misses are counted, after one tick or run of quiet ticks.
     #[inline(always)]
     fn hold<const N: usize>(&mut self, level: Level, inputs: [Input; N], ticks: u32) -> u32 {
         let players = self.players::<N>();
         for (seat, input) in self.seats[..players].iter_mut().zip(inputs) {
             seat.last_input = Some(input);
         }
-        match self.settings.counts_near_misses {
-            true => self.play_counting_near_misses::<N>(level, inputs, ticks),
-            false => self.play::<N>(level, inputs, ticks),
-        }
-    }
-
-    #[inline(never)]
-    fn play_counting_near_misses<const N: usize>(
-        &mut self,
-        level: Level,
-        inputs: [Input; N],
-        ticks: u32,
-    ) -> u32 {
-        for played in 1..=ticks {
-            self.play::<N>(level, inputs, 1);
-            for player in 0..self.players::<N>() {
-                self.seats[player].tally.step.near_misses +=
-                    near_misses::count(&self.game, player, 1);
-            }
-            if self.terminated {
-                return played;
-            }
-        }
-        ticks
+        dispatch!(level, simd => self.play::<N, _>(simd, inputs, ticks))
     }
 
     #[inline(always)]
-    fn play<const N: usize>(&mut self, level: Level, inputs: [Input; N], ticks: u32) -> u32 {
-        dispatch!(level, simd => self.play_with::<N, _>(simd, inputs, ticks))
-    }
-
-    #[inline(always)]
-    fn play_with<const N: usize, S: Simd>(
-        &mut self,
-        simd: S,
-        inputs: [Input; N],
-        ticks: u32,
-    ) -> u32 {
+    fn play<const N: usize, S: Simd>(&mut self, simd: S, inputs: [Input; N], ticks: u32) -> u32 {
         let players = self.players::<N>();
         let Self { game, lookahead, seats, settings, .. } = self;
         let mut is_terminal = false;
@@ -175,12 +141,12 @@ impl Episode {
                 terms.thrust_levels += alive * inputs[player].thrust() as u32;
                 is_terminal |= settings.terminal_on_life_loss && terms.ships_lost > 0;
             }
-            !is_terminal
+            !(is_terminal | settings.counts_near_misses)
         };
         let (input_at, seats) =
             (move |_, player| inputs[player], &mut Seats(&mut seats[..players]));
         let played = fast::play::<N, S, _>(simd, game, lookahead, ticks, input_at, seats, go_on);
-        self.terminated = is_terminal;
+        self.ends = TERMINATED * u8::from(is_terminal);
         played
     }
 

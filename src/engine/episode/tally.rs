@@ -38,10 +38,10 @@ impl Terms {
         "wins",
     ];
 
-    /// How many of those matter to a lone player.
+    /// How many of [`Terms::COUNTED`] a game of one ship can have.
     pub const OF_ONE_SHIP: usize = 7;
 
-    /// Those terms, in the order of their names.
+    /// The values of [`Terms::COUNTED`], in order.
     #[inline(always)]
     pub fn counts(&self) -> [i64; Self::COUNTED.len()] {
         [
@@ -78,7 +78,7 @@ impl Deaths {
         None,
         Some(Kind::Ship),
     ];
-    /// How many of those can destroy a lone ship.
+    /// How many of [`Deaths::CAUSES`] can destroy a lone ship.
     pub const OF_ONE_SHIP: usize = 5;
 
     /// A cause's name.
@@ -111,11 +111,11 @@ impl<Count: Copy + Into<u64> + serde::Serialize> serde::Serialize for Deaths<Cou
 /// One player's events in an episode so far, and in its latest step. The default is a lone player's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
-    /// The latest step's.
+    /// The latest step's reward terms.
     pub step: Terms,
     /// Shots that the ship has fired.
     pub shots: u32,
-    /// Those of them that hit a rock, the saucer or an opponent.
+    /// The shots that hit a rock, the saucer or an opponent.
     pub hits: u32,
     /// Ships lost, by cause.
     pub deaths: Deaths,
@@ -128,7 +128,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// An empty one, for this player of a game.
+    /// An empty tally, for this player of a game.
     pub fn of(player: usize, params: &Params) -> Self {
         Self { player: player as u8, opponents: params.opponents_of(player), ..Self::default() }
     }

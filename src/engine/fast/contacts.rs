@@ -4,52 +4,57 @@
 //! be from there. If none touch even so, none will. If some do, each tick is looked at by itself.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Simd, mask32x16};
+use fearless_simd::{Simd, i32x16, mask32x16};
 
-use super::lanes::{self, Circles};
-use super::players;
+use super::lanes::{self, Circles, LANES};
 use crate::game::rules::DRAG_SCALE;
 use crate::game::units::FINE_BITS;
-use crate::game::{Body, Game, Owner, Params, Ship, Vector};
+use crate::game::{Game, Owner, Params, Suspects};
 
+/// The ticks that it looks ahead. Over more, the circles swell until something is always near.
+pub(super) const WINDOW_TICKS: u32 = 4;
 /// Covers the rounding of the ship's fine units to the common ones, over a window.
 const ROUNDING: u32 = 8;
 
-/// At least the length of `vector`.
+/// A ship's radius, and as far as thrust, drag and the top speed can take it from a straight line in
+/// `ticks`.
 #[inline(always)]
-fn length_bound(vector: Vector) -> u32 {
-    u32::from(vector.x.unsigned_abs()) + u32::from(vector.y.unsigned_abs())
+fn swerving_radius(params: &Params, ticks: u32) -> u32 {
+    let lost = u64::from(params.ship_top_speed) * u64::from(DRAG_SCALE - params.drag_kept);
+    let change = params.ship_thrust + (lost / u64::from(DRAG_SCALE)) as u32;
+    let swerve = ((change >> FINE_BITS) + 2) * (ticks * (ticks + 1) / 2) + ROUNDING * ticks.min(1);
+    u32::from(params.ship_radius) + swerve
 }
 
-/// How far thrust, drag and the top speed can take the ship from a straight line in `ticks`.
+/// Whether nothing touches in the next window of ticks, as long as they are quiet. `shot_reach` is
+/// the [`shot_reach`] of the game.
 #[inline(always)]
-fn swerve(ship: &Ship, params: &Params, ticks: u32) -> u32 {
-    let thrust = (params.ship_thrust >> FINE_BITS) + 1;
-    let speed = length_bound(ship.velocity()) + ticks * thrust;
-    let drag = (u64::from(speed) * u64::from(DRAG_SCALE - params.drag_kept) / u64::from(DRAG_SCALE))
-        as u32
-        + 1;
-    (thrust + drag) * (ticks * (ticks + 1) / 2) + ROUNDING * ticks.min(1)
+pub(super) fn is_window_clear<const N: usize, S: Simd>(
+    simd: S,
+    game: &Game,
+    shot_reach: u16,
+) -> bool {
+    suspects::<N, S>(simd, game, WINDOW_TICKS / 2, WINDOW_TICKS / 2, shot_reach).is_none()
 }
 
-/// Of the next `most` ticks, how many come before the first in which something may touch, as long
-/// as they are quiet.
+/// A radius that holds any of the shots for half a window either way.
 #[inline(always)]
-pub(super) fn clear_ticks<const N: usize, S: Simd>(simd: S, game: &Game, most: u32) -> u32 {
-    match suspects::<N, S>(simd, game, most.div_ceil(2), most / 2) {
-        None => most,
-        Some(_) => clear_ticks_one_by_one::<N, S>(simd, game, most),
-    }
+pub(super) fn shot_reach<S: Simd>(simd: S, game: &Game) -> u16 {
+    let shots = Circles::of(simd, game.shot_columns(), 0).swollen(WINDOW_TICKS / 2);
+    shots.live.select(shots.radii, i32x16::splat(simd, 0)).reduce_max() as u16
 }
 
-/// Most things that come near do not touch yet, and a tick of the rules costs several of these looks.
+/// How many ticks of the next window come before the first in which something may touch.
+/// Most things that come near do not touch yet, and a tick of the rules costs several of these tests.
 #[inline(never)]
-fn clear_ticks_one_by_one<const N: usize, S: Simd>(simd: S, game: &Game, most: u32) -> u32 {
+pub(super) fn clear_ticks<const N: usize, S: Simd>(simd: S, game: &Game) -> u32 {
     simd.vectorize(
         #[inline(always)]
         || {
-            let mut clear = 0;
-            while clear < most && suspects::<N, S>(simd, game, clear + 1, 0).is_none() {
+            let (mut clear, radius) = (0, game.params().shot_radius);
+            while clear < WINDOW_TICKS
+                && suspects::<N, S>(simd, game, clear + 1, 0, radius).is_none()
+            {
                 clear += 1;
             }
             clear
@@ -58,93 +63,93 @@ fn clear_ticks_one_by_one<const N: usize, S: Simd>(simd: S, game: &Game, most: u
 }
 
 /// `None` only if nothing touches after `middle` quiet ticks, or up to `spread` more or fewer.
-/// Otherwise a bit for each rock that may be touched.
+/// `shot_radius` holds any shot for `spread` ticks either way.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn suspects<const N: usize, S: Simd>(
     simd: S,
     game: &Game,
     middle: u32,
     spread: u32,
-) -> Option<u64> {
-    let (params, ticks) = (game.params(), middle + spread);
-    let halfway =
-        |body: Body| Body { position: body.position.after(body.velocity, middle.into()), ..body };
-    let swerving = |ship: &Ship| {
-        halfway(Body { radius: ship.radius + swerve(ship, params, ticks) as u16, ..ship.body() })
-    };
-    let (ship, saucer) = (game.ship().map(swerving), game.saucer().map(|it| halfway(it.body)));
-    let mut more_ships = [None; N];
-    for (place, player) in more_ships.iter_mut().zip(&players::<N>(game)[1..]) {
-        *place = player.ship.as_ref().map(swerving);
-    }
-    // Loops over indices are unrolled where the number of players is a constant.
-    let others = 0..players::<N>(game).len() - 1;
-    // The first ship and the saucer have code of their own, so that they can stay in registers.
-    macro_rules! for_each_craft {
-        ($craft:ident => $body:expr) => {
-            if let Some($craft) = ship {
-                $body;
-            }
-            if let Some($craft) = saucer {
-                $body;
-            }
-            for index in others.clone() {
-                if let Some($craft) = more_ships[index] {
-                    $body;
-                }
-            }
+    shot_radius: u16,
+) -> Option<Suspects> {
+    let (params, players) = (game.params(), game.first_players::<N>());
+    let radii = i32x16::splat(simd, swerving_radius(params, middle + spread) as i32);
+    macro_rules! ship {
+        ($player:expr) => {
+            Circles { radii, ..Circles::of_ship(simd, $player) }.after(middle)
         };
     }
-    let swollen = |craft: Body| u32::from(craft.radius) + spread * length_bound(craft.velocity);
-
     let shots = Circles::of(simd, game.shot_columns(), 0).after(middle);
-    let shot_radius = match spread {
-        0 => params.shot_radius.into(),
-        _ => shots.swollen(Vector::default(), spread).radii.reduce_max() as u32,
-    };
-    let (mut near_shots, mut near_rocks) = (mask32x16::splat(simd, false), 0);
-    // A fresh shot is close to its firer, so only their relative speed shows it to be clear.
-    for_each_craft!(it => {
-        near_shots |= shots.swollen(it.velocity, spread).touching(it.position, it.radius.into())
-    });
+    let nothing = mask32x16::splat(simd, false);
+    let (mut near_rocks, mut near_shots, mut near_craft) = (0, nothing, nothing);
     lanes::for_each_block(
         game.rock_columns().len(),
         #[inline(always)]
         |block| {
-            let rocks = Circles::of(simd, game.rock_columns(), block)
-                .after(middle)
-                .swollen(Vector::default(), spread);
-            let mut near = match shots.live {
-                0 => mask32x16::splat(simd, false),
-                _ => rocks.touching_any(&shots, shot_radius),
+            let rocks = Circles::of(simd, game.rock_columns(), block).after(middle).swollen(spread);
+            let mut near = match game.shot_columns().len() {
+                0 => nothing,
+                count => rocks.touching_any(&shots, count, shot_radius.into()),
             };
-            for_each_craft!(it => near |= rocks.touching(it.position, swollen(it)));
-            near_rocks |= rocks.among(near) << (block * lanes::LANES);
+            let saucer = Circles::of_saucer(simd, game).after(middle);
+            if game.saucer.is_some() {
+                near |= rocks.touching(&saucer.swollen(spread));
+                if block == 0 {
+                    near_shots |= shots.passing(&saucer, spread);
+                }
+            }
+            for (index, player) in players.iter().enumerate() {
+                if player.ship.is_none() {
+                    continue;
+                }
+                let ship = ship!(player);
+                near |= rocks.touching(&ship.swollen(spread));
+                if block > 0 {
+                    continue;
+                }
+                near_shots |= shots.passing(&ship, spread);
+                if game.saucer.is_some() {
+                    near_craft |= saucer.passing(&ship, spread);
+                }
+                if params.hulls_kill_opponents | params.hulls_kill_teammates {
+                    for other in &players[..index] {
+                        near_craft |= ship!(other).passing(&ship, spread) & ship!(other).live;
+                    }
+                }
+            }
+            near_rocks |= (near & rocks.live).to_bitmask() << (block * LANES);
         },
     );
-    let mut near = shots.among(near_shots);
-    let meet = |one: Body, other: Body| {
-        let reach = i64::from(swollen(one) + swollen(other));
-        u64::from((one.position - other.position).length_squared() <= reach * reach)
-    };
-    if let (Some(ship), Some(saucer)) = (ship, saucer) {
-        near |= meet(ship, saucer);
-    }
-    let do_hulls_kill = params.hulls_kill_opponents | params.hulls_kill_teammates;
-    for index in others {
-        let Some(one) = more_ships[index] else { continue };
-        near |= saucer.map_or(0, |saucer| meet(one, saucer));
-        if do_hulls_kill {
-            near |= ship.map_or(0, |ship| meet(one, ship));
-            for other in &more_ships[..index] {
-                near |= other.map_or(0, |other| meet(one, other));
-            }
-        }
-    }
+    let mut others = (near_shots & shots.live | near_craft).any_true();
     // Few rules let shots collide, so those are left to the rules while two sides may have some.
     if params.shots_collide {
         let saucers = lanes::shots_of(simd, game.shot_columns(), Owner::Saucer, 0);
-        near |= u64::from((saucers != 0 || N > 1) && saucers != shots.live);
+        others |= (saucers != 0 || N > 1) && saucers != shots.live.to_bitmask();
     }
-    (near | near_rocks != 0).then_some(near_rocks)
+    (others | (near_rocks != 0)).then_some(Suspects { rocks: near_rocks, others })
+}
+
+/// Whether anything but its own shots may come within `margin` of a player's ship, in a window
+/// of quiet ticks.
+#[inline(always)]
+pub(crate) fn may_come_near<S: Simd>(simd: S, game: &Game, player: usize, margin: u16) -> bool {
+    let (half, shots) = (WINDOW_TICKS / 2, game.shot_columns());
+    let radius = swerving_radius(game.params(), WINDOW_TICKS) + u32::from(margin);
+    let ship = Circles {
+        radii: i32x16::splat(simd, radius as i32),
+        ..Circles::of_ship(simd, game.player_at(player))
+    };
+    macro_rules! near {
+        ($circles:expr) => {{
+            let circles = $circles.after(half);
+            (circles.passing(&ship.after(half), half) & circles.live).to_bitmask()
+        }};
+    }
+    let mut near = near!(Circles::of(simd, shots, 0));
+    near &= !lanes::shots_of(simd, shots, Owner::Ship, player);
+    near |= near!(Circles::of_saucer(simd, game));
+    for block in 0..lanes::block_count(game.rock_columns()) {
+        near |= near!(Circles::of(simd, game.rock_columns(), block));
+    }
+    near != 0 || shots.len() > LANES
 }

@@ -1,17 +1,46 @@
-//! A ship's flight over a few ticks.
+//! Moves everything through a few quiet ticks.
 
+use fearless_simd::Simd;
+
+use super::lanes;
 use crate::game::rules::DRAG_SCALE;
-use crate::game::{Input, Params, Ship};
+use crate::game::{Game, Input, MovingParts, Params, Ship};
+
+/// Plays `ticks` ticks that have no event.
+#[inline(always)]
+pub(super) fn fly<const N: usize, S: Simd>(
+    simd: S,
+    game: &mut Game,
+    ticks: u32,
+    input_at: impl Fn(u32, usize) -> Input,
+) {
+    let count = game.first_players::<N>().len();
+    let MovingParts { tick, players, saucer, rocks, shots, params } = game.moving_parts();
+    *tick += u64::from(ticks);
+    lanes::for_each_block(
+        rocks.len(),
+        #[inline(always)]
+        |block| lanes::advance(simd, rocks, block, ticks),
+    );
+    lanes::advance(simd, shots, 0, ticks);
+    if let Some(saucer) = saucer {
+        saucer.body.position = saucer.body.position.after(saucer.body.velocity, ticks.into());
+    }
+    for (index, player) in players[..count].iter_mut().enumerate() {
+        let Some(ship) = &mut player.ship else { continue };
+        fly_ship(ship, params, ticks, |tick| input_at(tick, index));
+    }
+}
 
 /// As [`Ship::steer`] and [`Ship::advance`] for each of `ticks`.
 #[inline(always)]
-pub(super) fn fly(ship: &mut Ship, params: &Params, ticks: u32, input_at: impl Fn(u32) -> Input) {
-    let is_always = |level| (0..ticks).all(|tick| input_at(tick).thrust() == level);
+fn fly_ship(ship: &mut Ship, params: &Params, ticks: u32, input_at: impl Fn(u32) -> Input) {
+    let pressed = (0..ticks).fold(0, |buttons, tick| buttons | input_at(tick).bits());
     let mut flown = *ship;
-    if is_always(0) && !flown.is_too_fast(params) {
+    if pressed & Input::THRUST.bits() == 0 && !flown.is_too_fast(params) {
         (0..ticks).for_each(|tick| flown.turn(input_at(tick), params));
         coast(&mut flown, params, ticks);
-    } else if is_always(Input::LIMIT) {
+    } else if (0..ticks).all(|tick| input_at(tick).thrust() == Input::LIMIT) {
         // There is no drag at full thrust.
         for tick in 0..ticks {
             flown.turn(input_at(tick), params);

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::game::rules::RuleSpec;
-use crate::game::{Event, Rules};
+use crate::game::{Event, MAX_PLAYERS, Rules};
 use crate::simd;
 use crate::testing::{any_rules, config, restless_ticks};
 
@@ -18,7 +18,8 @@ fn play_fast(
 ) -> (Vec<Event>, Vec<u32>) {
     let (mut events, mut lengths) = (Vec::new(), Vec::new());
     let note = |_: &Game, _: &mut Vec<Event>, length| (lengths.push(length), true).1;
-    let (ticks, input_at) = (inputs.len() as u32, |tick: u32, it: usize| inputs[tick as usize][it]);
+    let (ticks, input_at) =
+        (inputs.len() as u32, |tick: u32, it: usize| inputs[tick as usize % inputs.len()][it]);
     dispatch!(level, simd => match game.players().len() {
         1 => play::<1, _, _>(simd, game, lookahead, ticks, input_at, &mut events, note),
         2 if ticks % 2 == 0 => play::<2, _, _>(simd, game, lookahead, ticks, input_at, &mut events, note),

@@ -96,10 +96,12 @@ impl<Tag: Copy, const N: usize> Bodies<Tag, N> {
 
     /// Moves each body by its velocity. It goes by whole groups, since unused places do not matter.
     pub fn advance(&mut self) {
-        for first in (0..self.len().max(1)).step_by(GROUP) {
-            for index in first..first + GROUP {
-                self.positions[index] = self.positions[index] + self.velocities[index];
-            }
+        let groups = self.len().div_ceil(GROUP);
+        let velocities = self.velocities.as_chunks::<GROUP>().0;
+        for (positions, velocities) in
+            self.positions.as_chunks_mut::<GROUP>().0.iter_mut().zip(&velocities[..groups])
+        {
+            *positions = core::array::from_fn(|index| positions[index] + velocities[index]);
         }
     }
 }

@@ -180,9 +180,22 @@ impl Contacts {
     }
 }
 
+/// Narrows the search for contacts.
+#[derive(Clone, Copy)]
+pub(crate) struct Suspects {
+    /// A bit for each rock that may be touched.
+    pub rocks: u64,
+    /// Whether the ships, the saucer and the shots may touch each other.
+    pub others: bool,
+}
+
+impl Suspects {
+    pub const ALL: Self = Self { rocks: u64::MAX, others: true };
+}
+
 impl Game {
-    /// Tests the ships, the saucer and the shots against each other, and against the given `rocks`.
-    pub(super) fn find_contacts(&self, rocks: u64) -> Contacts {
+    /// Tests the ships, the saucer and the shots against each other, and against the rocks.
+    pub(super) fn find_contacts(&self, suspects: Suspects) -> Contacts {
         let object = |kind, index: usize, player: usize, body| Object {
             kind,
             index: index as u8,
@@ -200,12 +213,12 @@ impl Game {
             others.push(object(Kind::Shot(shot.owner), index, shot.player, shot.body));
         }
         let mut contacts = Contacts::default();
-        for (place, one) in others.iter().enumerate() {
+        for (place, one) in others.iter().enumerate().take_while(|_| suspects.others) {
             for other in others[..place].iter().filter(|other| one.touches(other)) {
                 contacts.meet(one, other, &self.params);
             }
         }
-        for index in indices(rocks).take_while(|&index| index < self.rocks.len()) {
+        for index in indices(suspects.rocks).take_while(|&index| index < self.rocks.len()) {
             let rock = object(Kind::Rock, index, 0, self.rocks.get(index).0);
             for other in others.iter().filter(|other| rock.touches(other)) {
                 contacts.meet(&rock, other, &self.params);

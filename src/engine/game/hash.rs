@@ -1,9 +1,8 @@
 //! The hash of the logical state: field by field, little-endian, whatever the memory layout.
 
-use arrayvec::ArrayVec;
 use twox_hash::XxHash64;
 
-use super::{Body, Game, Outcome, Owner, Timer};
+use super::{Body, Game, Outcome, Owner, Timer, Writer};
 
 /// The parts of a game's state, in the order in which they are hashed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,20 +36,16 @@ impl Part {
     }
 }
 
-#[derive(Default)]
-struct Bytes(ArrayVec<u8, 2304>);
+/// The fullest game takes under 2,200.
+const MOST_BYTES: usize = 2304;
 
-impl Bytes {
-    fn put<const N: usize>(&mut self, bytes: [u8; N]) {
-        self.0.try_extend_from_slice(&bytes).expect("the fullest game takes under 2,200 bytes");
-    }
-
+impl Writer<'_> {
+    #[inline(always)]
     fn put_body(&mut self, body: Body) {
-        self.put(body.id.to_le_bytes());
-        self.put(body.position.x.to_le_bytes());
-        self.put(body.position.y.to_le_bytes());
-        self.put(body.velocity.x.to_le_bytes());
-        self.put(body.velocity.y.to_le_bytes());
+        let Body { id, position, velocity, .. } = body;
+        let pair = |x: u16, y: u16| u32::from(x) | u32::from(y) << 16;
+        let words = [id, pair(position.x, position.y), pair(velocity.x as u16, velocity.y as u16)];
+        self.put(words.map(u32::to_le));
     }
 }
 
@@ -62,11 +57,13 @@ impl Game {
 
     /// A digest of some parts of the state.
     pub fn hash_of(&self, parts: &[Part]) -> u64 {
-        let mut bytes = Bytes::default();
+        let mut buffer = [0; MOST_BYTES];
+        let mut bytes = Writer(&mut buffer);
         for &part in parts {
             self.describe(part, &mut bytes);
         }
-        XxHash64::oneshot(0, &bytes.0)
+        let len = MOST_BYTES - bytes.0.len();
+        XxHash64::oneshot(0, &buffer[..len])
     }
 
     /// The random stream's seed, and the number of words drawn from it.
@@ -79,7 +76,8 @@ impl Game {
         self.next_id
     }
 
-    fn describe(&self, part: Part, bytes: &mut Bytes) {
+    #[inline(always)]
+    fn describe(&self, part: Part, bytes: &mut Writer) {
         match part {
             Part::Counters => {
                 bytes.put(self.tick.to_le_bytes());
@@ -88,7 +86,7 @@ impl Game {
                 bytes.put(self.wave.to_le_bytes());
                 bytes.put(self.next_id.to_le_bytes());
                 bytes.put([match self.outcome {
-                    None => 0,
+                    None => 0u8,
                     Some(Outcome::Lost) => 1,
                     Some(Outcome::Won) => 2,
                 }]);
@@ -103,7 +101,7 @@ impl Game {
             }
             Part::Ship => {
                 for player in self.players() {
-                    bytes.put([player.ship.is_some().into()]);
+                    bytes.put([u8::from(player.ship.is_some())]);
                     if let Some(ship) = &player.ship {
                         bytes.put(ship.id.to_le_bytes());
                         ship.axes.iter().for_each(|axis| bytes.put(axis.position.to_le_bytes()));
@@ -123,7 +121,7 @@ impl Game {
                 }
             }
             Part::Saucer => {
-                bytes.put([self.next_saucer_heads_right.into(), self.saucer.is_some().into()]);
+                bytes.put([self.next_saucer_heads_right, self.saucer.is_some()].map(u8::from));
                 if let Some(saucer) = self.saucer() {
                     bytes.put_body(saucer.body);
                     bytes.put([saucer.size as u8]);

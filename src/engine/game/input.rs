@@ -98,15 +98,18 @@ impl Input {
     }
 
     /// The buttons of both. Those of `other` are pressed all the way.
+    #[inline]
     pub const fn union(self, other: Self) -> Self {
         Self(self.without_levels_of(other).0 | other.bits() as u32)
     }
 
     /// Presses `buttons` all the way, or releases them.
+    #[inline]
     pub fn set(&mut self, buttons: Self, is_pressed: bool) {
         *self = if is_pressed { self.union(buttons) } else { *self - buttons };
     }
 
+    #[inline]
     const fn without_levels_of(self, buttons: Self) -> Self {
         let turn = if buttons.bits() & 3 != 0 { 0xff << TURN_SHIFT } else { 0 };
         let thrust = if buttons.intersects(Self::THRUST) { 0xff << THRUST_SHIFT } else { 0 };
@@ -119,27 +122,32 @@ impl Input {
     }
 
     /// From −[`Input::LIMIT`], which is `LEFT`, to [`Input::LIMIT`], which is `RIGHT`.
+    #[inline]
     pub const fn turn(self) -> i32 {
         let sign = self.contains(Self::RIGHT) as i32 - self.contains(Self::LEFT) as i32;
         sign * (Self::LIMIT - (self.0 >> TURN_SHIFT) as u8 as i32)
     }
 
     /// From 0 to [`Input::LIMIT`], which is `THRUST`.
+    #[inline]
     pub const fn thrust(self) -> i32 {
         self.contains(Self::THRUST) as i32 * Self::LIMIT - (self.0 >> THRUST_SHIFT) as i32
     }
 
     /// This input with another [`turn`](Input::turn), which is held within its limits.
+    #[inline]
     pub fn with_turn(self, turn: i32) -> Self {
         let button = if turn < 0 { Self::LEFT } else { Self::RIGHT };
         (self - Self::LEFT - Self::RIGHT).pressing(button, turn.saturating_abs(), TURN_SHIFT)
     }
 
     /// This input with another [`thrust`](Input::thrust), which is held within its limits.
+    #[inline]
     pub fn with_thrust(self, thrust: i32) -> Self {
         (self - Self::THRUST).pressing(Self::THRUST, thrust, THRUST_SHIFT)
     }
 
+    #[inline]
     fn pressing(self, button: Self, level: i32, shift: u32) -> Self {
         let shortfall = (Self::LIMIT - level.clamp(0, Self::LIMIT)) as u32;
         if level > 0 { Self(self.0 | button.0 | shortfall << shift) } else { self }
@@ -157,6 +165,7 @@ impl BitOr for Input {
     type Output = Self;
 
     /// The controls of both. Where both turn, or both thrust, they do so at the limit.
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.without_levels_of(other).0 | other.without_levels_of(self).0)
     }
@@ -172,6 +181,7 @@ impl Sub for Input {
     type Output = Self;
 
     /// These controls with `other`'s buttons released.
+    #[inline]
     fn sub(self, other: Self) -> Self {
         let released = Self(u32::from(self.bits() & other.bits()));
         Self(self.without_levels_of(released).0 & !released.0)

@@ -1,7 +1,8 @@
 //! The rules of the game, as a fixed-size value that steps by integer arithmetic alone.
 //!
-//! `docs/rules.md` is the specification, and [`Game::plain_tick`] is that page as code. Nothing here
-//! is written for speed: that is the job of `fast`, which no rule needs to know of.
+//! `docs/rules.md` is the specification, and [`Game::plain_tick`] is that page as code. Short cuts
+//! belong in `fast`, which no rule needs to know of. Only the layout and copying of a [`Game`] are
+//! chosen for speed.
 
 #![deny(clippy::float_arithmetic, clippy::disallowed_types)]
 
@@ -32,6 +33,7 @@ mod waves;
 use arrayvec::ArrayVec;
 pub(crate) use bodies::Bodies;
 pub use collisions::Kind;
+pub(crate) use collisions::Suspects;
 pub use ending::{Outcome, Standing};
 pub use events::{Event, Events, Listener};
 pub use hash::Part;
@@ -57,12 +59,12 @@ pub use units::{Angle, Body, Position, Vector};
 /// One game of Asteroids. Cloning it is a plain copy, and the copy goes on identically.
 ///
 /// Where there are several players, methods that name none are about the first.
-// In C order, so that all that a tick of one player reads is in few cache lines.
+// In C order, so that what a lone player's tick reads, up to the first player, is in few cache lines.
 #[derive(Debug)]
 #[repr(C)]
 pub struct Game {
     tick: u64,
-    saucer: Option<Saucer>,
+    pub(crate) saucer: Option<Saucer>,
     saucer_timers: SaucerTimers,
     wave_timer: Timer,
     end_timer: Timer,
@@ -73,7 +75,7 @@ pub struct Game {
     winners: Players,
     next_saucer_heads_right: bool,
     params: Params,
-    players: [Player; MAX_PLAYERS],
+    pub(crate) players: [Player; MAX_PLAYERS],
     shots: Shots,
     rocks: Rocks,
     random: Random,
@@ -119,10 +121,6 @@ impl Clone for Game {
 }
 
 impl Game {
-    /// How much of it a lone player's tick reads before the shots and the rocks.
-    #[doc(hidden)]
-    pub const BUSY_BYTES: usize = core::mem::offset_of!(Self, players) + size_of::<Player>();
-
     /// Opens a game, with the ships and the first wave in place.
     pub fn new(rules: &Rules, seed: u64) -> Self {
         let mut game = Self::empty(rules.params(), seed);
@@ -167,7 +165,7 @@ impl Game {
 
     /// Plays one tick by the rule book alone. [`Game::step`] gives the same game, faster.
     pub fn plain_tick(&mut self, inputs: impl AsRef<[Input]>, events: &mut dyn Listener) {
-        self.tick_with(self.for_each_player(inputs.as_ref()), events, &|_| Some(u64::MAX));
+        self.tick_with(self.for_each_player(inputs.as_ref()), events, |_| Some(Suspects::ALL));
     }
 
     /// Exactly one input for each player. Those past the end of `inputs` press nothing.
@@ -176,13 +174,14 @@ impl Game {
         (0..self.player_count()).map(|it| inputs.get(it).copied().unwrap_or_default()).collect()
     }
 
-    /// One tick, with exactly one input for each player. `suspects` narrows the search for contacts:
-    /// it gives a bit for each rock that may be touched, or `None` if nothing at all is.
+    /// One tick, with exactly one input for each player. `suspects` is asked once everything has
+    /// moved, and gives `None` if nothing touches.
+    #[inline(never)]
     pub(crate) fn tick_with(
         &mut self,
         inputs: impl AsRef<[Input]>,
         events: &mut dyn Listener,
-        suspects: &dyn Fn(&Self) -> Option<u64>,
+        suspects: impl Fn(&Self) -> Option<Suspects>,
     ) {
         let (inputs, players) = (inputs.as_ref(), inputs.as_ref().len());
         self.tick += 1;
@@ -191,8 +190,8 @@ impl Game {
         }
         self.move_objects(players);
         self.expire_shots(events);
-        if let Some(rocks) = suspects(self) {
-            self.resolve(&self.find_contacts(rocks), events);
+        if let Some(suspects) = suspects(self) {
+            self.resolve(&self.find_contacts(suspects), events);
         }
         self.end_if_decided(players, events);
         self.run_wave_timer(events);

@@ -1,7 +1,7 @@
 //! A game as plain bytes, for callers that must keep it in an array. They are no stored format.
 //!
-//! The rules are not among them, and `episode` adds the shots and the rocks. Unpacking takes any bytes, and refuses those that the rules could
-//! not play without overflowing a number or a list.
+//! The rules are not among them, and `episode` adds the shots and the rocks. Unpacking takes any
+//! bytes, and refuses those that the rules could not play without overflowing a number or a list.
 
 use bytemuck::{NoUninit, Pod, bytes_of, pod_read_unaligned};
 

@@ -38,6 +38,7 @@ impl Player {
     }
 
     /// The ticks after `now` until its shield is gone. Nothing touches the ship while there are any.
+    #[inline]
     pub fn shield_ticks(&self, now: u64) -> u16 {
         self.shield.ticks_to_wait(now)
     }
@@ -66,6 +67,7 @@ impl Game {
     }
 
     /// The ship, unless it is lost and waiting to return.
+    #[inline]
     pub fn ship(&self) -> Option<&Ship> {
         self.player().ship.as_ref()
     }

@@ -86,13 +86,15 @@ pub(crate) fn indices(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
 
 impl Game {
     /// The players, in the order of their numbers.
+    #[inline]
     pub fn players(&self) -> &[Player] {
         &self.players[..self.player_count()]
     }
 
-    /// The players, and then unused places.
-    pub(crate) fn seats(&self) -> &[Player; MAX_PLAYERS] {
-        &self.players
+    /// As [`Game::players`], where their number is known to be `N`, or `N` is [`MAX_PLAYERS`].
+    #[inline(always)]
+    pub(crate) fn first_players<const N: usize>(&self) -> &[Player] {
+        if N < MAX_PLAYERS { &self.players[..N] } else { self.players() }
     }
 
     /// One player, whose number is below [`MAX_PLAYERS`].
@@ -102,6 +104,7 @@ impl Game {
     }
 
     /// Every ship on the field, with its player's number.
+    #[inline]
     pub fn ships(&self) -> impl Iterator<Item = (usize, &Ship)> + Clone {
         self.players().iter().enumerate().filter_map(|(seat, it)| Some((seat, it.ship.as_ref()?)))
     }
@@ -111,6 +114,7 @@ impl Game {
         self.params.players > 1
     }
 
+    #[inline]
     pub(super) fn player_count(&self) -> usize {
         usize::from(self.params.players).clamp(1, MAX_PLAYERS)
     }

@@ -47,12 +47,12 @@ pub struct Rock {
 
 impl Game {
     /// The rocks, oldest first.
+    #[inline]
     pub fn rocks(&self) -> impl ExactSizeIterator<Item = Rock> + Clone {
         self.rocks.iter().map(|(body, size)| Rock { body, size })
     }
 
-    #[doc(hidden)]
-    pub fn rock_columns(&self) -> &Rocks {
+    pub(crate) fn rock_columns(&self) -> &Rocks {
         &self.rocks
     }
 

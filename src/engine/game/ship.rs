@@ -40,12 +40,14 @@ impl Ship {
     }
 
     /// Its centre, rounded down to the common units.
+    #[inline]
     pub fn position(&self) -> Position {
         let [x, y] = self.axes.map(|axis| (axis.position >> FINE_BITS) as u16);
         Position { x, y }
     }
 
     /// Its velocity, rounded to the common units with halves upwards.
+    #[inline]
     pub fn velocity(&self) -> Vector {
         let half = 1 << (FINE_BITS - 1);
         let [x, y] = self.axes.map(|axis| ((axis.velocity + half) >> FINE_BITS) as i16);
@@ -53,6 +55,7 @@ impl Ship {
     }
 
     /// The ship as a moving circle.
+    #[inline]
     pub fn body(&self) -> Body {
         Body {
             id: self.id,

@@ -62,10 +62,12 @@ impl Params {
 
 impl Game {
     /// The shots in flight, oldest first.
+    #[inline]
     pub fn shots(&self) -> impl ExactSizeIterator<Item = Shot> + Clone {
         (0..self.shots.len()).map(|index| self.shot(index))
     }
 
+    #[inline]
     pub(crate) fn shot(&self, index: usize) -> Shot {
         let (body, ShotTag { expiry, owner, player }) = self.shots.get(index);
         let ticks_left = expiry.wrapping_sub(self.tick as u16);
@@ -77,16 +79,16 @@ impl Game {
         shot.is_anothers(player) && self.params.shots_kill(shot.player, player)
     }
 
-    /// This player's shots and the saucer's, as a game of one ship would have them.
-    pub(crate) fn shots_without_others(&self, player: usize) -> Shots {
+    /// A copy with only this player's shots and the saucer's, as a game of one ship would have them.
+    #[inline(never)]
+    pub(crate) fn without_others_shots(&self, player: usize) -> Self {
         let others = self.shots().enumerate().filter(|(_, shot)| shot.is_anothers(player));
-        let mut shots = self.shots;
-        shots.remove(others.fold(0, |bits, (index, _)| bits | 1 << index));
-        shots
+        let mut game = self.clone();
+        game.shots.remove(others.fold(0, |bits, (index, _)| bits | 1 << index));
+        game
     }
 
-    #[doc(hidden)]
-    pub fn shot_columns(&self) -> &Shots {
+    pub(crate) fn shot_columns(&self) -> &Shots {
         &self.shots
     }
 

@@ -3,7 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 /// Fires once, on the first tick at which its delay has run out and its condition holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+///
+/// The one that is due first is the lesser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Timer {
     due_tick: u64,
@@ -52,6 +54,7 @@ impl Timer {
     }
 
     /// Ticks until the delay runs out, or 0.
+    #[inline]
     pub(crate) fn ticks_to_wait(self, now: u64) -> u16 {
         // As a signed number, an unarmed timer's tick is in the past.
         (self.due_tick.wrapping_sub(now) as i64).max(0) as u16

@@ -55,6 +55,7 @@ pub struct Body {
 
 impl Body {
     /// Whether it touches a circle, measuring the short way round the field.
+    #[inline]
     pub fn touches(&self, centre: Position, radius: u16) -> bool {
         let reach = i64::from(self.radius) + i64::from(radius);
         (self.position - centre).length_squared() <= reach * reach
@@ -66,6 +67,7 @@ impl Position {
     pub const CENTRE: Self = Self { x: 1 << 15, y: 1 << 15 };
 
     /// Where something here is after `ticks` at `velocity`.
+    #[inline]
     pub fn after(self, velocity: Vector, ticks: u64) -> Self {
         self + velocity.times(ticks as i16)
     }
@@ -110,16 +112,19 @@ impl Vector {
     }
 
     /// The dot product.
+    #[inline]
     pub fn dot(self, other: Self) -> i64 {
         i64::from(self.x) * i64::from(other.x) + i64::from(self.y) * i64::from(other.y)
     }
 
     /// Positive when `other` lies clockwise of this.
+    #[inline]
     pub fn cross(self, other: Self) -> i64 {
         i64::from(self.x) * i64::from(other.y) - i64::from(self.y) * i64::from(other.x)
     }
 
     /// The square of its length.
+    #[inline]
     pub fn length_squared(self) -> i64 {
         self.dot(self)
     }
@@ -144,6 +149,7 @@ impl Angle {
     pub const UP: Self = Self(3 << 14);
 
     /// The nearest of 1,024 directions, as (cos, sin) × [`DIRECTION_SCALE`].
+    #[inline]
     pub fn direction(self) -> Vector {
         DIRECTIONS[usize::from(self.0.wrapping_add(32) >> 6)]
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use engine::episode::Sight;
 use engine::game::{Game, Input, Rules};
 use engine::seeds;
@@ -126,6 +127,31 @@ impl Seat {
 
 /// It is given the game as it is, and plays its own player. An external agent has been asked
 /// beforehand, through its connection.
+impl Seat {
+    /// Has those of some seats of one player that hold a policy choose their actions, as a batch for
+    /// each policy. The actions are those that each would choose alone, and [`Agent::act`] gives them.
+    pub(crate) fn ask_policies<'a>(seats: impl Iterator<Item = (&'a mut Self, &'a Game)>) {
+        const MOST_AT_ONCE: usize = 16;
+        let policy_of = |seat: &Self| match &seat.state {
+            State::Policy(agent) => agent.batchable().map(Arc::as_ptr),
+            _ => None,
+        };
+        let due = seats.filter(|(seat, game)| policy_of(seat).is_some() && seat.is_due(game));
+        let mut due: ArrayVec<_, MOST_AT_ONCE> = due.take(MOST_AT_ONCE).collect();
+        due.sort_unstable_by_key(|(seat, _)| policy_of(seat));
+        for batch in due.chunk_by_mut(|one, other| policy_of(one.0) == policy_of(other.0)) {
+            let games: ArrayVec<_, MOST_AT_ONCE> = batch.iter().map(|&(_, game)| game).collect();
+            let Some(policy) = batch[0].0.agent.policy().cloned() else { continue };
+            policy.run_batch(&games, batch[0].0.player, |index, outputs| {
+                let (seat, game) = &mut batch[index];
+                let State::Policy(agent) = &seat.state else { return };
+                let input = agent.sampler(game)(outputs);
+                seat.hold(game, seat.options.action_set.nearest(input));
+            });
+        }
+    }
+}
+
 impl Agent for Seat {
     fn act(&mut self, game: &Game) -> Input {
         let (is_due, mut spin) = (self.is_due(game), Input::RIGHT | Input::FIRE);

@@ -1,5 +1,6 @@
 //! Saving and restoring environments.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::limits::room_for_slots;
@@ -13,6 +14,21 @@ pub struct Snapshot {
     options: Arc<Options>,
     #[doc(hidden)]
     pub slots: Vec<Slot>,
+}
+
+thread_local! {
+    /// The slot of the last snapshot of one environment that this thread dropped. A search takes and
+    /// drops many, and copying into a slot is quicker than allocating and making one.
+    static SPARE: Cell<Vec<Slot>> = const { Cell::new(Vec::new()) };
+}
+
+impl Drop for Snapshot {
+    fn drop(&mut self) {
+        // Agents are not kept alive: one may hold a process.
+        if matches!(&self.slots[..], [slot] if slot.agents().is_empty()) {
+            _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.slots)));
+        }
+    }
 }
 
 impl Snapshot {
@@ -54,6 +70,13 @@ impl Batch {
     /// Copies the chosen slots, or all of them.
     pub fn snapshot(&self, indices: Option<&[usize]>) -> Result<Snapshot, EnvError> {
         self.require_started()?;
+        if let ([only], None) = (&self.slots[..], indices)
+            && let mut slots = SPARE.take()
+            && let [spare] = &mut slots[..]
+        {
+            spare.clone_from(only);
+            return Ok(Snapshot { options: self.options.clone(), slots });
+        }
         let mut slots =
             room_for_slots(indices.map_or(self.slots.len(), <[_]>::len), &self.options)?;
         match indices {

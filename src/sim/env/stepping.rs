@@ -180,6 +180,9 @@ impl Stepping {
         let (seats, bytes) = (if ONE { 1 } else { self.seats }, self.observation_bytes);
         for start in (0..piece.slots.len()).step_by(SLOTS_IN_CACHE) {
             let end = piece.slots.len().min(start + SLOTS_IN_CACHE);
+            if ONE && piece.slots[start].game().is_multiplayer() {
+                Slot::ask_policies(&mut piece.slots[start..end]);
+            }
             for index in start..end {
                 if self.prefetches
                     && let Some(coming) = piece.slots.get(index + SLOTS_AHEAD)

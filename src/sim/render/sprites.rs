@@ -26,6 +26,7 @@ const SHIELDED_SHEETS: usize = OTHER_SHOT_SHEETS + SIDES.len() - 1;
 const SHEETS: usize = SHIELDED_SHEETS + SIDES.len();
 /// A power of two, so that a mask keeps an index within bounds.
 const SHEET_SLOTS: usize = SHEETS.next_power_of_two();
+const _: () = assert!(SHEET_SLOTS <= 16, "a tile has four bits for its sheet");
 
 const HEADINGS: usize = 64;
 /// A kind whose sprites would need more bytes than this is drawn afresh each time.

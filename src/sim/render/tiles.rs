@@ -40,12 +40,35 @@ pub(super) struct Placed {
 }
 
 /// Some rows of a strip, and where they go. It lies wholly within the frame.
+///
+/// It is one word, so that the tile below it is one addition away.
 #[derive(Clone, Copy, Debug)]
-struct Tile {
-    source: u32,
-    target: u32,
-    mask: u8,
-    sheet: u8,
+struct Tile(u64);
+
+impl Tile {
+    #[inline(always)]
+    fn new(sheet: u8, source: isize, target: isize, mask: isize) -> Self {
+        Self(source as u64 | u64::from(sheet) << 28 | (mask as u64) << 32 | (target as u64) << 37)
+    }
+
+    /// Its bytes in one of the `sheets`.
+    #[inline(always)]
+    fn source<'a>(self, sheets: impl Fn(u8) -> &'a [u8]) -> &'a [u8] {
+        &sheets((self.0 >> 28) as u8 % 16)[self.0 as usize % (1 << 28)..][..TILE_BYTES]
+    }
+
+    /// Which of its columns are kept.
+    #[inline(always)]
+    fn mask(self) -> [u8; STRIP_WIDTH] {
+        let mask = &COLUMN_MASKS.as_flattened()[(self.0 >> 32) as usize % 32..];
+        std::array::from_fn(|x| mask[x])
+    }
+
+    /// Where it starts in the frame.
+    #[inline(always)]
+    fn target(self) -> usize {
+        (self.0 >> 37) as usize
+    }
 }
 
 /// What there is to copy onto one frame.
@@ -88,16 +111,22 @@ impl Tiles {
         let (width, height) = (STRIP_WIDTH as isize, TILE_ROWS as isize);
         let [rows, y, stride, bottom] = [rows, y, frame.width, frame.rows].map(|it| it as isize);
         let left = x.max(0).min(stride - width);
-        let mut row = 0;
+        let (mut row, count) = (0, (rows as usize).div_ceil(TILE_ROWS));
+        // Most strips are short and cross no edge. How short cannot be predicted, so more tiles are
+        // added than are kept.
+        if count <= 4 && y + count as isize * height <= bottom {
+            let first =
+                Tile::new(sheet, start as isize + left - x, y * stride + left, width + left - x);
+            let (step, kept) =
+                (Tile::new(0, height * width, height * stride, 0), self.0.len() + count);
+            self.0.extend_from_slice(&[0, 1, 2, 3].map(|below| Tile(first.0 + below * step.0)));
+            return self.0.truncate(kept);
+        }
         while row < rows {
             let wanted = y + row - if y + row >= bottom { bottom } else { 0 };
             let top = wanted.min(bottom - height);
-            self.0.push(Tile {
-                source: (start as isize + (row + top - wanted) * width + left - x) as u32,
-                target: (top * stride + left) as u32,
-                mask: (width + left - x) as u8,
-                sheet,
-            });
+            let source = start as isize + (row + top - wanted) * width + left - x;
+            self.0.push(Tile::new(sheet, source, top * stride + left, width + left - x));
             row += height + top - wanted;
         }
     }
@@ -112,7 +141,7 @@ impl Tiles {
     #[inline(always)]
     pub fn prefetch_sprites<'a>(&self, sheets: impl Fn(u8) -> &'a [u8]) {
         for tile in &self.0 {
-            let source = &sheets(tile.sheet)[tile.source as usize..][..TILE_BYTES];
+            let source = tile.source(&sheets);
             simd::prefetch::<1, _>(&source[0]);
             simd::prefetch::<1, _>(&source[TILE_BYTES - 1]);
         }
@@ -124,10 +153,8 @@ impl Tiles {
         // Knowing that the width is small, the compiler checks bounds once a tile, not once a row.
         let width = usize::from(width);
         for tile in &self.0 {
-            let mask = &COLUMN_MASKS.as_flattened()[usize::from(tile.mask % 32)..];
-            let mask: [u8; STRIP_WIDTH] = std::array::from_fn(|x| mask[x]);
-            let source = &sheets(tile.sheet)[tile.source as usize..][..TILE_BYTES];
-            let target = &mut out[tile.target as usize..][..(TILE_ROWS - 1) * width + STRIP_WIDTH];
+            let (mask, source) = (tile.mask(), tile.source(&sheets));
+            let target = &mut out[tile.target()..][..(TILE_ROWS - 1) * width + STRIP_WIDTH];
             for (row, source) in source.as_chunks::<STRIP_WIDTH>().0.iter().enumerate() {
                 let target = &mut target[row * width..][..STRIP_WIDTH];
                 let brighter: [u8; STRIP_WIDTH] =

@@ -1,5 +1,7 @@
 //! A stream of inputs as bytes: one code for each tick at most, or each step at a fixed frameskip.
 
+use std::hint::select_unpredictable;
+
 use engine::game::Input;
 use serde::{Deserialize, Serialize};
 
@@ -74,26 +76,27 @@ impl Runs {
         out: &mut Vec<Input>,
     ) -> Result<(), &'static str> {
         const MISFIT: &str = "the inputs do not fit their record's ticks";
+        /// Most runs are shorter. Writing this many and taking some back saves a branch on length.
+        const BLOCK: usize = 8;
         let (stride, end) = (usize::from(self.stride), out.len() + count);
         let (mut last, mut bytes) = (None, self.bytes.iter().copied());
         while let Some(byte) = bytes.next() {
             let is_repeat = byte & REPEAT != 0;
-            let input = if is_repeat {
-                last
-            } else if byte & HAS_LEVELS != 0 && version >= Version::Two {
-                Some(
-                    analogue(byte & !HAS_LEVELS, &mut bytes)
-                        .ok_or("an input's levels are wrong")?,
-                )
-            } else {
-                Input::from_bits(byte)
-            };
+            let mut input = select_unpredictable(is_repeat, last, Input::from_bits(byte));
+            if byte & (REPEAT | HAS_LEVELS) == HAS_LEVELS && version >= Version::Two {
+                let analogue = analogue(byte & !HAS_LEVELS, &mut bytes);
+                input = Some(analogue.ok_or("an input's levels are wrong")?);
+            }
             let input = input.ok_or("an input has unknown buttons")?;
-            let ticks = stride * if is_repeat { usize::from(byte & !REPEAT) } else { 1 };
+            let ticks = stride * select_unpredictable(is_repeat, usize::from(byte & !REPEAT), 1);
             if ticks == 0 || out.len() + ticks - stride >= end {
                 return Err(MISFIT);
             }
-            out.resize((out.len() + ticks).min(end), input);
+            let run_end = end.min(out.len() + ticks);
+            while out.len() < run_end {
+                out.extend_from_slice(&[input; BLOCK]);
+            }
+            out.truncate(run_end);
             last = Some(input);
         }
         if out.len() == end { Ok(()) } else { Err(MISFIT) }

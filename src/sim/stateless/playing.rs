@@ -172,11 +172,7 @@ impl Group<'_, '_> {
             && !(is_global || env.options.observe_rules || env.settings.sight.is_some());
         if is_plain && places.iter().all(|place| place.is_valid) {
             let out = self.arrays.observations.rows(self.rows.clone());
-            let done =
-                state::write_games(level, places, |it| it.episode.game(), players, out, bytes);
-            if done == places.len() * players {
-                return;
-            }
+            return state::write_games(level, places, |it| it.episode.game(), players, out, bytes);
         }
         self.run_stage(|row, arrays, index, _| {
             match is_global {

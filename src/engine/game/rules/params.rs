@@ -81,6 +81,8 @@ pub struct Params {
     pub ship_points: u32,
     /// For each player, it and its team-mates.
     teams_with: [Players; MAX_PLAYERS],
+    /// For each player, those whose shots destroy its ships.
+    deadly_to: [Players; MAX_PLAYERS],
 }
 
 /// 2^(-1 / half-life), as (1 - x/2) / (1 + x/2) with x = ln 2 / half-life.
@@ -99,6 +101,14 @@ impl Params {
             (values.players as usize, values.teams.unwrap_or(values.players) as usize);
         let rocks = RockSize::ALL.map(|size| values.of_rock(size));
         let saucers = SaucerSize::ALL.map(|size| values.of_saucer(size));
+        let teams_with: [Players; MAX_PLAYERS] =
+            core::array::from_fn(|player| (player % teams..players).step_by(teams).collect());
+        let only_if = |is_on: bool, set: Players| if is_on { set } else { Players::default() };
+        let deadly_to = core::array::from_fn(|victim| {
+            only_if(values.own_shots_kill, Players::only(victim))
+                | only_if(values.shots_kill_teammates, teams_with[victim] - Players::only(victim))
+                | only_if(values.shots_kill_opponents, Players::first(players) - teams_with[victim])
+        });
         Self {
             changed_tags: values.changed_tags(),
             ship_thrust: values.ship_thrust.fine_units_per_tick_squared(),
@@ -147,9 +157,8 @@ impl Params {
             small_saucer_from: values.small_saucer_from,
             players: values.players as u8,
             teams: teams as u8,
-            teams_with: core::array::from_fn(|player| {
-                (player % teams..players).step_by(teams).collect()
-            }),
+            teams_with,
+            deadly_to,
             shots_kill_opponents: values.shots_kill_opponents,
             shots_kill_teammates: values.shots_kill_teammates,
             hulls_kill_opponents: values.hulls_kill_opponents,
@@ -185,11 +194,7 @@ impl Params {
 
     /// The players whose shots destroy the ships of `victim`.
     pub fn deadly_to(&self, victim: usize) -> Players {
-        let only_if =
-            |is_on: bool, players: Players| if is_on { players } else { Players::default() };
-        only_if(self.own_shots_kill, Players::only(victim))
-            | only_if(self.shots_kill_teammates, self.team_with(victim) - Players::only(victim))
-            | only_if(self.shots_kill_opponents, self.opponents_of(victim))
+        self.deadly_to[victim % MAX_PLAYERS]
     }
 
     /// Whether two players' ships destroy each other on touching.

@@ -13,7 +13,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use engine::episode::Sight;
+use engine::episode::{Sight, state};
 use engine::game::{Game, Input, Rules};
 use engine::seeds::{Purpose, Stream};
 use network::Network;
@@ -22,7 +22,7 @@ pub use sampling::choices;
 
 use super::Agent;
 use crate::observation::Observer;
-use crate::options::Options;
+use crate::options::{ObsType, Options};
 use crate::replay::Replay;
 
 /// The largest policy file, and the most that its arrays may unpack to.
@@ -144,6 +144,24 @@ impl Policy {
         self.network.run(&self.options, observation, memory, scratch)
     }
 
+    /// Gives `each` the outputs for one `player` of each game in turn. It must be
+    /// [batchable](PolicyAgent::batchable).
+    pub(super) fn run_batch(
+        &self,
+        games: &[&Game],
+        player: usize,
+        mut each: impl FnMut(usize, &mut [f32]),
+    ) {
+        let (bytes, level) = (self.options.observation_bytes(), engine::simd::level());
+        BUFFERS.with_borrow_mut(|(observations, scratch)| {
+            observations.resize(games.len() * bytes, 0);
+            state::write_players(level, games, player..player + 1, observations, bytes);
+            let outputs = self.logits(observations, &mut [], scratch);
+            let rows = outputs.chunks_exact_mut(outputs.len() / games.len());
+            rows.enumerate().for_each(|(index, row)| each(index, row));
+        });
+    }
+
     /// Chooses an action for one observation. `memory` is as for [`Policy::logits`].
     pub fn act(
         &self,
@@ -155,6 +173,11 @@ impl Policy {
         let outputs = self.logits(observation, memory, scratch);
         sampling::action(self.options.action_set, outputs, (!self.is_greedy).then_some(random))
     }
+}
+
+thread_local! {
+    /// For pictures these are large, and one agent may follow thousands of games.
+    static BUFFERS: RefCell<(Vec<u8>, Scratch)> = RefCell::default();
 }
 
 /// A policy playing one game.
@@ -183,12 +206,24 @@ impl PolicyAgent {
         }
     }
 
+    /// Its policy, if that needs nothing but a `"state"` of the whole game, and so can be run for
+    /// many games at once.
+    pub(super) fn batchable(&self) -> Option<&Arc<Policy>> {
+        let options = &self.policy.options;
+        let is_plain = options.obs_type == ObsType::State && !options.observe_rules;
+        (is_plain && self.sight.is_none() && self.memory.is_empty()).then_some(&self.policy)
+    }
+
+    /// What turns the network's outputs into the action of this step of `game`.
+    pub(super) fn sampler(&self, game: &Game) -> impl FnOnce(&mut [f32]) -> Input + use<> {
+        let Options { frameskip, action_set, .. } = *self.policy.options;
+        let step = game.tick() / u64::from(frameskip);
+        let mut random = (!self.policy.is_greedy).then(|| self.random.after(step));
+        move |outputs| sampling::action(action_set, outputs, random.as_mut())
+    }
+
     /// Observes the next step's game, and gives the network's outputs to `choose`.
     pub fn run<T>(&mut self, game: &Game, choose: impl FnOnce(&mut [f32]) -> T) -> T {
-        thread_local! {
-            /// For pictures these are large, and one agent may follow thousands of games.
-            static BUFFERS: RefCell<(Vec<u8>, Scratch)> = RefCell::default();
-        }
         let options = &self.policy.options;
         BUFFERS.with_borrow_mut(|(observation, scratch)| {
             observation.resize(options.observation_bytes(), 0);
@@ -204,9 +239,7 @@ impl PolicyAgent {
 /// It is asked once in each of its steps.
 impl Agent for PolicyAgent {
     fn act(&mut self, game: &Game) -> Input {
-        let step = game.tick() / u64::from(self.policy.options.frameskip);
-        let set = self.policy.options.action_set;
-        let mut random = (!self.policy.is_greedy).then(|| self.random.after(step));
-        self.run(game, |outputs| sampling::action(set, outputs, random.as_mut()))
+        let sampler = self.sampler(game);
+        self.run(game, sampler)
     }
 }

@@ -6,7 +6,6 @@ mod seats;
 use std::sync::Arc;
 
 use engine::episode::{Episode, Executed};
-use engine::fast::lanes;
 use engine::game::{Game, Input, Rules};
 use engine::simd;
 use seats::Seats;
@@ -240,12 +239,8 @@ impl Slot {
     /// Asks for what a step reads to be brought into the cache.
     #[inline(always)]
     pub(super) fn prefetch(&self) {
-        const BEFORE_EPISODE: usize = std::mem::offset_of!(Slot, episode);
-        simd::prefetch::<{ BEFORE_EPISODE + Episode::BUSY_BYTES }, _>(self);
-        simd::prefetch::<{ Game::BUSY_BYTES }, _>(self.game());
-        let (shots, rocks) = (self.game().shot_columns(), self.game().rock_columns());
-        lanes::first_lines(shots).into_iter().for_each(simd::prefetch::<1, _>);
-        lanes::first_lines(rocks)[..3].iter().copied().for_each(simd::prefetch::<1, _>);
+        simd::prefetch::<{ std::mem::offset_of!(Slot, episode) }, _>(self);
+        self.episode.prefetch();
     }
 
     /// How things stand, after a step that earned `reward`.

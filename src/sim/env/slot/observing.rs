@@ -34,17 +34,22 @@ impl Slot {
     #[doc(hidden)]
     pub fn observe_all(slots: &mut [Self], out: &mut [u8], bytes_each: usize) {
         let Some(first) = slots.first() else { return };
-        let (seats, mut done) = (first.seats(), 0);
-        if matches!(first.observer, Observer::State) {
-            done = match first.episode.settings().sight {
-                None => {
-                    state::write_games(simd::level(), slots, Self::game, seats, out, bytes_each)
+        let (seats, sight) = (first.seats(), first.episode.settings().sight);
+        match (&first.observer, sight) {
+            (Observer::State, None) => {
+                state::write_games(simd::level(), slots, Self::game, seats, out, bytes_each);
+            }
+            (Observer::State | Observer::FullState, Some(sight)) => {
+                Self::observe_states_in(sight, slots, out, bytes_each);
+            }
+            _ => {
+                let mut outs = out.chunks_exact_mut(bytes_each);
+                for slot in slots {
+                    (0..seats)
+                        .zip(&mut outs)
+                        .for_each(|(player, out)| slot.observe_as(player, out));
                 }
-                Some(sight) => Self::observe_states_in(sight, slots, out, bytes_each),
-            };
-        }
-        for row in done..slots.len() * seats {
-            slots[row / seats].observe_as(row % seats, &mut out[row * bytes_each..][..bytes_each]);
+            }
         }
     }
 
@@ -61,16 +66,16 @@ impl Slot {
         );
     }
 
-    /// As [`state::write_games`], from masked copies of the games.
+    /// As [`Slot::observe_all`] for either kind of state, from masked copies of the games.
     #[inline(never)]
-    fn observe_states_in(sight: Sight, slots: &[Self], out: &mut [u8], bytes_each: usize) -> usize {
+    fn observe_states_in(sight: Sight, slots: &[Self], out: &mut [u8], bytes_each: usize) {
         thread_local! {
             /// Copying into a game is quicker than making one, which has room for eight players.
             static COPIES: RefCell<Vec<Game>> = const { RefCell::new(Vec::new()) };
         }
         COPIES.with_borrow_mut(|copies| {
             copies.resize_with(4, || slots[0].game().clone());
-            let (seats, mut done) = (slots[0].seats(), 0);
+            let seats = slots[0].seats();
             for first in (0..slots.len() * seats).step_by(copies.len()) {
                 let rows = first..(first + copies.len()).min(slots.len() * seats);
                 for (copy, row) in copies.iter_mut().zip(rows.clone()) {
@@ -78,13 +83,18 @@ impl Slot {
                     sight.apply(copy, row % seats);
                 }
                 let (games, out) = (&copies[..rows.len()], &mut out[first * bytes_each..]);
-                done += state::write_games(simd::level(), games, |game| game, 1, out, bytes_each);
-                if done < rows.end {
-                    break;
+                match &slots[0].observer {
+                    Observer::State => {
+                        state::write_games(simd::level(), games, |game| game, 1, out, bytes_each)
+                    }
+                    observer => {
+                        for (game, out) in games.iter().zip(out.chunks_exact_mut(bytes_each)) {
+                            observer.write_without_effects(game, out);
+                        }
+                    }
                 }
             }
-            done
-        })
+        });
     }
 
     /// Overwrites `out` with every player's `"state"`, in order, with no limit of sight.

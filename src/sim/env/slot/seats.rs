@@ -35,6 +35,18 @@ impl Seats {
 }
 
 impl Slot {
+    /// Runs the policies that play in some slots as batches, before the slots are stepped.
+    #[inline(never)]
+    pub(in crate::env) fn ask_policies(slots: &mut [Self]) {
+        for player in 0..slots.first().map_or(0, |slot| slot.agents().len()) {
+            Seat::ask_policies(slots.iter_mut().filter_map(|Self { others, episode, .. }| {
+                let OtherSeats::Played(seats) = others else { return None };
+                let seat = seats.by_player[player].as_mut().filter(|_| !episode.has_ended())?;
+                Some((seat, episode.game()))
+            }));
+        }
+    }
+
     /// By player, the seats that agents play. It is empty if there is no lineup.
     pub fn agents(&self) -> &[Option<Seat>] {
         if let OtherSeats::Played(seats) = &self.others { &seats.by_player } else { &[] }
