@@ -15,7 +15,7 @@ CHECKED := opt-level=1 codegen-units=16 debug-assertions=true overflow-checks=tr
 # The tests that lean on JAX's own machinery.
 ON_THE_OLDEST_JAX := Classic or Duel or one_native_call or other_devices or malformed or gradient
 
-.PHONY: train test test-rust test-python test-pages lint oldest integrations bench wheel player
+.PHONY: train test test-rust test-python test-pages lint oldest integrations bench budget write-budget wheel player
 
 ## Trains an agent for five minutes. ARGS go to `asteroids train`.
 train: .venv/with-train
@@ -80,6 +80,13 @@ integrations: .venv-learners/installed .venv-jax/installed
 ## ARGS go to `asteroids bench`.
 bench: .venv/with-bench
 	$(BIN)/asteroids bench $(ARGS)
+
+## Fails if a benchmark takes 2% more instructions than benches/budget.json allows. It needs Valgrind and AVX2.
+budget: .venv/with-dev
+	$(BIN)/python benches/budget.py
+
+write-budget: .venv/with-dev
+	$(BIN)/python benches/budget.py --write
 
 wheel: .venv/installed
 
