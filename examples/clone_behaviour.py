@@ -1,7 +1,7 @@
-"""Learns to play by imitating a folder of replays. It needs the "train" extra.
+"""Learns to play by imitating replays. It needs the "train" extra.
 
-asteroids eval --agent autopilot --episodes 10 -o lessons
-python examples/clone_behaviour.py lessons clone.npz
+asteroids collect --agent autopilot --steps 200000 -o lessons.zip
+python examples/clone_behaviour.py lessons.zip clone.npz
 asteroids eval --agent clone.npz
 """
 
@@ -15,7 +15,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from asteroids_rl import Policy, Replay, layout
+from asteroids_rl import Dataset, Policy, layout
 
 MINIBATCH, ENCODED, HIDDEN, ACTIONS = 1024, 32, 96, 14
 # The indices of each object's features: the saucer, two of its shots, and the 8 nearest rocks.
@@ -60,16 +60,9 @@ def loss(network: Any, observations: jax.Array, actions: jax.Array) -> jax.Array
     return optax.softmax_cross_entropy_with_integer_labels(logits, actions).mean()
 
 
-def clone(folder: Path, passes: int) -> Policy:
-    replays = [Replay.load(path) for path in Replay.find(folder)]
-    episodes = [replay.transitions(obs_type="state", action_set="ale") for replay in replays]
-    frameskips = {episode.options["frameskip"] for episode in episodes}
-    if len(frameskips) > 1:
-        raise SystemExit(f"these replays were played at different frameskips: {frameskips}")
-    observations = np.concatenate([episode.observations[:-1] for episode in episodes])
-    actions = np.concatenate([episode.actions for episode in episodes])
-
-    rng, updates = np.random.default_rng(0), passes * len(actions) // MINIBATCH + 1
+def clone(replays: Path, passes: int) -> Policy:
+    data = Dataset(replays, obs_type="state", action_set="ale", seed=0)
+    rng, updates = np.random.default_rng(0), passes * len(data) // MINIBATCH + 1
     network = (
         new_layers(rng, layout.FEATURES + KINDS.shape[1], ENCODED, ENCODED),
         new_layers(rng, layout.STATE_SIZE + ENCODED, HIDDEN, HIDDEN, ACTIONS),
@@ -84,16 +77,17 @@ def clone(folder: Path, passes: int) -> Policy:
         return optax.apply_updates(network, changes), moments, value
 
     for update in range(updates):
-        rows = rng.integers(len(actions), size=MINIBATCH)
-        network, moments, value = improve(network, moments, observations[rows], actions[rows])
+        batch = data.sample(MINIBATCH)
+        seen, chosen = batch.observations[:, 0], batch.actions[:, 0]
+        network, moments, value = improve(network, moments, seen, chosen)
         if update % 1000 == 0 or update == updates - 1:
             print(f"update {update + 1} of {updates}: loss {value:.3f}")
     encoder, trunk = jax.device_get(scaled(network))
     return Policy.from_layers(
         trunk,
         encoder=(encoder, list(zip(OBJECTS, KINDS, strict=True))),
-        rules=replays[0].rules,
-        frameskip=frameskips.pop(),
+        rules=data.replay(0).rules,
+        frameskip=data.options["frameskip"],
     )
 
 
@@ -101,8 +95,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("folder", type=Path, help="a folder of .replay files")
+    parser.add_argument("replays", type=Path, help="a folder or .zip of replays")
     parser.add_argument("output", type=Path, help="the policy file to write")
     parser.add_argument("--passes", type=int, default=8, help="passes over the replays")
     arguments = parser.parse_args()
-    clone(arguments.folder, arguments.passes).save(arguments.output)
+    clone(arguments.replays, arguments.passes).save(arguments.output)

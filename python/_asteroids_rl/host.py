@@ -17,7 +17,7 @@ import numpy as np
 from . import digests
 from .agents import PythonAgent, find
 from .command import native
-from .purity import is_pure
+from .purity import shares_nothing
 
 _SPEC = re.compile(r"(?P<source>.+\.py|[A-Za-z_][\w.]+):(?P<name>[A-Za-z_][\w.-]*)", re.DOTALL)
 """``bot.py:name`` or ``package.module:name``. One letter before the colon is a Windows drive."""
@@ -56,7 +56,7 @@ def load(name: str, given: str, folder: str, code: bytes | None) -> Any:
     agent.sha256 = digests.of_file(path, source, read)
     # A process's first game must be like its others, whose instances are made after seeding.
     agent.unused.clear()
-    if is_pure(found):
+    if shares_nothing(found):
         agent.is_batched = True
     else:
         agent.seed = partial(_seed, _generators_in(module, found))

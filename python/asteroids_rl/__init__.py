@@ -9,6 +9,7 @@ import importlib
 from types import ModuleType
 
 from . import _ids, _native, layout, suite
+from ._dataset import Dataset, Samples
 from ._env import AsteroidsEnv
 from ._evaluation import Difference, Evaluation, evaluate
 from ._input import Input
@@ -36,6 +37,7 @@ __all__ = [
     "AsteroidsEnv",
     "AsteroidsMultiVectorEnv",
     "AsteroidsVectorEnv",
+    "Dataset",
     "Difference",
     "EnvState",
     "Evaluation",
@@ -46,6 +48,7 @@ __all__ = [
     "ReplayError",
     "Rollouts",
     "Rules",
+    "Samples",
     "Transitions",
     "evaluate",
     "layout",

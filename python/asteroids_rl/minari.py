@@ -40,6 +40,7 @@ def export_dataset(
     dataset_id: str,
     *,
     incomplete: Literal["refuse", "skip", "keep"] = "refuse",
+    evaluation_games: bool = False,
     metadata: dict[str, Any] | None = None,
     **options: Any,
 ) -> minari.MinariDataset:
@@ -47,9 +48,10 @@ def export_dataset(
 
     ``options``, such as ``player``, are those of ``Replay.transitions``, so a game that was taken
     over gives only the part after the takeover. All the episodes must then have the same options
-    and rules. ``incomplete`` says what to do with a file that was cut short. ``metadata`` is stored
-    with the dataset: Minari shows ``description``, ``algorithm_name``, ``author``, ``author_email``
-    and ``code_permalink``. It may give ``ref_min_score`` and ``ref_max_score`` too.
+    and rules. ``incomplete`` says what to do with a file that was cut short. ``evaluation_games``
+    is as for ``Dataset``. ``metadata`` is stored with the dataset: Minari shows ``description``,
+    ``algorithm_name``, ``author``, ``author_email`` and ``code_permalink``. It may give
+    ``ref_min_score`` and ``ref_max_score`` too.
     """
     if incomplete not in ("refuse", "skip", "keep"):
         raise ValueError(f'incomplete must be "refuse", "skip" or "keep", not {incomplete!r}')
@@ -67,7 +69,8 @@ def export_dataset(
         draft = Path(scratch, "dataset")
         draft.mkdir()
         described, player = _describe(dataset_id, metadata or {}), options.get("player") or 0
-        _write(draft / "data", _episodes(paths, incomplete, options), described, player)
+        episodes = _episodes(paths, incomplete, evaluation_games, options)
+        _write(draft / "data", episodes, described, player)
         if namespace is not None and namespace not in list_local_namespaces():
             create_namespace(namespace)
         draft.rename(target)
@@ -83,7 +86,7 @@ def _describe(dataset_id: str, metadata: dict[str, Any]) -> dict[str, Any]:
 
 
 def _episodes(
-    paths: list[Path], incomplete: str, options: dict[str, Any]
+    paths: list[Path], incomplete: str, evaluation_games: bool, options: dict[str, Any]
 ) -> Iterator[tuple[Path, Replay, Transitions]]:
     for path, original in zip(paths, _native.repeated_replays(paths), strict=True):
         if original is not None:
@@ -96,6 +99,8 @@ def _episodes(
             warnings.warn(f"{path}: left out, because it is incomplete", stacklevel=4)
             continue
         try:
+            if not evaluation_games:
+                _native.require_training_game(replay)
             steps = replay.transitions(**options)
         except ValueError as error:
             raise type(error)(f"{path}: {error}") from None

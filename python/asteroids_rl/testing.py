@@ -47,7 +47,7 @@ def record_golden(
         played = agent.record(seed, rules, max_ticks=max_ticks)
     if played.ticks == 0:
         raise ValueError("this game ends before its first tick, so a golden would check nothing")
-    golden = played.golden()
+    golden: Replay = played.golden()
     path.parent.mkdir(parents=True, exist_ok=True)
     golden.save(path)
     return golden

@@ -68,7 +68,7 @@ pub use sim::render;
 #[doc(inline)]
 pub use sim::replay::{self, Recorder, Replay, ReplayError, Session};
 #[doc(inline)]
-pub use sim::{agents, describe, matches, stateless, tasks};
+pub use sim::{agents, dataset, describe, matches, stateless, tasks};
 /// ```
 /// use asteroids_rl::export::{self, Format, Settings};
 /// use asteroids_rl::{Input, Replay, Rules};

@@ -1,5 +1,7 @@
 //! Many matches, and the figures that come of them.
 
+#[doc(hidden)]
+pub mod collection;
 pub mod evaluation;
 #[doc(hidden)]
 pub mod hosts;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 
 use serde::{Deserialize, Serialize};
 use sim::agents::{AgentKind, KeepGoing, Lineup};
-use sim::env::{EnvError, Fault, Returns, Slot, write_whole};
+use sim::env::{EnvError, Fault, Returns, Slot};
+use sim::files::{self, Appender};
 use sim::matches::Matches;
 use sim::replay::{Replay, find_replays};
 
@@ -204,12 +205,17 @@ fn play(
     Ok(())
 }
 
-/// Makes `folder`, which must hold no replays: those of two series would pass for one.
-pub fn prepare(folder: &Path) -> Result<(), EnvError> {
-    std::fs::create_dir_all(folder).map_err(|error| EnvError::at(folder, error))?;
-    let cause = "it already holds replays; name another folder";
-    let taken = std::io::Error::new(std::io::ErrorKind::AlreadyExists, cause);
-    find_replays(folder).map_or(Ok(()), |_| Err(EnvError::at(folder, taken)))
+/// Makes `folder`, which must hold no replays: those of two series would pass for one. A zip
+/// stays open while the result is kept.
+pub fn prepare(folder: &Path) -> Result<Option<Arc<Appender>>, EnvError> {
+    if files::is_folder(folder) && find_replays(folder).is_ok() {
+        let cause = "it already holds replays; name another folder";
+        return Err(EnvError::at(
+            folder,
+            std::io::Error::new(std::io::ErrorKind::AlreadyExists, cause),
+        ));
+    }
+    files::create_folder(folder).map_err(|error| EnvError::at(folder, error))
 }
 
 /// Where the match with this index goes in `folder`.
@@ -220,10 +226,7 @@ pub fn path(folder: &Path, index: u64) -> PathBuf {
 /// Writes the match with this index into `folder`.
 fn save(folder: &Path, index: u64, replay: &Replay) -> Result<(), EnvError> {
     let path = path(folder, index);
-    // Another series may have been started into the folder while it was still empty.
-    let write = |bytes: Vec<u8>| match path.exists() {
-        true => Err(std::io::Error::from(std::io::ErrorKind::AlreadyExists).into()),
-        false => Ok(write_whole(&path, &bytes)?),
-    };
+    // It fails if another series was started into the folder while that was still empty.
+    let write = |bytes: Vec<u8>| Ok(files::write_new(&path, &bytes)?);
     replay.to_bytes().and_then(write).map_err(|error| EnvError::at(&path, error))
 }

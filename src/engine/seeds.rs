@@ -24,6 +24,7 @@ pub enum Purpose {
     Rules = 5,
     Lineup = 6,
     Players = 7,
+    Noise = 8,
 }
 
 /// SplitMix64, whose words can be read in any order.

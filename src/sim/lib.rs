@@ -1,12 +1,12 @@
 //! Games that are recorded, drawn and played: replays, pictures, agents, envs and tasks.
 
 pub mod agents;
+pub mod dataset;
 pub mod describe;
 #[doc(hidden)]
 pub mod digest;
 pub mod env;
 mod error;
-#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod files;
 mod goldens;

@@ -172,7 +172,9 @@ def test_episodes_say_where_they_came_from_and_the_dataset_has_reference_scores(
     ]
     for index, replay in enumerate(played):
         replay.save(folder / f"{index}.replay")
-    dataset = export_dataset(folder, DATASET)
+    with pytest.raises(ValueError, match=r"0\.replay: it was played on an evaluation's seed"):
+        export_dataset(folder, DATASET)
+    dataset = export_dataset(folder, DATASET, evaluation_games=True)
     assert dataset.action_space == gym.spaces.Discrete(14)
     labels = [(it["source"], it["score"]) for it in dataset.storage.get_episode_metadata([0, 1])]
     assert labels == [("autopilot", played[0].score), ("pretrained", played[1].score)]

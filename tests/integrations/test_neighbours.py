@@ -13,7 +13,7 @@ from helpers import ID, SHORT
 from omegaconf import OmegaConf
 from stable_baselines3.common.atari_wrappers import AtariWrapper
 
-from asteroids_rl import Input, Rules, evaluate
+from asteroids_rl import Agent, Dataset, Input, Rules, evaluate
 
 
 def test_omegaconf_gives_the_options():
@@ -26,6 +26,27 @@ def test_omegaconf_gives_the_options():
     assert env.game.rules == Rules(rocks=[{"x": 1, "y": 2}])
     assert pickle.loads(pickle.dumps(env)).spec.to_json() == env.spec.to_json()
     assert gym.make(ID, **OmegaConf.create({"reward": {"points": 1}})).options["reward"]["points"]
+
+
+class Batches(torch.utils.data.IterableDataset):
+    def __init__(self, data):
+        self.data = data
+
+    def __iter__(self):
+        return (self.data.sample(16) for _ in range(2))
+
+
+def test_data_loaders_workers_sample_differently_and_repeatably():
+    data = Dataset(Agent("spin").record(1, max_ticks=1000), seed=0)
+    loader = torch.utils.data.DataLoader(Batches(data), batch_size=None, num_workers=2)
+
+    def epochs():
+        torch.manual_seed(0)
+        return [tuple(batch.steps.tolist()) for _ in range(2) for batch in loader]
+
+    assert len(set(epochs())) == 8 and epochs() == epochs()
+    shuffled = torch.utils.data.DataLoader(data, batch_size=64, shuffle=True, num_workers=2)
+    assert sorted(torch.cat([batch.steps for batch in shuffled]).tolist()) == list(range(len(data)))
 
 
 def test_step_into_writes_into_a_tensor():

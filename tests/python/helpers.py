@@ -108,10 +108,11 @@ SHORTER = {
     r"asteroids suite train": {"--steps": 1, "--seeds": 1, "--episodes": 2},
     r"asteroids suite eval": {"--episodes": 2},
     r"asteroids eval": {"--episodes": 2, "--max-ticks": 600},
+    r"asteroids collect": {"--steps": 300, "--max-ticks": 600},
     r"asteroids record": {"--max-ticks": 1400},
     r"asteroids export .*\.(gif|apng|mp4)": {"--size": 32},
     r"python examples/clone_behaviour": {"--passes": 1},
-    r"python examples/(sb3|torch)_": {"--steps": 1},
+    r"python examples/(sb3_|torch_|dqn)": {"--steps": 1},
 }
 
 

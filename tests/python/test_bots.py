@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from helpers import SCRIPTS, asteroids
 
-from _asteroids_rl.purity import is_pure
+from _asteroids_rl.purity import shares_nothing
 from asteroids_rl import FIRST_EVALUATION_SEED, Replay, evaluate, suite
 
 BOTS = """
@@ -286,8 +286,31 @@ def test_bot_is_told_no_salt_and_no_file_holds_its_path(folder, tmp_path_factory
         ("def g(seen=[]): return seen\ndef f(o): return [g() for _ in o]", False),
         ("f = (lambda seen: lambda o: seen.append(o))([])", False),
         ("def f(o): print(o)", False),
+        ("class f:\n n = 0\n def __call__(self, o): self.n += 1", True),
+        ("class A:\n def reset(self): self._seen = []\nclass f(A): options = {}", True),
+        ("class f:\n n = 0\n def __call__(self, o): f.n += 1", False),
+        ("class f:\n def __call__(self, o): type(self).n = 1", False),
+        ("class A: seen = []\nclass f(A):\n def __call__(self, o): self.seen.append(o)", False),
+        ("class A:\n def __call__(self, o): self.n = 1\nf = A()", False),
     ],
 )
-def test_only_a_function_that_can_remember_nothing_plays_episodes_in_turns(source, expected):
+def test_only_a_bot_whose_episodes_share_nothing_plays_them_in_turns(source, expected):
     exec(source, namespace := {})
-    assert is_pure(namespace["f"]) == expected
+    assert shares_nothing(namespace["f"]) == expected
+
+
+def test_a_class_that_plays_in_turns_may_keep_its_observations(tmp_path):
+    source = """class Watcher:
+    last = None
+    def __call__(self, seen):
+        last, self.last = self.last, seen
+        return 1 if last is None else 9 + int(last[80] > seen[80])
+"""
+    (tmp_path / "watcher.py").write_text(source)
+    exec(source, namespace := {})
+    assert shares_nothing(namespace["Watcher"])
+    agents = (f"{tmp_path}/watcher.py:Watcher", namespace["Watcher"])
+    hosted, here = (evaluate(it, episodes=12, max_episode_steps=200) for it in agents)
+    assert [it.inputs.tolist() for it in hosted.replays] == [
+        it.inputs.tolist() for it in here.replays
+    ]

@@ -135,9 +135,16 @@ def test_bad_policy_file_is_refused(tmp_path, change, message):
         Policy.from_bytes(file.getvalue())
 
 
+@each_version_of("dqn.py")
+def test_dqn_example_learns_from_its_own_replays(path, tmp_path):
+    result = python(path, tmp_path / "dqn.npz", "--steps", 300_000)
+    assert result.returncode == 0, result.stderr
+    assert mean_score(Agent(tmp_path / "dqn.npz")) > 1.3 * mean_score(Agent("random"))
+
+
 @each_version_of("clone_behaviour.py")
 def test_behaviour_cloning_example_learns_from_the_autopilot(path, tmp_path):
-    asteroids("eval", "--agent", "autopilot", "--episodes", 2, "-o", tmp_path / "lessons")
+    asteroids("collect", "--agent", "autopilot", "--steps", 30_000, "-o", tmp_path / "lessons")
     result = python(path, tmp_path / "lessons", tmp_path / "clone.npz")
     assert result.returncode == 0, result.stderr
     assert mean_score(Agent(tmp_path / "clone.npz")) > 2 * mean_score(Agent("random"))

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+import zipfile
 
 import pytest
 from helpers import SCRIPTS, asteroids
@@ -34,6 +35,22 @@ def test_it_keeps_within_its_budget_and_goes_on_where_it_stopped(tmp_path, monke
         baseline.train(tmp_path, **keywords | {"steps": 700})
     with pytest.raises(FileExistsError, match="is not empty"):
         baseline.train(tmp_path / "training", **keywords)
+
+
+def test_its_results_may_go_into_a_zip(tmp_path, monkeypatch):
+    monkeypatch.setattr(suite, "TASKS", ["Ice-v0"])
+    path, keywords = tmp_path / "a.zip", {"steps": 600, "episodes": 2, "hyperparameters": TINY}
+    assert baseline.train(path, **keywords) == path
+    with zipfile.ZipFile(path) as archive:
+        assert archive.namelist() == [f"seed-0/Ice-v0/episode-00000{it}.replay" for it in (0, 1)]
+    assert not list((tmp_path / "a-training").rglob("*.replay"))
+    before = path.read_bytes()
+    baseline.train(path, **keywords)
+    assert path.read_bytes() == before
+    shutil.rmtree(tmp_path / "a-training")
+    with pytest.raises(FileExistsError, match="name another zip"):
+        baseline.train(path, **keywords)
+    assert "needs a folder" in asteroids("train", "--steps", 1, "-o", tmp_path / "b.zip").stderr
 
 
 def test_it_never_shapes_the_sparse_reward(tmp_path, monkeypatch):

@@ -43,7 +43,8 @@ def train(
     ``ray`` is a cluster's address. Without one it spawns processes, so a script must call it under
     ``if __name__ == "__main__":``.
     """
-    folder, steps = folders.named("output", output), number("steps", steps, int, 1)
+    results, steps = folders.named("output", output), number("steps", steps, int, 1)
+    folder = results.with_name(f"{results.stem}-training") if folders.is_zip(results) else results
     episodes = number("episodes", episodes, int, 1, 1_000_000)
     runner: Callable[[list[Job]], Steps] = run_here
     if ray is not None:
@@ -60,17 +61,19 @@ def train(
             run = options.new_run(seed, task, None, obs_type, None, changes, learnt, is_tuned=False)
             # Whole updates, and no more steps than the budget has.
             batch = Hyperparameters(**run.hyperparameters).batch_steps
-            jobs.append(Job(run, task, max(1, steps // batch) * batch, episodes, folder))
+            jobs.append(Job(run, task, max(1, steps // batch) * batch, episodes, folder, results))
     asked = {"steps": steps, "episodes": episodes, "obs_type": obs_type, "reward": reward}
+    if results.exists() and not folder.exists():
+        raise FileExistsError(f"{printable(results)} already exists: name another zip")
     folder.mkdir(parents=True, exist_ok=True)
     with folders.locked(folder):
         _claim(folder, json.loads(json.dumps(asked | {"hyperparameters": changes}, default=dict)))
         say(f"Training {len(jobs)} runs into {folder}. After Ctrl-C, the same command goes on.")
-        if left := [job for job in jobs if not job.result.exists()]:
+        if left := [job for job in jobs if not job.is_done]:
             _run_all(left, runner)
         if left or not (folder / CURVES).exists():
             _plot(folder / CURVES, jobs)
-    return folder
+    return results
 
 
 def _claim(folder: Path, settings: dict[str, Any]) -> None:

@@ -27,10 +27,16 @@ def named(option: str, path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and not path.is_dir()
+
+
 @contextlib.contextmanager
 def new(output: str | os.PathLike[str] | None) -> Iterator[Path]:
     """A locked folder with nothing of another run in it."""
     folder = _native.create_run_folder("train") if output is None else named("output", output)
+    if is_zip(folder):
+        raise ValueError(f"{printable(folder)}: a run rewrites its files, so it needs a folder")
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
         require_unused(folder)

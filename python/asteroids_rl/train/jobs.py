@@ -12,7 +12,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-from .. import Policy, _signals, evaluate
+from .. import Policy, _native, _signals, evaluate
 from . import checkpoint, folders
 from .options import Budget, Run
 from .trainer import Trainer
@@ -27,6 +27,8 @@ class Job:
     steps: int
     episodes: int
     output: Path
+    results: Path
+    """``output``, or a zip."""
 
     def __str__(self) -> str:
         return f"{self.task}, seed {self.run.seed}"
@@ -42,7 +44,11 @@ class Job:
 
     @property
     def result(self) -> Path:
-        return self.output / f"seed-{self.run.seed}" / self.task
+        return self.results / f"seed-{self.run.seed}" / self.task
+
+    @property
+    def is_done(self) -> bool:
+        return _native.is_folder(self.result) and not self.draft.exists()
 
     def train(self, stop: _signals.Stop) -> Iterator[int]:
         """Yields its steps after each update, and leaves the last policy.
@@ -60,8 +66,7 @@ class Job:
         evaluate(Policy.load(self.folder), self.task, self.episodes, output=self.draft)
 
     def publish(self) -> None:
-        self.result.parent.mkdir(exist_ok=True)
-        self.draft.rename(self.result)
+        _native.move_folder(self.draft, self.result)
 
 
 Steps = Generator[tuple[Job, int | None], None, None]

@@ -1,7 +1,6 @@
 //! `asteroids diff`.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, Read};
 use std::iter::Peekable;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -43,7 +42,7 @@ enum Run<'a> {
 
 /// Opens a trace, which starts with `{` or a byte-order mark; or else a replay.
 fn open(path: &Path) -> Result<Run<'_>, Failure> {
-    let mut file = BufReader::new(File::open(path).map_err(|error| Failure::at(path, error))?);
+    let mut file = sim::files::open(path).map_err(|error| Failure::at(path, error))?;
     let start = file.fill_buf().map_err(|error| Failure::at(path, error))?;
     if start.is_empty() {
         return Err(Failure::at(path, "the file is empty"));

@@ -37,7 +37,7 @@ pub struct Eval {
     /// Play other seeds, which nobody can know without this text
     #[arg(long, value_name = "TEXT")]
     salt: Option<String>,
-    /// The folder for the replays; it must hold none yet [default: a new one in runs/]
+    /// The folder or .zip for the replays; it must hold none yet [default: a new one in runs/]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Print one JSON object, with each episode's figures too

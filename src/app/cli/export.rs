@@ -107,7 +107,7 @@ impl Export {
         if output.ends_with("report.html") && output.exists() && has_only_best_game(&run) {
             let cause = "it holds the only copy of that run's other games; name another file";
             return Err(Failure::at(&output, cause));
-        } else if file.is_dir() {
+        } else if files::is_folder(&file) {
             return write_report(&file, &output, &settings);
         }
         let replay = load_replay(&file)?;
@@ -153,7 +153,7 @@ fn write_report(folder: &Path, output: &Path, settings: &Settings) -> Result<Sta
     let policy = settings.policy.as_deref().map(AgentKind::load_policy);
     let (policy, paths) =
         (policy.transpose().map_err(Failure::new)?, find_samples(&[folder.into()])?);
-    let title = folder.canonicalize().map_err(|error| Failure::at(folder, error))?;
+    let title = folder.canonicalize().unwrap_or_else(|_| folder.into());
     let title = title.file_name().unwrap_or_default().to_string_lossy().into();
     let load = &|index: usize| Replay::load(&paths[index]);
     let report = ReportPage { title, folder, paths: &paths, load, policy, most_bytes: MOST_BYTES };

@@ -1,6 +1,7 @@
 //! The `asteroids` command: one [`run`] for the binary and for the Python script.
 
 mod bench;
+mod collect;
 mod diff;
 mod eval;
 mod export;
@@ -62,6 +63,7 @@ enum Command {
     Watch(watch::Watch),
     Train(train::Train),
     Eval(eval::Eval),
+    Collect(collect::Collect),
     Tournament(tournament::Tournament),
     Suite(suite::Suite),
     Stats(stats::Stats),
@@ -98,6 +100,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, python: Option<Python>
                 Command::Verify(command) => command.run(python),
                 Command::Train(command) => command.run(python),
                 Command::Eval(command) => command.run(python),
+                Command::Collect(command) => command.run(python),
                 Command::Tournament(command) => command.run(python),
                 Command::Suite(command) => command.run(python),
                 Command::Bench(command) => command.run(python),

@@ -28,7 +28,7 @@ pub const ENV_HELP: &str = "An env id (Classic-v0, Arcade-v0, Dodge-v0, Clear-v0
 #[derive(Args)]
 pub struct TaskOption {
     #[arg(long, value_name = "ID", help = format!("{ENV_HELP}, whose rules, step and actions are then played"))]
-    env: Option<PathBuf>,
+    pub env: Option<PathBuf>,
     #[arg(long, help = format!("{RULES_HELP} [default: the env's, a policy's own, or classic]"))]
     rules: Option<PathBuf>,
     /// With several players, the agent that plays the other teams. If it is given more than once,
@@ -43,11 +43,6 @@ pub struct TaskOption {
 }
 
 impl TaskOption {
-    #[cfg(feature = "window")]
-    pub fn has_env(&self) -> bool {
-        self.env.is_some()
-    }
-
     /// What `agent` plays, or with none a person.
     pub fn load(&self, agent: Option<&AgentKind>, max_ticks: Option<u64>) -> Result<Task, Failure> {
         let env = self.env.as_ref().map(Task::load).transpose().map_err(Failure::new)?;

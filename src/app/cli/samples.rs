@@ -14,7 +14,7 @@ pub fn has_only_best_game(folder: &Path) -> bool {
 }
 
 fn is_best_game(path: &Path) -> bool {
-    path.ends_with("best.replay") && path.with_file_name("log.csv").is_file()
+    path.ends_with("best.replay") && sim::files::exists(&path.with_file_name("log.csv"))
 }
 
 /// The given files, and the replays in the folders but for each training run's best game, which is

@@ -1,13 +1,14 @@
-//! Plays the matches of `eval`, `suite eval` or `tournament` into a folder, here or on a cluster.
+//! Plays the matches of `eval`, `collect`, `suite eval` or `tournament` into a folder, here or on a cluster.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use arena::runner::{self, Finished, Forfeit, Series};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 use sim::env::EnvError;
-use sim::files;
+use sim::files::{self, Appender};
 use sim::replay::{Replay, find_replays};
 
 use super::options::ThreadsOption;
@@ -20,31 +21,33 @@ use crate::signals;
 pub struct ReplayFolder {
     pub path: PathBuf,
     is_new: bool,
+    zip: Option<Arc<Appender>>,
 }
 
 impl ReplayFolder {
     /// `output`, which must hold no replays, or else a new folder in `runs` named after `stem`.
     pub fn new(output: Option<&Path>, stem: &str) -> Result<Self, Failure> {
         let is_new = output.is_none_or(|folder| !folder.exists());
-        let path = match output {
-            Some(folder) => runner::prepare(folder).map(|()| folder.into())?,
-            None => files::create_run_folder(stem)
-                .map_err(|error| Failure::at(Path::new(files::RUNS), error))?,
-        };
-        Ok(Self { path, is_new })
+        let fresh = || files::create_run_folder(stem).map_err(|it| EnvError::at(files::RUNS, it));
+        let path = output.map_or_else(fresh, |folder| Ok(folder.into()))?;
+        Ok(Self { zip: runner::prepare(&path)?, path, is_new })
     }
 
     /// A folder that holds some of the replays already.
-    pub fn resumed(folder: &Path) -> Self {
-        Self { path: folder.into(), is_new: false }
+    pub fn resumed(folder: &Path) -> Result<Self, Failure> {
+        let zip = files::create_folder(folder).map_err(|error| Failure::at(folder, error))?;
+        Ok(Self { path: folder.into(), is_new: false, zip })
     }
 }
 
 impl Drop for ReplayFolder {
     fn drop(&mut self) {
-        if self.is_new {
-            // It fails if the folder holds anything.
+        let is_zip = self.zip.is_some();
+        // Removing a folder fails if it holds anything.
+        if self.is_new && !is_zip {
             let _ = std::fs::remove_dir(&self.path);
+        } else if self.is_new && files::files_below(&self.path).is_ok_and(|it| it.is_empty()) {
+            let _ = std::fs::remove_file(&self.path);
         }
     }
 }

@@ -41,7 +41,8 @@ enum Command {
 #[derive(Args, Serialize)]
 #[command(after_help = "\
 DIR gets a result for each seed, the training runs, and curves.png. The same command goes on with
-one that was stopped. It needs the Python package with its \"train\" extra.
+one that was stopped. With NAME.zip, that gets the results, and the folder NAME-training the rest.
+It needs the Python package with its \"train\" extra.
 
 Example:
   asteroids suite train --steps 1000000 --seeds 3 -o results/small")]
@@ -86,7 +87,7 @@ Examples:
 struct Eval {
     #[arg(long, help = AGENT_HELP)]
     agent: PathBuf,
-    /// The folder for the result; it must hold no replays yet
+    /// The folder or .zip for the result; it must hold no replays yet
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     #[command(flatten)]
@@ -139,7 +140,7 @@ impl Train {
         keywords["output"] = for_python(&self.output);
         python("suite train", keywords)?;
         let result = |seed: u16| self.output.join(format!("seed-{seed}"));
-        for other in (self.seeds..1000).map(result).filter(|it| it.exists()) {
+        for other in (self.seeds..1000).map(result).filter(|it| sim::files::is_folder(it)) {
             note(format_args!(
                 "asteroids: {}: left out by --seeds {}",
                 other.display(),

@@ -53,7 +53,7 @@ pub struct Tournament {
     salt: Option<String>,
     #[command(flatten)]
     bots: BotOptions,
-    /// The folder for the replays and the report; a stopped tournament in it is resumed [default: a new one in runs/]
+    /// The folder or .zip for the replays and the report; a stopped tournament in it is resumed [default: a new one in runs/]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Print one JSON object, with each game's result too
@@ -77,11 +77,11 @@ impl Tournament {
         let stored = self.output.as_deref().map(|folder| stopped_games(&tournament, folder));
         let games = stored.transpose()?.unwrap_or_default();
         let output = match &self.output {
-            Some(folder) if !games.is_empty() => ReplayFolder::resumed(folder),
+            Some(folder) if !games.is_empty() => ReplayFolder::resumed(folder)?,
             output => ReplayFolder::new(output.as_deref(), "tournament")?,
         };
         let (folder, report_path) = (&output.path, output.path.join(REPORT_FILE));
-        if report_path.exists() {
+        if files::exists(&report_path) {
             return Err(Failure::at(folder, "it already holds a report; name another folder"));
         }
         let venue = Venue { folder, threads: &self.threads, python, unit: "games" };
@@ -153,7 +153,7 @@ fn stopped_games(
     tournament: &tournament::Tournament,
     folder: &Path,
 ) -> Result<BTreeMap<u64, Played>, Failure> {
-    let is_stopped = folder.is_dir() && !folder.join(REPORT_FILE).exists();
+    let is_stopped = files::is_folder(folder) && !files::exists(&folder.join(REPORT_FILE));
     let paths = find_replays(folder).ok().filter(|_| is_stopped).unwrap_or_default();
     let game = |path: &PathBuf| {
         let cause = "it is no game of a tournament with these agents, task, salt and number of \

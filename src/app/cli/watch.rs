@@ -73,13 +73,13 @@ impl Watch {
         let (file, archive) = (self.file.unwrap_or_default(), play::archive(self.record));
         let watch = if let Some(agent) = &self.agent {
             let agent = self.task.bots.load(agent)?;
-            let max_ticks = (!self.task.has_env()).then_some(sim::replay::MAX_TICKS);
+            let max_ticks = self.task.env.is_none().then_some(sim::replay::MAX_TICKS);
             let task = self.task.load(Some(&agent), max_ticks)?;
             Some(
                 Watch::agent(agent, play::games(task, &self.seed, lineup)?)
                     .map_err(play::failure)?,
             )
-        } else if file.is_dir() {
+        } else if sim::files::is_folder(&file) {
             None
         } else {
             let replay = load_replay(&file).map_err(|failure| {

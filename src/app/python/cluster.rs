@@ -1,5 +1,6 @@
-//! An evaluation's or a tournament's matches, on a worker of a Ray cluster.
+//! A series of matches, on a worker of a Ray cluster.
 
+use arena::collection::Collection;
 use arena::evaluation::Evaluation;
 use arena::runner::{self, Finished, Series};
 use arena::tournament::Tournament;
@@ -16,13 +17,14 @@ pub struct PySeries(Box<dyn Series + Send>);
 
 #[pymethods]
 impl PySeries {
-    /// From the JSON of either.
+    /// From the JSON of an evaluation, a tournament or a collection.
     #[new]
     fn new(py: Python<'_>, json: &str) -> PyResult<Self> {
         bot_host::enable(py)?;
-        let tournament = |_| serde_json::from_str::<Tournament>(json).map(|it| Self(Box::new(it)));
         let series = serde_json::from_str::<Evaluation>(json).map(|it| Self(Box::new(it)));
-        series.or_else(tournament).map_err(|error| PyValueError::new_err(error.to_string()))
+        (series.or_else(|_| serde_json::from_str::<Tournament>(json).map(|it| Self(Box::new(it)))))
+            .or_else(|_| serde_json::from_str::<Collection>(json).map(|it| Self(Box::new(it))))
+            .map_err(|error| PyValueError::new_err(error.to_string()))
     }
 
     /// The index, replay file and forfeits of each match that ended, and then the text of any

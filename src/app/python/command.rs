@@ -66,6 +66,18 @@ pub fn write_file(path: PathBuf, data: &[u8]) -> PyResult<()> {
         .map_err(|error| os_error(&path, &error))
 }
 
+/// Whether there is a folder at `path`, which may lead into a zip.
+#[pyfunction]
+pub fn is_folder(path: PathBuf) -> bool {
+    files::is_folder(&path)
+}
+
+/// Moves a folder, which may go into a zip.
+#[pyfunction]
+pub fn move_folder(source: PathBuf, target: PathBuf) -> PyResult<()> {
+    files::move_folder(&source, &target).map_err(|error| os_error(&target, &error))
+}
+
 /// What `asteroids verify` says of a file with these bytes.
 #[pyfunction]
 pub fn verdict<'py>(py: Python<'py>, data: &[u8]) -> PyResult<Bound<'py, PyAny>> {

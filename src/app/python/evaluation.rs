@@ -65,7 +65,7 @@ pub fn evaluate<'py>(
     let evaluation =
         Evaluation::new(agent.kind.clone(), task, pools.lineup(), episodes, salt).or_raise()?;
     let folder = output.map(convert::path).transpose()?;
-    folder.as_deref().map(runner::prepare).transpose().or_raise()?;
+    let _zip = folder.as_deref().map(runner::prepare).transpose().or_raise()?;
     let (all, outcome) = play(py, &evaluation, folder.as_deref(), |_, finished| finished)?;
     let mut results = Vec::new();
     for Finished { replay, result, .. } in all.into_values() {

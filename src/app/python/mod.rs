@@ -12,6 +12,7 @@ mod cluster;
 mod command;
 mod constants;
 mod convert;
+mod dataset;
 mod destination;
 mod errors;
 mod evaluation;
@@ -48,6 +49,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<classes::PyGame>()?;
     module.add_class::<classes::PyReplay>()?;
     module.add_class::<classes::PyPolicy>()?;
+    module.add_class::<dataset::PyDataset>()?;
     module.add_class::<rules::PyRules>()?;
     module.add_class::<state::EnvState>()?;
     module.add_class::<stateless::PyStateless>()?;
@@ -60,8 +62,11 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(command::verdict, module)?)?;
     module.add_function(wrap_pyfunction!(command::verdict_of_file, module)?)?;
     module.add_function(wrap_pyfunction!(command::write_file, module)?)?;
+    module.add_function(wrap_pyfunction!(command::is_folder, module)?)?;
+    module.add_function(wrap_pyfunction!(command::move_folder, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::paired_difference, module)?)?;
+    module.add_function(wrap_pyfunction!(dataset::require_training_game, module)?)?;
     module.add_function(wrap_pyfunction!(export::report_page, module)?)?;
     module.add_function(wrap_pyfunction!(parallel::standings, module)?)?;
     module.add_function(wrap_pyfunction!(parallel::step_players, module)?)?;

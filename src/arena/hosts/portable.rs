@@ -30,7 +30,7 @@ pub mod agent {
     }
 }
 
-/// An evaluation's, in which an agent has the first seat.
+/// One in which an agent has the first seat.
 pub mod lineup {
     use sim::agents::{AgentKind, Lineup};
 
@@ -38,19 +38,26 @@ pub mod lineup {
     use super::*;
 
     type Stored =
-        (Vec<Portable>, Vec<Portable>, Portable, serde_json::Map<String, serde_json::Value>);
+        (Vec<Portable>, Vec<Portable>, Portable, serde_json::Map<String, serde_json::Value>, f64);
 
     pub fn serialize<S: Serializer>(lineup: &Arc<Lineup>, to: S) -> Result<S::Ok, S::Error> {
         let pool = |pool: &[AgentKind]| Vec::from_iter(pool.iter().cloned().map(Portable));
         let first = lineup.fixed[0].clone().map(Portable);
-        (pool(&lineup.opponents), pool(&lineup.teammates), first, &lineup.external_defaults)
+        (
+            pool(&lineup.opponents),
+            pool(&lineup.teammates),
+            first,
+            &lineup.external_defaults,
+            lineup.random_share,
+        )
             .serialize(to)
     }
 
     pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Arc<Lineup>, D::Error> {
-        let (opponents, teammates, first, external_defaults) = Stored::deserialize(from)?;
+        let (opponents, teammates, first, external_defaults, random_share) =
+            Stored::deserialize(from)?;
         let pool = |pool: Vec<Portable>| pool.into_iter().map(|agent| agent.0).collect();
         let lineup = Lineup::against(pool(opponents), pool(teammates)).led_by(first.0);
-        Ok(Lineup { external_defaults, ..lineup }.into())
+        Ok(Lineup { external_defaults, random_share, ..lineup }.into())
     }
 }

@@ -87,7 +87,7 @@ impl Run {
     ) -> Result<Self, SuiteError> {
         let paths = TASKS.iter().map(|task| {
             let folder = folder.join(task.id);
-            match folder.is_dir() {
+            match sim::files::is_folder(&folder) {
                 true => find_replays(&folder).map_err(|error| refused(&folder, error)),
                 false => Err(refused(&folder, "this task is missing")),
             }

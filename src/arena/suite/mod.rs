@@ -15,7 +15,7 @@ pub use runs::{find_runs, holds_result};
 pub use scoring::{Score, TaskScore, score};
 use serde_json::{Map, json};
 use sim::agents::{AgentKind, Lineup};
-use sim::env::{ActionSet, EnvError, Options, write_whole};
+use sim::env::{ActionSet, EnvError, Options};
 use sim::tasks::Task;
 
 use crate::evaluation::{Evaluation, Seeds};
@@ -120,13 +120,14 @@ pub fn evaluate<E: From<EnvError>>(
     let evaluations =
         TASKS.iter().map(|task| Ok(task.evaluation(agent_for(task.id)?, episodes, salt)?));
     let evaluations = evaluations.collect::<Result<Vec<_>, E>>()?;
-    runner::prepare(output)?;
+    let _zip = runner::prepare(output)?;
     if let Some(key) = Seeds::new(salt).key() {
         let (path, text) = (output.join(SEEDS_FILE), json!({"key": key}).to_string());
-        write_whole(&path, text.as_bytes()).map_err(|error| EnvError::at(path, error))?;
+        sim::files::write_new(&path, text.as_bytes()).map_err(|error| EnvError::at(path, error))?;
     }
     TASKS.iter().zip(evaluations).try_for_each(|(task, evaluation)| {
-        runner::prepare(&output.join(task.id))?;
-        play(task.id, &evaluation, &output.join(task.id))
+        let folder = output.join(task.id);
+        sim::files::create_folder(&folder).map_err(|error| EnvError::at(&folder, error))?;
+        play(task.id, &evaluation, &folder)
     })
 }

@@ -1,7 +1,9 @@
 //! Finds the runs of a suite's result.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+
+use sim::files;
 
 use super::{SuiteError, TASKS};
 
@@ -9,7 +11,7 @@ use super::{SuiteError, TASKS};
 const TRAINING: &str = "training";
 
 fn is_run(folder: &Path) -> bool {
-    TASKS.iter().any(|task| folder.join(task.id).is_dir())
+    TASKS.iter().any(|task| files::is_folder(&folder.join(task.id)))
 }
 
 fn name_of(path: &Path) -> String {
@@ -18,8 +20,8 @@ fn name_of(path: &Path) -> String {
 
 /// The folders in `folder` that could be runs, with `seed-9` before `seed-10`.
 fn subfolders(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut paths = Vec::from_iter(fs::read_dir(folder)?.flatten().map(|entry| entry.path()));
-    paths.retain(|it| it.is_dir() && !name_of(it).starts_with('.') && name_of(it) != TRAINING);
+    let mut paths = files::subfolders(folder)?;
+    paths.retain(|it| !name_of(it).starts_with('.') && name_of(it) != TRAINING);
     paths.sort_by_cached_key(|it| (name_of(it).len(), it.clone()));
     Ok(paths)
 }

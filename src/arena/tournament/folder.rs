@@ -110,7 +110,7 @@ impl Ranking {
             }
         }
         let path = folder.join(REPORT_FILE);
-        let claims = path.exists().then(|| Claims::read(&path)).transpose()?;
+        let claims = sim::files::exists(&path).then(|| Claims::read(&path)).transpose()?;
         claims.iter().try_for_each(|claims| claims.check(&mut games))?;
         let Some((about, _)) = shared else { return Ok(None) };
         require_distinct_agents(games.values(), about.teams)?;

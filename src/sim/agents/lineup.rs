@@ -26,6 +26,8 @@ pub struct Lineup {
     pub options: Option<Arc<Options>>,
     /// Changes to those options for external agents, whose own needs then come on top.
     pub external_defaults: Map<String, Value>,
+    /// The share of the first seat's actions that are replaced by random ones.
+    pub random_share: f64,
 }
 
 impl Default for Lineup {
@@ -37,8 +39,16 @@ impl Default for Lineup {
 impl Lineup {
     /// The caller in the first seat, and these pools for the rest.
     pub fn against(opponents: Vec<AgentKind>, teammates: Vec<AgentKind>) -> Self {
-        let (fixed, options, external_defaults) = Default::default();
-        Self { callers: vec![0], fixed, opponents, teammates, options, external_defaults }
+        let (fixed, options, external_defaults, random_share) = Default::default();
+        Self {
+            callers: vec![0],
+            fixed,
+            opponents,
+            teammates,
+            options,
+            external_defaults,
+            random_share,
+        }
     }
 
     /// This lineup with `agent` in the first seat, and no caller.

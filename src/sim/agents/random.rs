@@ -37,14 +37,17 @@ pub(super) fn any_input_but_jump(word: u64) -> Input {
     Input::from_bits_truncate((choice % 3) | ((choice / 3) << 2))
 }
 
+/// The same, or a continuous action with no jump.
+pub(super) fn any_action(word: u64, is_analogue: bool) -> Input {
+    if !is_analogue {
+        return any_input_but_jump(word);
+    }
+    let [turn, thrust, fire] = [0, 16, 32].map(|shift| f32::from((word >> shift) as i16) / 32768.0);
+    actions::from_continuous([turn, thrust, fire, -1.0])
+}
+
 impl Agent for RandomAgent {
     fn act(&mut self, game: &Game) -> Input {
-        let word = self.random.word(game.tick() / HOLD_TICKS);
-        if !self.is_analogue {
-            return any_input_but_jump(word);
-        }
-        let [turn, thrust, fire] =
-            [0, 16, 32].map(|shift| f32::from((word >> shift) as i16) / 32768.0);
-        actions::from_continuous([turn, thrust, fire, -1.0])
+        any_action(self.random.word(game.tick() / HOLD_TICKS), self.is_analogue)
     }
 }

@@ -8,6 +8,7 @@ use engine::game::{Game, Input, Rules};
 use engine::seeds;
 
 use super::autopilot::Pilot;
+use super::random::any_action;
 use super::{Agent, AgentKind, Planner, PolicyAgent, RandomAgent};
 use crate::observation::Observer;
 use crate::options::{ActionSet, Options};
@@ -21,6 +22,8 @@ pub struct Seat {
     player: usize,
     options: Arc<Options>,
     state: State,
+    /// The share of its actions that are replaced, and what chooses when and by what.
+    noise: Option<(f64, seeds::Stream)>,
     /// Its latest step, and its action for that step.
     held: Option<(u64, Input)>,
 }
@@ -60,7 +63,7 @@ impl Seat {
             AgentKind::External(_) => State::External(None),
         };
         let options = agent.policy().map_or(options, |policy| policy.options().clone());
-        Self { agent: agent.clone(), player, options, state, held: None }
+        Self { agent: agent.clone(), player, options, state, noise: None, held: None }
     }
 
     /// A seat in a game that no env has a part in. A policy has the sight that it was trained with.
@@ -73,6 +76,12 @@ impl Seat {
         let bare = || Options::of_every_tick(MAX_TICKS).into();
         let options = agent.policy().map_or_else(bare, |policy| policy.options().clone());
         Self::new(agent, player, options, rules, seed)
+    }
+
+    /// This seat with a share of its actions replaced by those of `random`.
+    pub(crate) fn with_noise(self, share: f64, seed: u64) -> Self {
+        let noise = (share > 0.0).then(|| (share, seeds::Stream::new(seed, seeds::Purpose::Noise)));
+        Self { noise, ..self }
     }
 
     /// Who plays it.
@@ -101,7 +110,13 @@ impl Seat {
 
     /// Holds `action` for the step that `game` is in.
     pub(crate) fn hold(&mut self, game: &Game, action: Input) {
-        self.held = Some((self.step_of(game), action));
+        let step = self.step_of(game);
+        let replacement = self.noise.and_then(|(share, random)| {
+            let is_replaced = (random.word(2 * step) >> 11) as f64 / ((1u64 << 53) as f64) < share;
+            let is_analogue = self.options.action_set == ActionSet::Continuous;
+            is_replaced.then(|| any_action(random.word(2 * step + 1), is_analogue))
+        });
+        self.held = Some((step, replacement.unwrap_or(action)));
     }
 
     /// Writes an external agent's observation of a new step. Pictures have no visual effects.

@@ -34,10 +34,9 @@ pub use rollouts::{Future, Rollout};
 pub use slot::Slot;
 pub use snapshot::Snapshot;
 pub use stepping::{Autoreset, Finished};
+pub(crate) use transitions::Script;
 pub use transitions::{Transition, Transitions};
 pub(crate) use workers::Workers;
-#[doc(hidden)]
-pub use writer::write_whole;
 
 pub use crate::agents::Lineup;
 pub(crate) use crate::error::require;

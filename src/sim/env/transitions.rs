@@ -10,7 +10,7 @@ use crate::error::require;
 use crate::replay::{Replay, ReplayError};
 
 /// One step.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[allow(missing_docs)]
 pub struct Transition {
     /// What the agent asked for. Under the `"ale"` action set, [`to_ale`](super::actions::to_ale) has it.
@@ -26,11 +26,67 @@ pub struct Transition {
 pub struct Transitions {
     slot: Slot,
     player: usize,
-    /// Those of every player in each step.
-    actions: std::vec::IntoIter<Input>,
+    script: Script,
+    step: usize,
     last_hash: u64,
+}
+
+/// What was asked for in each step of a replay that verifies.
+#[derive(Clone, Debug)]
+pub(crate) struct Script {
+    /// Those of every player in each step.
+    pub actions: Box<[Input]>,
+    players: u8,
     /// Whether its last step is truncated, although the options do not say so.
     was_cut_short: bool,
+}
+
+impl Script {
+    /// `visit` is shown the env after each step, with the number of steps so far.
+    pub fn of(
+        replay: &Replay,
+        options: &Options,
+        player: usize,
+        mut visit: impl FnMut(usize, &Slot),
+    ) -> Result<Self, EnvError> {
+        if let Some(departure) = replay.first_departure() {
+            return Err(ReplayError::Departs(departure).into());
+        }
+        let (mut actions, mut steps) = (Vec::new(), 0);
+        dry_run(replay, options, player, |slot, asked| {
+            actions.extend_from_slice(asked);
+            steps += 1;
+            visit(steps, slot);
+        })?;
+        let was_cut_short = replay.metadata.get(CUT_SHORT_KEY).is_some_and(|it| *it == true);
+        Ok(Self { actions: actions.into(), players: replay.players() as u8, was_cut_short })
+    }
+
+    pub fn steps(&self) -> usize {
+        self.actions.len() / usize::from(self.players)
+    }
+
+    #[inline(always)]
+    pub fn actions_at(&self, step: usize) -> &[Input] {
+        let players = usize::from(self.players);
+        &self.actions[step * players..][..players]
+    }
+
+    /// Plays `step` in a slot that has come to it.
+    #[inline(always)]
+    pub fn play(&self, step: usize, slot: &mut Slot, player: usize) -> Transition {
+        let actions = self.actions_at(step);
+        slot.step_alone_or_all(actions);
+        let report = slot.report_of(player, slot.reward_of(player));
+        let is_cut = self.was_cut_short && step + 1 == self.steps() && !report.terminated;
+        Transition {
+            action: actions[player],
+            reward: report.reward,
+            cost: report.cost,
+            terminated: report.terminated,
+            truncated: report.truncated || is_cut,
+        }
+    }
 }
 
 /// Plays the whole steps of `replay` with no pictures, up to the episode's end, and fails unless
@@ -54,7 +110,7 @@ pub(super) fn dry_run(
     })?;
     for asked in replay.requested_inputs().chunks(players * options.frameskip as usize) {
         let (before, actions, action) = (slot.game().tick(), &asked[..players], asked[player]);
-        slot.step_all(actions);
+        slot.step_alone_or_all(actions);
         if slot.game().tick() > replay.ticks() {
             break;
         }
@@ -98,17 +154,13 @@ impl Transitions {
         options: impl Into<Arc<Options>>,
         player: usize,
     ) -> Result<Self, EnvError> {
-        let (options, mut steps) = (options.into(), Vec::new());
-        if let Some(departure) = replay.first_departure() {
-            return Err(ReplayError::Departs(departure).into());
-        }
-        dry_run(replay, &options, player, |_, actions| steps.extend(actions))?;
+        let options = options.into();
         Ok(Self {
+            script: Script::of(replay, &options, player, |_, _| {})?,
             slot: Slot::new(replay.rules().clone(), options, replay.episode_seed()),
             player,
-            actions: steps.into_iter(),
+            step: 0,
             last_hash: replay.end().map_or(0, |end| end.hash),
-            was_cut_short: replay.metadata.get(CUT_SHORT_KEY).is_some_and(|it| *it == true),
         })
     }
 
@@ -145,24 +197,14 @@ impl Iterator for Transitions {
     type Item = Transition;
 
     fn next(&mut self) -> Option<Transition> {
-        let players = self.options().players;
-        let actions = self.actions.as_slice().get(..players)?;
-        self.slot.step_all(actions);
-        let (action, reward) = (actions[self.player], self.slot.reward_of(self.player));
-        self.actions.nth(players - 1);
-        let report = self.slot.report_of(self.player, reward);
-        Some(Transition {
-            action,
-            reward,
-            cost: report.cost,
-            terminated: report.terminated,
-            truncated: report.truncated
-                || (self.was_cut_short && self.len() == 0 && !report.terminated),
+        (self.len() > 0).then(|| {
+            self.step += 1;
+            self.script.play(self.step - 1, &mut self.slot, self.player)
         })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let steps = self.actions.len() / self.options().players;
+        let steps = self.script.steps() - self.step;
         (steps, Some(steps))
     }
 }

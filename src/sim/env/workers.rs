@@ -44,6 +44,10 @@ impl Workers {
         Self { threads, pool: None, calls: Arc::default(), last_end: None }
     }
 
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
     /// As [`Batch::split_work`], for environments with these options and `seats` observations each.
     #[inline]
     pub fn split_work(

@@ -1,7 +1,6 @@
 //! Writes episodes to a folder, off the stepping path.
 
 use std::collections::VecDeque;
-use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,6 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use super::recording::recorded;
 use super::{EnvError, Slot};
+use crate::files::{self, Appender};
 use crate::replay::ReplayError;
 
 /// Stepping waits while this many episodes are unwritten, which bounds memory.
@@ -25,6 +25,7 @@ pub(super) struct Writer {
 
 struct Shared {
     folder: PathBuf,
+    is_zip: bool,
     /// Starts each file's name, and differs between batches, processes and runs.
     run: String,
     queue: Mutex<Queue>,
@@ -40,28 +41,17 @@ struct Queue {
     has_writer: bool,
     is_closed: bool,
     failure: Option<ReplayError>,
-}
-
-/// Writes a new file, which appears under its name only when it is whole. `files::write_atomically`
-/// would also wait for the disk, which is too slow for thousands of episodes a second.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    // What a killed process has left must not be in the way.
-    let partial = path.with_file_name(format!(".{name}.{}.part", std::process::id()));
-    let written = File::create(&partial)?.write_all(bytes);
-    written.and_then(|()| fs::rename(&partial, path)).inspect_err(|_| {
-        // The first error is the one to report.
-        let _ = fs::remove_file(&partial);
-    })
+    /// If the folder is a zip, that stays open from a write until the next flush.
+    zip: Option<Arc<Appender>>,
 }
 
 impl Shared {
-    fn new(folder: PathBuf) -> Arc<Self> {
+    fn new(folder: PathBuf, is_zip: bool) -> Arc<Self> {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let token = RandomState::new().hash_one((now, std::process::id())) >> 16;
         let run = format!("{}-{token:012x}", now.as_secs());
         let (queue, changed, needs_attention) = Default::default();
-        Arc::new(Self { folder, run, queue, changed, needs_attention })
+        Arc::new(Self { folder, is_zip, run, queue, changed, needs_attention })
     }
 
     fn lock(&self) -> MutexGuard<'_, Queue> {
@@ -70,7 +60,7 @@ impl Shared {
 
     fn write_episode(&self, number: u64, episode: &Slot) -> Result<(), ReplayError> {
         let bytes = recorded(episode)?.to_bytes()?;
-        write_whole(&self.folder.join(format!("{}-{number:09}.replay", self.run)), &bytes)?;
+        files::write_new(&self.folder.join(format!("{}-{number:09}.replay", self.run)), &bytes)?;
         Ok(())
     }
 
@@ -83,6 +73,10 @@ impl Shared {
                 .wait_while(queue, |queue| queue.waiting.is_empty() && !queue.is_closed))
             .unwrap_or_else(PoisonError::into_inner);
             let Some((number, episode)) = queue.waiting.front().cloned() else { break };
+            if queue.zip.is_none() && self.is_zip {
+                // If it cannot be opened, the write says why.
+                queue.zip = files::create_folder(&self.folder).ok().flatten();
+            }
             drop(queue);
             let written = self.write_episode(number, &episode);
             queue = self.lock();
@@ -121,11 +115,15 @@ impl Writer {
             folder: folder.into(),
             source: error.into(),
         };
-        let shared = Shared::new(std::path::absolute(folder).map_err(failed)?);
         // An unwritable folder should fail now, not after the first episode.
-        fs::create_dir_all(folder).map_err(failed)?;
-        let probe = shared.folder.join(format!(".{}.probe", shared.run));
-        write_whole(&probe, b"").and_then(|()| fs::remove_file(probe)).map_err(failed)?;
+        let is_zip = files::create_folder(folder).map_err(failed)?.is_some();
+        let shared = Shared::new(std::path::absolute(folder).map_err(failed)?, is_zip);
+        if !is_zip {
+            let probe = shared.folder.join(format!(".{}.probe", shared.run));
+            files::write_new(&probe, b"")
+                .and_then(|()| std::fs::remove_file(probe))
+                .map_err(failed)?;
+        }
         Ok(Self { shared, process: std::process::id() })
     }
 
@@ -137,7 +135,7 @@ impl Writer {
     fn shared(&mut self) -> &Arc<Shared> {
         if self.is_inherited() {
             // The parent writes what was waiting, and its lock may be held for ever here.
-            let fresh = Shared::new(self.shared.folder.clone());
+            let fresh = Shared::new(self.shared.folder.clone(), self.shared.is_zip);
             std::mem::forget(std::mem::replace(&mut self.shared, fresh));
             self.process = std::process::id();
         }
@@ -183,6 +181,7 @@ impl Writer {
         if waited.timed_out() {
             return Ok(false);
         }
+        queue.zip.take_if(|_| for_all);
         shared.needs_attention.store(queue.failure.is_some(), Ordering::Relaxed);
         queue.failure.take().map_or(Ok(true), |source| {
             Err(EnvError::Recording { folder: shared.folder.clone(), source })

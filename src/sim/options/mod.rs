@@ -342,6 +342,16 @@ impl Options {
         self.frame_stack.unwrap_or(4) as usize
     }
 
+    /// How many steps before an observation can leave a mark on it.
+    #[inline]
+    pub(crate) fn steps_in_view(&self) -> usize {
+        match self.obs_type {
+            ObsType::Pixels => self.stack_depth() - 1,
+            ObsType::Rgb => render::View::MEMORY_TICKS.div_ceil(self.frameskip.into()) as usize,
+            _ => 0,
+        }
+    }
+
     /// The shape of one observation.
     #[inline]
     pub fn observation_shape(&self) -> ArrayVec<usize, 3> {

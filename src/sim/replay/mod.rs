@@ -22,8 +22,7 @@ mod trace;
 mod verdict;
 mod verify;
 
-use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -193,7 +192,7 @@ impl Replay {
 
     /// Reads a file. One that was cut short gives its valid beginning, which has no [`End`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
-        Self::read(BufReader::new(File::open(path)?))
+        Self::read(crate::files::open(path.as_ref())?)
     }
 
     /// As [`Replay::load`], from any source of bytes.

@@ -1,6 +1,7 @@
 //! One environment: an episode, with its input history and its pictures.
 
 mod observing;
+mod resuming;
 mod seats;
 
 use std::sync::Arc;

@@ -28,7 +28,8 @@ impl Seats {
         let seat = |player| {
             let agent = lineup.agent_in(player, rules.params(), seed)?;
             let options = lineup.options_of(agent, options).expect("the lineup has been checked");
-            Some(Seat::new(agent, player, options, rules, seed))
+            let share = if player == 0 { lineup.random_share } else { 0.0 };
+            Some(Seat::new(agent, player, options, rules, seed).with_noise(share, seed))
         };
         Self { by_player: (0..rules.players()).map(seat).collect(), lineup, number: None }
     }

@@ -80,7 +80,7 @@ fn tournament(folder: &Path, paths: &[PathBuf], results: &Results) -> Option<Sec
 }
 
 fn curve(folder: &Path) -> Option<Section> {
-    let name = CURVES.iter().find(|name| folder.join(name).symlink_metadata().is_ok())?;
+    let name = CURVES.iter().find(|name| files::exists(&folder.join(name)))?;
     // A link could put any picture on this machine into a page that is sent to others.
     let png = match folder.join(name).is_symlink() {
         true => Err(io::Error::other("it is a link")),
