@@ -7,8 +7,7 @@ use engine::seeds;
 
 use super::limits::room_for_slots;
 use super::recording::Recording;
-use super::stepping::SLOTS_IN_CACHE;
-use super::workers::Workers;
+use super::workers::{SLOTS_IN_CACHE, Workers};
 use super::{
     Autoreset, Connections, EnvError, Finished, Lineup, MAX_ENVS, MAX_THREADS, Observed, Options,
     Report, Slot, Statistics, require_observations_fit,
@@ -299,5 +298,12 @@ impl Batch {
     /// The episodes that the last step ended, once for each of their rows, in order.
     pub fn finished(&self) -> &[Finished] {
         &self.finished
+    }
+}
+
+impl Batch {
+    #[inline]
+    pub(super) fn split_work(&self, count: usize, steps: usize) -> (usize, usize) {
+        self.workers.split_work(&self.options, self.seats, count, steps)
     }
 }

@@ -1,13 +1,13 @@
 //! Batches of environments: episodes, with their options, input history, pictures and recording.
 
 mod batch;
+mod batch_recording;
 mod columns;
 mod connections;
 mod info;
 mod lazy_view;
 mod limits;
-#[doc(hidden)]
-pub mod recording;
+mod recording;
 mod returns;
 mod rollouts;
 mod slot;
@@ -37,6 +37,8 @@ pub use stepping::{Autoreset, Finished};
 pub(crate) use transitions::Script;
 pub use transitions::{Transition, Transitions};
 pub(crate) use workers::Workers;
+#[doc(hidden)]
+pub use writer::recorded;
 
 pub use crate::agents::Lineup;
 pub(crate) use crate::error::require;

@@ -3,13 +3,12 @@
 use engine::game::{Input, MAX_PLAYERS};
 use engine::simd;
 
+use super::workers::SLOTS_IN_CACHE;
 use super::{
     Batch, Columns, EnvError, Observed, Report, STATE_LEN, Slot, Statistics, Workers, uncached,
 };
 use crate::error::require;
 
-/// Slots that are stepped and then observed together, while they are in the fastest cache.
-pub(super) const SLOTS_IN_CACHE: usize = 16;
 /// About as many slots as a core's own cache holds.
 const MOST_CACHED_SLOTS: usize = 512;
 /// How far ahead a large batch is prefetched.

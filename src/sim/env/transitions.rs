@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use engine::game::Input;
 
-use super::recording::CUT_SHORT_KEY;
+use super::writer::CUT_SHORT_KEY;
 use super::{ActionSet, EnvError, ObsType, Options, Slot};
 use crate::error::require;
 use crate::replay::{Replay, ReplayError};

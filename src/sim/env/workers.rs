@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::stepping::SLOTS_IN_CACHE;
-use super::{Batch, ObsType, Options};
+use super::{ObsType, Options};
 
+/// Slots that are stepped and then observed together, while they are in the fastest cache.
+pub(super) const SLOTS_IN_CACHE: usize = 16;
 /// A thread is woken only for at least this much work, since waking it costs a good part of that.
 const LEAST_SHARE: Duration = Duration::from_micros(40);
 /// Work is handed out in pieces of about this long.
@@ -16,14 +17,6 @@ const PIECE: Duration = Duration::from_micros(6);
 /// A thread watches this long before it sleeps, which is slow to wake from: the caller for the last
 /// piece, and a helper for the next call if this one came as soon.
 const LONGEST_WATCH: Duration = Duration::from_micros(150);
-
-impl Batch {
-    /// The threads to use, and the slots in a piece, when each of `count` slots takes `steps` steps.
-    #[inline]
-    pub(super) fn split_work(&self, count: usize, steps: usize) -> (usize, usize) {
-        self.workers.split_work(&self.options, self.seats, count, steps)
-    }
-}
 
 /// The pieces that are left of one thread's own. No two locks share a cache line.
 #[repr(align(128))]
@@ -48,7 +41,8 @@ impl Workers {
         self.threads
     }
 
-    /// As [`Batch::split_work`], for environments with these options and `seats` observations each.
+    /// The threads to use, and the slots in a piece, when each of `count` slots with `seats` observations
+    /// takes `steps` steps.
     #[inline]
     pub fn split_work(
         &self,

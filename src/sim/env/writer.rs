@@ -8,10 +8,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use super::recording::recorded;
 use super::{EnvError, Slot};
 use crate::files::{self, Appender};
-use crate::replay::ReplayError;
+use crate::replay::{Replay, ReplayError};
+
+/// True in the metadata of an episode that a reset or a close ended.
+pub(super) const CUT_SHORT_KEY: &str = "cut_short";
+
+#[doc(hidden)]
+pub fn recorded(episode: &Slot) -> Result<Replay, ReplayError> {
+    let mut replay = episode.replay()?;
+    if !episode.has_ended() {
+        replay.metadata.insert(CUT_SHORT_KEY.into(), true.into());
+    }
+    Ok(replay)
+}
 
 /// Stepping waits while this many episodes are unwritten, which bounds memory.
 const MOST_WAITING: usize = 512;

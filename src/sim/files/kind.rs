@@ -56,6 +56,7 @@ impl Kind {
     }
 
     /// For messages, with its article.
+    #[cfg(not(target_family = "wasm"))]
     pub(super) fn description(self) -> &'static str {
         match self {
             Self::Replay => "a replay",

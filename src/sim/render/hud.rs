@@ -1,20 +1,17 @@
 //! The words over the field: scores, ships, wave, the time left and the banner.
 
 use engine::game::units::{FIELD_PX, TICKS_PER_SECOND};
-use engine::game::{Angle, Game, Outcome};
+use engine::game::{Game, Outcome};
 use engine::text;
 
-use super::scoreboard::draw_scoreboard;
-use super::shapes::{self, Pose};
-use super::{Align, Canvas, Color, PX, Pen, Point, Rect, TextStyle, View, Viewport, palette};
+use super::scoreboard::{draw_score_line, draw_scoreboard};
+use super::{Align, Canvas, Color, Rect, TextStyle, View, Viewport, palette};
 
 /// In smaller pictures, legible words would cover too much of the game.
 const HUD_FROM_SIZE: i32 = 160;
 /// In smaller pictures, a legible banner would not fit.
 const BANNER_FROM_SIZE: i32 = 64;
 const LEGIBLE_HEIGHT: i32 = 7;
-/// More ships than this are shown as a number.
-pub(super) const MOST_ICONS: u32 = 6;
 
 /// A length in field pixels, in the viewport's.
 fn scaled(viewport: Viewport, field_px: i32) -> i32 {
@@ -79,48 +76,4 @@ pub(super) fn banner(game: &Game) -> Option<(String, Color)> {
         }
     };
     Some((words.into(), palette::TEXT))
-}
-
-/// Under limited sight a ship is not told the wave, nor how the other players stand.
-pub(super) fn is_concealed(game: &Game) -> bool {
-    game.wave() == 0
-}
-
-fn draw_score_line(game: &Game, canvas: &mut Canvas, viewport: Viewport, area: Rect) {
-    let score = TextStyle::scaled(viewport, 30, palette::TEXT);
-    let label = TextStyle::scaled(viewport, 18, palette::DIM_TEXT);
-    let second_row = area.y + score.height * 3 / 2;
-    canvas.text(&game.score().to_string(), area.x, area.y, score);
-    draw_ships(canvas, game.lives(), [area.x, second_row], label, palette::SHIP.faded(150));
-    let label = label.aligned(Align::Right);
-    if !is_concealed(game) {
-        canvas.text(&format!("WAVE {}", game.wave()), area.right(), area.y, label);
-    }
-    if let Some(ammo) = game.ammo() {
-        canvas.text(&format!("AMMO {ammo}"), area.right(), second_row, label);
-    }
-}
-
-pub(super) fn icon_pitch(label: TextStyle) -> i32 {
-    label.height * 5 / 4
-}
-
-pub(super) fn draw_ships(
-    canvas: &mut Canvas,
-    ships: u32,
-    [left, top]: [i32; 2],
-    label: TextStyle,
-    color: Color,
-) {
-    let (radius, pitch) = (label.height * PX / 2, icon_pitch(label));
-    let pen = Pen::new(color, (radius / 6).max(PX));
-    let icons = if ships > MOST_ICONS { 1 } else { ships as i32 };
-    for index in 0..icons {
-        let centre =
-            Point::px(left + index * pitch, top) + Point { x: radius * 4 / 5, y: radius * 9 / 8 };
-        canvas.polygon(&Pose { centre, radius, angle: Angle::UP }.corners(shapes::SHIP), pen);
-    }
-    if ships > MOST_ICONS {
-        canvas.text(&format!("×{ships}"), left + pitch, top, label);
-    }
 }

@@ -1,9 +1,56 @@
-//! The score line of a game of several players.
+//! The scores and ships, of one player or of several.
 
-use engine::game::Game;
+use engine::game::{Angle, Game};
 
-use super::hud::{MOST_ICONS, draw_ships, icon_pitch, is_concealed};
-use super::{Align, Canvas, Color, Rect, TextStyle, Viewport, palette};
+use super::shapes::{self, Pose};
+use super::{Align, Canvas, Color, PX, Pen, Point, Rect, TextStyle, Viewport, palette};
+
+/// More ships than this are shown as a number.
+const MOST_ICONS: u32 = 6;
+
+/// Under limited sight a ship is not told the wave, nor how the other players stand.
+fn is_concealed(game: &Game) -> bool {
+    game.wave() == 0
+}
+
+pub(super) fn draw_score_line(game: &Game, canvas: &mut Canvas, viewport: Viewport, area: Rect) {
+    let score = TextStyle::scaled(viewport, 30, palette::TEXT);
+    let label = TextStyle::scaled(viewport, 18, palette::DIM_TEXT);
+    let second_row = area.y + score.height * 3 / 2;
+    canvas.text(&game.score().to_string(), area.x, area.y, score);
+    draw_ships(canvas, game.lives(), [area.x, second_row], label, palette::SHIP.faded(150));
+    let label = label.aligned(Align::Right);
+    if !is_concealed(game) {
+        canvas.text(&format!("WAVE {}", game.wave()), area.right(), area.y, label);
+    }
+    if let Some(ammo) = game.ammo() {
+        canvas.text(&format!("AMMO {ammo}"), area.right(), second_row, label);
+    }
+}
+
+fn icon_pitch(label: TextStyle) -> i32 {
+    label.height * 5 / 4
+}
+
+fn draw_ships(
+    canvas: &mut Canvas,
+    ships: u32,
+    [left, top]: [i32; 2],
+    label: TextStyle,
+    color: Color,
+) {
+    let (radius, pitch) = (label.height * PX / 2, icon_pitch(label));
+    let pen = Pen::new(color, (radius / 6).max(PX));
+    let icons = if ships > MOST_ICONS { 1 } else { ships as i32 };
+    for index in 0..icons {
+        let centre =
+            Point::px(left + index * pitch, top) + Point { x: radius * 4 / 5, y: radius * 9 / 8 };
+        canvas.polygon(&Pose { centre, radius, angle: Angle::UP }.corners(shapes::SHIP), pen);
+    }
+    if ships > MOST_ICONS {
+        canvas.text(&format!("×{ships}"), left + pitch, top, label);
+    }
+}
 
 /// Two columns, to either side of the clock, with team-mates together. The wave is at the bottom.
 pub(super) fn draw_scoreboard(game: &Game, canvas: &mut Canvas, viewport: Viewport, area: Rect) {

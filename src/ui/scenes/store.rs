@@ -83,7 +83,7 @@ impl Recording {
     /// The game so far. In an env, it has the sticky actions and the time limit too.
     pub fn replay(&self, slot: &Slot) -> Result<Replay, Error> {
         let replay = match self.has_env {
-            true => sim::env::recording::recorded(slot),
+            true => sim::env::recorded(slot),
             false => slot.session().replay(slot.episode().is_truncated()),
         };
         let mut replay = replay.map_err(|error| Error::at(&self.path, error))?;

@@ -8,7 +8,8 @@ use npyz::{NpyFile, Order};
 use serde::Deserialize;
 use zip::ZipArchive;
 
-use super::network::{Network, Weights};
+use super::layers::Weights;
+use super::network::Network;
 use super::{MAX_POLICY_BYTES, Policy, sampling};
 use crate::digest::sha256_hex;
 use crate::options::{ObsType, Options};

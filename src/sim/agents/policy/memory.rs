@@ -1,6 +1,6 @@
 //! A gated recurrent unit, with the equations and the order of gates of PyTorch's `GRUCell`.
 
-use super::network::{Scratch, Stack, Weights};
+use super::layers::{Scratch, Stack, Weights};
 
 pub(super) struct Memory {
     /// Each gives the reset gates' sums, then the update gates', then the candidates'.

@@ -3,6 +3,7 @@
 //! Sums are taken in one fixed order, so a policy plays the same game on every machine.
 
 mod file;
+mod layers;
 mod memory;
 mod network;
 mod sampling;
@@ -16,8 +17,8 @@ use std::sync::Arc;
 use engine::episode::{Sight, state};
 use engine::game::{Game, Input, Rules};
 use engine::seeds::{Purpose, Stream};
+pub use layers::Scratch;
 use network::Network;
-pub use network::Scratch;
 pub use sampling::choices;
 
 use super::Agent;

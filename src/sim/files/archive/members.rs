@@ -98,7 +98,7 @@ impl Members {
             out.extend([&entry.concat(), name, extra].concat());
         }
         let (count, size) = (self.by_name.len() as u64, out.len() as u64);
-        if count >= u16::MAX.into() || self.end + size >= u32::MAX.into() {
+        if count >= u64::from(u16::MAX) || self.end + size >= u64::from(u32::MAX) {
             let places = [count, count, size, self.end].map(u64::to_le_bytes);
             let record = [END_64, &44u64.to_le_bytes(), &VERSION, &VERSION, &[0; 8]].concat();
             let locator = [LOCATOR_64, &[0; 4], &(self.end + size).to_le_bytes(), &[1, 0, 0, 0]];
