@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import Any
 
 TABLE = Path(__file__).with_suffix(".json")
-REPLAY = Path(__file__).parents[1] / "replays" / "classic-autopilot.replay"
 TOLERANCE = 0.02
 
 
@@ -26,7 +25,7 @@ def cases() -> Iterator[tuple[str, Callable[[], int]]]:
     """Shorter forms of the cases of ``asteroids bench``. Each says how many units it did."""
     import gymnasium as gym
 
-    from asteroids_rl import Replay, make_multi_vec, suite
+    from asteroids_rl import Agent, Replay, make_multi_vec, suite
     from asteroids_rl._bench.cases import ID, repeat, step_single, step_vector
 
     def vector(task: str, count: int, steps: int, **options: Any) -> Callable[[], int]:
@@ -39,8 +38,8 @@ def cases() -> Iterator[tuple[str, Callable[[], int]]]:
     env: Any = gym.make(ID)
     yield "state, gym.make", step_single(env, 3000)
     yield "clone and restore", repeat(lambda: env.restore_state(env.clone_state()), 1000)
-    data = REPLAY.read_bytes()
-    ticks = Replay.from_bytes(data).ticks
+    replay = Agent("autopilot").record(1)
+    data, ticks = replay.to_bytes(), replay.ticks
     yield "verify, a tick", repeat(lambda: Replay.from_bytes(data).verify(), 1, ticks)
     for task in suite.TASKS:
         yield f"{task}, 64 envs", vector(task, 64, 150)

@@ -2,7 +2,6 @@
 
 use core::ops::Range;
 
-use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x16};
 
@@ -35,10 +34,12 @@ pub fn write_games<T>(
     bytes_each: usize,
 ) {
     for holders in holders.chunks(16) {
-        let games: ArrayVec<_, 16> = holders.iter().map(&game_of).collect();
+        let mut games = [game_of(&holders[0]); 16];
+        games.iter_mut().zip(holders).for_each(|(game, holder)| *game = game_of(holder));
+        let games = &games[..holders.len()];
         let own;
         (own, out) = out.split_at_mut(games.len() * seats * bytes_each);
-        write_players(level, &games, 0..seats, own, bytes_each);
+        write_players(level, games, 0..seats, own, bytes_each);
     }
 }
 

@@ -1,18 +1,17 @@
 //! A game with some of its objects taken out, to be shown in place of the whole.
 
 use super::saucer::SaucerTimers;
-use super::{Bodies, Body, Game, Player, Position, Timer};
+use super::{Bodies, Body, Game, Player, Position, Timer, indices};
 
 impl<Tag: Copy, const N: usize> Bodies<Tag, N> {
     fn conceal(&mut self, is_shown: impl Fn(Position) -> bool) {
-        // Every body is moved, and the next overwrites a hidden one, so there is no branch on sight.
-        let mut kept = 0;
-        for index in 0..self.len() {
+        let positions = self.positions[..self.len()].iter();
+        let shown = positions.rfold(0, |bits, &position| bits << 1 | u64::from(is_shown(position)));
+        self.len = 0;
+        for index in indices(shown) {
             let (body, tag) = self.get(index);
-            self.set(kept.min(index), Body { id: 0, ..body }, tag);
-            kept += usize::from(is_shown(body.position));
+            self.push(Body { id: 0, ..body }, tag);
         }
-        self.len = kept as u32;
     }
 }
 

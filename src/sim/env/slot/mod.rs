@@ -51,7 +51,9 @@ impl Clone for Slot {
 
     fn clone_from(&mut self, source: &Self) {
         let Self { options, observer, others, requested, view, log, episode } = source;
-        self.options.clone_from(options);
+        if !Arc::ptr_eq(&self.options, options) {
+            self.options = options.clone();
+        }
         self.observer.clone_from(observer);
         self.others.clone_from(others);
         self.requested.clone_from(requested);
