@@ -55,7 +55,7 @@ impl View {
         for effects in ship_effects.iter_mut().filter(|it| !is_witnessed(it.witnesses)) {
             effects.arrived_at = None;
         }
-        Some(Self { game, splats, ship_effects, viewers, ..*self })
+        Some(Self { game, lookahead: Default::default(), splats, ship_effects, viewers, ..*self })
     }
 
     /// Those of `viewers` who have a ship. If none has, the first looks from the field's centre.

@@ -1,6 +1,7 @@
 //! A game with its visual effects.
 
 use engine::episode::Sight;
+use engine::fast::Lookahead;
 use engine::game::{Angle, Event, Events, Game, Input, Kind, MAX_PLAYERS, Players};
 
 use super::objects::Object;
@@ -13,6 +14,7 @@ use super::{Canvas, Format, Viewport, palette, thumbnail};
 #[derive(Clone, Debug)]
 pub struct View {
     pub(super) game: Game,
+    pub(super) lookahead: Lookahead,
     /// What a ship sees. What none sees is drawn faintly, and [`View::in_sight`] leaves it out.
     pub sight: Option<Sight>,
     /// The players whose sight counts: all of them, for a spectator.
@@ -39,7 +41,14 @@ impl View {
     /// Shows a game from now on, with no effects yet.
     pub fn new(game: Game) -> Self {
         let viewers = Players::first(game.players().len());
-        Self { game, sight: None, viewers, splats: Vec::new(), ship_effects: Default::default() }
+        Self {
+            game,
+            lookahead: Lookahead::default(),
+            sight: None,
+            viewers,
+            splats: Vec::new(),
+            ship_effects: Default::default(),
+        }
     }
 
     /// The game that is shown.
@@ -52,8 +61,12 @@ impl View {
         let count = self.game.players().len();
         let number = |old: usize| (old + count - first) % count;
         let renumber = |players: &mut Players| *players = players.iter().map(number).collect();
-        let mut view =
-            Self { game: self.game.for_player(first), splats: self.splats.clone(), ..*self };
+        let mut view = Self {
+            game: self.game.for_player(first),
+            lookahead: Lookahead::default(),
+            splats: self.splats.clone(),
+            ..*self
+        };
         renumber(&mut view.viewers);
         view.ship_effects[..count].rotate_left(first);
         view.ship_effects.iter_mut().for_each(|effects| renumber(&mut effects.witnesses));
@@ -80,7 +93,8 @@ impl View {
             effects.heading = player.ship.map_or(Angle::UP, |ship| ship.heading);
         }
         events.clear();
-        self.game.step_into(inputs, events);
+        let inputs = self.game.for_each_player(inputs);
+        self.game.play_on(&mut self.lookahead, &inputs, events);
         events.iter().for_each(|event| self.note(event));
     }
 
@@ -90,7 +104,7 @@ impl View {
         let (unseen, recent) =
             inputs.split_at(inputs.len().saturating_sub(Self::MEMORY_TICKS as usize * players));
         if !unseen.is_empty() {
-            self.game.play(unseen.iter().copied(), &mut ());
+            self.game.play_on(&mut self.lookahead, unseen, &mut ());
         }
         let mut events = Events::default();
         for inputs in recent.chunks(players) {
