@@ -88,6 +88,7 @@ def clone(replays: Path, passes: int) -> Policy:
         encoder=(encoder, list(zip(OBJECTS, KINDS, strict=True))),
         rules=data.replay(0).rules,
         frameskip=data.options["frameskip"],
+        greedy=True,
     )
 
 
