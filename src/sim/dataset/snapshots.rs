@@ -32,7 +32,7 @@ impl Snapshots {
     /// Call with the episode after each number of steps in turn. `scratch` is kept between calls.
     #[inline]
     pub fn offer(&mut self, step: usize, episode: &Episode, scratch: &mut [u32]) {
-        if step % LEAST_INTERVAL != 0 {
+        if !step.is_multiple_of(LEAST_INTERVAL) {
             return;
         }
         episode.pack(simd::level(), KEY, bytemuck::cast_slice_mut(scratch));
