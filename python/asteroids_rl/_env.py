@@ -40,6 +40,7 @@ class AsteroidsEnv(SingleGame, gym.Env["NDArray[Any]", Any]):
                                               shots_fired, ticks_alive, near_misses, thrust,
                                               waves_cleared, kills, wins. Those left out are 0
     cost, cost_limit             None         such weights, for info["cost"]; an episode's limit
+    observe_cost                 False        append the share of that limit spent to a state
     reward_clip                  False        clip each reward to [-1, 1]
     terminal_on_life_loss        False        end the episode when any ship is lost
     max_episode_ticks            108,000      truncate after this many ticks

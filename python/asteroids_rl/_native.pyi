@@ -15,6 +15,7 @@ _Path: TypeAlias = str | os.PathLike[str]
 _Rules: TypeAlias = Rules | _Path | Mapping[str, Any]
 _Int: TypeAlias = int | np.integer[Any]
 _Info: TypeAlias = dict[str, Any]
+_Selection: TypeAlias = tuple[Sequence[str] | None, int | None]
 
 __all__ = [
     "ALE_ACTIONS",
@@ -60,6 +61,7 @@ __all__ = [
     "run_command",
     "score_suite",
     "seeds_of",
+    "select_suite",
     "simd_level",
     "standings",
     "step_for_sb3",
@@ -70,6 +72,7 @@ __all__ = [
     "verdict",
     "verdict_of_file",
     "write_file",
+    "write_suite_manifest",
     "xla_handler",
 ]
 
@@ -82,7 +85,7 @@ LAYOUT: dict[str, Any]
 NAMESPACE: str
 NEAREST_ALE_ACTIONS: list[int]
 OBJECT_BOUNDS: list[tuple[float, float]]
-SUITE: list[tuple[str, float, float]]
+SUITE: list[list[tuple[str, float, float]]]
 SUITE_EPISODES: int
 VERSION: str
 
@@ -99,7 +102,11 @@ def evaluate(
     replays: list[Replay],
 ) -> dict[str, Any]: ...
 def evaluate_suite(
-    agent_for: Callable[[str], Any], output: _Path, episodes: int, salt: str | None
+    agent_for: Callable[[str], Any],
+    output: _Path,
+    selection: _Selection,
+    episodes: int,
+    salt: str | None,
 ) -> None: ...
 def load_task(
     id_or_path: _Path,
@@ -113,7 +120,11 @@ def report_page(
     title: str, replays: list[Replay], path: _Path | None, policy: _Path | None, curve: bytes | None
 ) -> str | None: ...
 def require_training_game(replay: Replay) -> None: ...
-def score_suite(folders: Sequence[_Path], salt: str | None) -> dict[str, Any]: ...
+def score_suite(
+    folders: Sequence[_Path], selection: _Selection, salt: str | None
+) -> dict[str, Any]: ...
+def select_suite(scope: _Selection) -> tuple[list[str], int]: ...
+def write_suite_manifest(folder: _Path, scope: _Selection) -> None: ...
 def reset(
     batch: Batch,
     seeds: int | list[int | None] | None,
@@ -344,7 +355,7 @@ class Batch:
     @property
     def observation_shape(self) -> list[int]: ...
     @property
-    def observed_rule_bounds(self) -> list[tuple[float, float]]: ...
+    def appended_bounds(self) -> list[tuple[float, float]]: ...
     @property
     def has_started(self) -> bool: ...
     def game(self, slot: int) -> Game: ...

@@ -162,7 +162,7 @@ class NativeEnv:
         options, shape = self.options, tuple(self._batch.observation_shape)
         observations: spaces.Box[Any]
         if options["obs_type"] in ("state", "full_state"):
-            rules = self._batch.observed_rule_bounds
+            rules = self._batch.appended_bounds
             low, high = np.array([(-1, 1)] * (shape[0] - len(rules)) + rules, np.float32).T
             observations = spaces.Box(low, high)
         elif options["obs_type"] == "objects":

@@ -202,7 +202,7 @@ def _buffer(replay: Replay, steps: Transitions) -> EpisodeBuffer:
 def _spec_json(rules: Rules, options: dict[str, Any]) -> str:
     """A spec from which Minari makes the env again."""
     # A suite's task would bring options that these episodes may not have had.
-    plain = (name for name in _native.IDS if name not in suite.TASKS)
+    plain = (name for name in _native.IDS if not suite.has_task(name))
     ids = (name for name in plain if _native.load_task(name)[1] == rules)
     name = next(ids, _native.IDS[0])
     spec = gym.spec(_native.NAMESPACE + name)

@@ -4,54 +4,79 @@
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from . import _native
 
-__all__ = ["EPISODES", "REFERENCES", "TASKS", "References", "evaluate", "score"]
+__all__ = ["EPISODES", "REFERENCES", "TASKS", "VERSIONS", "References", "evaluate", "score"]
 
 
 class References(NamedTuple):
-    """A task's frozen mean returns."""
+    """A task's frozen mean measures."""
 
     random: float
     planner: float
 
     def normalised(self, mean_return: float) -> float:
-        """A mean return on the scale from random (0) to the planner (1)."""
+        """A mean measure on the scale from random (0) to the planner (1)."""
         return (mean_return - self.random) / (self.planner - self.random)
 
 
-REFERENCES = {task: References(*returns) for task, *returns in _native.SUITE}
+VERSIONS = [{task: References(*means) for task, *means in tasks} for tasks in _native.SUITE]
+"""Each version's tasks, with their references."""
+REFERENCES = VERSIONS[-1]
 TASKS = list(REFERENCES)
-"""The ids. Gymnasium wants "AsteroidsRL/" before each."""
+"""The current version's ids. Gymnasium wants "AsteroidsRL/" before each."""
 EPISODES = _native.SUITE_EPISODES
 """Those of each task in a standard result."""
 
 
+def has_task(name: str) -> bool:
+    """Whether some version of the suite has this id."""
+    return any(name in tasks for tasks in VERSIONS)
+
+
+def _selection(
+    tasks: Sequence[str] | None, version: int | None
+) -> tuple[Sequence[str] | None, int | None]:
+    return tasks.split(",") if isinstance(tasks, str) else tasks and list(tasks), version
+
+
 def evaluate(
-    agent: Any, output: str | os.PathLike[str], episodes: int = EPISODES, salt: str | None = None
+    agent: Any,
+    output: str | os.PathLike[str],
+    episodes: int = EPISODES,
+    salt: str | None = None,
+    *,
+    tasks: Sequence[str] | None = None,
+    version: int | None = None,
 ) -> dict[str, Any]:
-    """Plays every task into a folder of its own in ``output``, and returns the ``score``.
+    """Plays every task, or ``tasks``, into a folder each in ``output``, and returns the ``score``.
 
     ``agent`` is anything that ``asteroids_rl.evaluate`` takes, or a dict with one for each task. In
     a name or a path, ``{task}`` stands for the task's id.
     """
+    tasks, version = _native.select_suite(_selection(tasks, version))
     if isinstance(agent, str | os.PathLike) and "{task}" in os.fsdecode(agent):
-        agent = {task: os.fsdecode(agent).replace("{task}", task) for task in TASKS}
-    agents = agent if isinstance(agent, Mapping) else dict.fromkeys(TASKS, _native.Agent(agent))
-    if missing := [task for task in TASKS if task not in agents]:
+        agent = {task: os.fsdecode(agent).replace("{task}", task) for task in tasks}
+    agents = agent if isinstance(agent, Mapping) else dict.fromkeys(tasks, _native.Agent(agent))
+    if missing := [task for task in tasks if task not in agents]:
         raise ValueError(f"there is no agent for {', '.join(missing)}")
-    _native.evaluate_suite(agents.__getitem__, output, episodes, salt)
-    return score(output, salt=salt)
+    _native.evaluate_suite(agents.__getitem__, output, (tasks, version), episodes, salt)
+    return score(output, salt=salt, tasks=tasks, version=version)
 
 
-def score(*folders: str | os.PathLike[str], salt: str | None = None) -> dict[str, Any]:
+def score(
+    *folders: str | os.PathLike[str],
+    salt: str | None = None,
+    tasks: Sequence[str] | None = None,
+    version: int | None = None,
+) -> dict[str, Any]:
     """Checks the results in ``folders``, and gives what ``asteroids suite score --json`` prints.
 
     Raises ValueError, naming the file and the cause, if one breaks the protocol.
     """
     if not folders:
         raise TypeError("score needs a folder")
-    return _native.score_suite(folders, salt)
+    return _native.score_suite(folders, _selection(tasks, version), salt)

@@ -19,6 +19,9 @@ mod sealed {
     impl Sealed for u8 {}
 }
 
+/// The observed share of `cost_limit` is clipped to this, either side of 0.
+pub(crate) const MAX_COST_SHARE: f32 = 2.0;
+
 /// What an observation needs besides the game as it is now. It is given only what is in sight.
 #[derive(Clone, Debug)]
 #[doc(hidden)]
@@ -29,8 +32,31 @@ pub enum Observer {
     Pixels(Box<FrameStack>),
     /// The side of the picture.
     Rgb(u32),
-    /// Another observation, and the drawn rules' values that follow it.
-    WithRules(Box<(Self, Vec<f32>)>),
+    Extended(Box<Extended>),
+}
+
+/// A state observation, and the values that follow it.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Extended {
+    state: Observer,
+    rules: Vec<f32>,
+    /// If the cost is observed.
+    cost_limit: Option<f64>,
+}
+
+impl Extended {
+    #[inline(never)]
+    fn write(&self, game: &Game, cost: f64, mut out: &mut [u8]) {
+        let share = self.cost_limit.map(|limit| (cost / limit) as f32);
+        let share = share.map(|it| it.clamp(-MAX_COST_SHARE, MAX_COST_SHARE));
+        for values in [share.as_slice(), &self.rules] {
+            let end;
+            (out, end) = out.split_at_mut(out.len() - size_of_val(values));
+            end.copy_from_slice(bytemuck::cast_slice(values));
+        }
+        self.state.write_without_effects(game, cost, out);
+    }
 }
 
 impl Observer {
@@ -46,10 +72,14 @@ impl Observer {
                 Self::Pixels(Box::new(FrameStack::new(sprites, options.stack_depth(), game)))
             }
         };
-        match options.observe_rules {
-            true => Self::WithRules(Box::new((observer, options.observed_rules(rules).collect()))),
-            false => observer,
+        if !(options.observe_rules || options.observe_cost) {
+            return observer;
         }
+        Self::Extended(Box::new(Extended {
+            state: observer,
+            rules: options.observed_rules(rules).collect(),
+            cost_limit: options.cost_limit.filter(|_| options.observe_cost),
+        }))
     }
 
     /// One for `player`, at the start of `episode`.
@@ -61,7 +91,7 @@ impl Observer {
     pub fn restart(&mut self, options: &Options, rules: &Rules, game: &Game) {
         match self {
             Self::Pixels(stack) => stack.restart(game),
-            Self::WithRules(_) => *self = Self::new(options, rules, game),
+            Self::Extended(_) => *self = Self::new(options, rules, game),
             _ => {}
         }
     }
@@ -93,25 +123,28 @@ impl Observer {
         if let Self::Pixels(stack) = self { Some(stack) } else { None }
     }
 
-    /// Shows it the game at a new step, and writes the observation.
-    pub fn advance(&mut self, game: &Game, out: &mut [u8]) {
-        self.frames().into_iter().for_each(|frames| frames.push(game));
-        self.write_without_effects(game, out);
+    /// Writes one player's observation of `episode`.
+    #[inline(always)]
+    pub fn write(&self, episode: &Episode, player: usize, out: &mut [u8]) {
+        let cost = episode.cost_of(player);
+        episode.observe_as(player, |game| self.write_without_effects(game, cost, out));
     }
 
-    pub fn write_without_effects(&self, game: &Game, out: &mut [u8]) {
+    /// Shows it the game at a new step, and writes the observation.
+    pub fn advance(&mut self, game: &Game, cost: f64, out: &mut [u8]) {
+        self.frames().into_iter().for_each(|frames| frames.push(game));
+        self.write_without_effects(game, cost, out);
+    }
+
+    /// `cost` is the player's so far.
+    pub fn write_without_effects(&self, game: &Game, cost: f64, out: &mut [u8]) {
         match self {
             Self::State => state::write(simd::level(), game, out),
             Self::FullState => full_state::write(simd::level(), game, out),
             Self::Objects => objects::write(game, out),
             Self::Pixels(stack) => stack.write(out),
             Self::Rgb(size) => View::new(game.clone()).rgb(*size, out),
-            Self::WithRules(both) => {
-                let values: &[u8] = bytemuck::cast_slice(&both.1);
-                let (start, end) = out.split_at_mut(out.len() - values.len());
-                both.0.write_without_effects(game, start);
-                end.copy_from_slice(values);
-            }
+            Self::Extended(extended) => extended.write(game, cost, out),
         }
     }
 }

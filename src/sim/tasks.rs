@@ -101,7 +101,9 @@ impl Task {
         };
         let mut offered =
             task.clone().changed(changes).unwrap_or_else(|_| task.clone()).options.interface();
-        offered.entry("observe_rules").or_insert(false.into());
+        for key in ["observe_rules", "observe_cost"] {
+            offered.entry(key).or_insert(false.into());
+        }
         let task = task.fitted(&agent.needs(), changes)?;
         Ok(if task.has_env() { Self { offered, ..task } } else { task })
     }
@@ -236,6 +238,11 @@ impl Task {
             self.stated.insert("cost_limit".into(), "none".into());
         }
         self.stated.extend(changes.clone());
+        if self.stated.get("cost_limit").is_some_and(|it| *it == "none")
+            && self.options.observe_cost
+        {
+            self.stated.entry("observe_cost").or_insert(false.into());
+        }
         let mut fixed = self.stated.clone();
         if self.name.is_some() {
             let present = json!(*self.options);

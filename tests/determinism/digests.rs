@@ -88,7 +88,7 @@ pub fn digests() -> String {
         let inputs: Vec<_> = replay.inputs().iter().map(Input::bits).collect();
         add(format!("agent: {}", agent.name()), XxHash64::oneshot(0, &inputs));
     }
-    for task in suite::TASKS {
+    for task in suite::VERSIONS[0] {
         add(format!("suite: {}", task.id), suite_task(task.task()));
     }
     let agent = AgentKind::Policy(Policy::from_bytes(RECURRENT.into()).unwrap().into());

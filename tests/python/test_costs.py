@@ -1,11 +1,13 @@
 """Costs, and the reward terms for near misses, thrust and cleared waves."""
 
+import pickle
+
 import gymnasium as gym
 import numpy as np
 import pytest
 from helpers import ID, actions_for, assert_same
 
-from asteroids_rl import evaluate
+from asteroids_rl import Agent, Game, Policy, evaluate, layout
 
 
 def passing(gap):
@@ -98,3 +100,57 @@ def test_limit_needs_a_cost_and_goes_with_a_tasks():
     with pytest.raises(ValueError, match='unknown cost weight "near_miss"'):
         gym.make(ID, cost={"near_miss": 1})
     assert "cost_limit" not in gym.make("AsteroidsRL/Careful-v0", cost={}).options
+
+
+SPENDING = {"cost": {"thrust": 1, "near_misses": 3}, "cost_limit": 40, "observe_cost": True}
+
+
+@pytest.mark.parametrize("obs_type", ["state", "full_state"])
+@pytest.mark.parametrize("others", [{}, {"sight_radius": 200}, {"repeat_action_probability": 0.3}])
+def test_observed_cost_is_the_share_of_the_limit_that_the_episode_has_spent(obs_type, others):
+    options = {"obs_type": obs_type, "max_episode_ticks": 400, **others}
+    plain, envs = gym.make_vec(ID, 4, **options), gym.make_vec(ID, 4, **options, **SPENDING)
+    plain.reset(seed=0), envs.reset(seed=0)
+    spent, ended, shares = np.zeros(4), np.zeros(4, bool), set()
+    for action in actions_for(envs, 250):
+        observations, _, terminated, truncated, info = envs.step(action)
+        spent, ended = np.where(ended, 0, spent + info["cost"]), terminated | truncated
+        assert_same(observations[:, :-1], plain.step(action)[0])
+        assert_same(observations[:, -1], np.minimum(spent / 40, 2).astype(np.float32))
+        assert observations in envs.observation_space
+        shares.update(observations[:, -1].tolist())
+    assert {0, 2} < shares
+
+
+def test_observed_cost_survives_a_snapshot_and_a_pickle():
+    env = gym.make(ID, **SPENDING).unwrapped
+    env.reset(seed=0)
+    env.step(2)
+    state = env.clone_state()
+    for restored in (state, pickle.loads(pickle.dumps(state))):
+        env.reset(seed=1)
+        env.restore_state(restored)
+        assert env.step(2)[0][-1] == np.float32(0.2)
+
+
+def test_saved_policy_sees_its_cost_in_an_evaluation_and_in_a_bare_game():
+    weights, biases = np.zeros((layout.STATE_SIZE + 1, 14), np.float32), np.zeros(14, np.float32)
+    weights[-1, 2], biases[2] = -1, 0.55
+    policy = Policy.from_layers([(weights, biases)], greedy=True, **SPENDING)
+    result = evaluate(policy, episodes=1, max_episode_ticks=60)
+    assert result.costs.tolist() == [24]
+    game, agent = Game(result.replays[0].seed), Agent(policy)
+    for _ in range(60):
+        game.step(agent.act(game))
+    assert_same(game.replay().inputs, result.replays[0].inputs)
+    with pytest.raises(ValueError, match="the env needs observe_cost"):
+        gym.make("AsteroidsRL/Duel-v0", opponents=policy)
+
+
+def test_observed_cost_needs_a_limit_and_a_state_and_a_task_drops_it_without_them():
+    for change in ({"cost_limit": 0}, {"obs_type": "pixels"}):
+        with pytest.raises(ValueError, match="observe_cost needs"):
+            gym.make(ID, **SPENDING | change)
+    assert gym.make("AsteroidsRL/Careful-v1").options["observe_cost"]
+    for change in ({"cost": {}}, {"cost_limit": "none"}, {"obs_type": "pixels"}):
+        assert not gym.make("AsteroidsRL/Careful-v1", **change).options.get("observe_cost")

@@ -55,6 +55,7 @@ def assert_as_transitions(data, count, length, **options):
         ({"rules": SHORT, "num_levels": 2}, {}),
         ({"terminal_on_life_loss": True, "steps": 2000}, {}),
         ({"random_rules": {"rock_speed": {"min": 50, "max": 300}}, "observe_rules": True}, {}),
+        ({}, {"cost": {"thrust": 1}, "cost_limit": 200, "observe_cost": True}),
     ],
 )
 def test_samples_are_those_of_transitions(played, read, length):

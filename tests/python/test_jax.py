@@ -31,6 +31,7 @@ CASES = {
             "full state, levels": {"obs_type": "full_state", "num_levels": 3, "start_level": 7},
             "pixels, drawn": {"obs_type": "pixels", "screen_size": 32, "random_rules": DRAWN},
             "pixels, fog": {"obs_type": "pixels", "frame_stack": 2, "sight_angle": 200},
+            "observed cost": {"cost": {"thrust": 1}, "cost_limit": 40, "observe_cost": True},
             "observed rules": {"random_rules": DRAWN, "observe_rules": True, "frameskip": 3},
             "sticky, full info": {
                 "repeat_action_probability": 0.6,

@@ -179,8 +179,8 @@ def test_bad_setting_is_refused_before_a_folder_is_made(tmp_path, words, message
 
 def test_baseline_learns_each_task_as_it_is_and_validates_on_no_held_out_rules():
     runs = {task: options.new_run(0, task) for task in suite.TASKS}
-    assert runs["Sparse-v0"].reward == {"waves_cleared": 1}
+    assert runs["Sparse-v1"].reward == {"waves_cleared": 1}
     assert [task for task, run in runs.items() if run.hyperparameters["memory"]] == ["Fog-v0"]
-    shift = runs["Shift-v0"]
+    shift = runs["Shift-v1"]
     for game in selection.play("spin", shift, 5, selection.VALIDATION_SALT).replays:
         assert game.rules.small_rock_max_speed <= shift.options["random_rules"]["rock_speed"]["max"]

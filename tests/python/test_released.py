@@ -91,7 +91,9 @@ def read_evaluation(path):
 
 def read_suite_result(path):
     score = suite.score(path)
-    return [round(score["score"], 9), score["seeds"], suite.score(path, salt="frozen")["seeds"]]
+    assert score["version"] == 0
+    # That version's headline was the interquartile mean.
+    return [round(score["iqm"], 9), score["seeds"], suite.score(path, salt="frozen")["seeds"]]
 
 
 def read_tournament(path):

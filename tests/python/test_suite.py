@@ -52,7 +52,7 @@ def test_uniform_random_actions_score_zero(task):
     assert abs(suite.REFERENCES[task].normalised(mean)) < 0.01
 
 
-def test_score_is_the_interquartile_mean_of_the_normalised_returns(honest):
+def test_score_is_the_plain_mean_of_the_normalised_measures(honest):
     folder, score = honest
     assert json.loads(asteroids("suite", "score", folder, "--json").stdout) == score
     assert list(score["tasks"]) == suite.TASKS
@@ -64,21 +64,79 @@ def test_score_is_the_interquartile_mean_of_the_normalised_returns(honest):
         assert figures["ci95"][0] <= figures["normalised"] + 1e-9 <= figures["ci95"][1] + 2e-9
     (row,) = score["matrix"]
     assert row == [figures["normalised"] for figures in score["tasks"].values()]
-    assert score["score"] == pytest.approx(np.mean(sorted(row)[2:6]))
+    assert (score["version"], score["score"]) == (1, pytest.approx(np.mean(row)))
+    assert score["iqm"] == pytest.approx(np.mean(sorted(row)[2:6]))
+    assert score["iqm_ci95"][0] < score["iqm"] < score["iqm_ci95"][1]
     assert score["ci95"][0] < score["score"] < score["ci95"][1]
     assert (
         not score["standard"] and "no standard result" in asteroids("suite", "score", folder).stdout
     )
 
 
+def test_some_tasks_can_be_played_and_scored_alone(honest, tmp_path):
+    words = ["--agent=autopilot", "--episodes", EPISODES, "--tasks=Fog-v0,Ice-v0", "-o", tmp_path]
+    assert "it has 2 of the 8 tasks" in asteroids("suite", "eval", *words).stdout
+    alone, chosen = suite.score(tmp_path), suite.score(honest[0], tasks=["Ice-v0", "Fog-v0"])
+    assert alone | {"runs": []} == chosen | {"runs": []}
+    assert (alone["version"], list(alone["tasks"])) == (1, ["Ice-v0", "Fog-v0"])
+    shutil.copytree(honest[0] / "Sparse-v1", tmp_path / "Sparse-v1")
+    assert len(suite.score(tmp_path)["tasks"]) == 3
+    shutil.rmtree(tmp_path / "Fog-v0")
+    with pytest.raises(ValueError, match="Fog-v0: this task is missing"):
+        suite.score(tmp_path)
+
+
+def test_folders_of_plain_evaluations_are_a_result(honest, tmp_path):
+    for task in suite.TASKS:
+        evaluate("autopilot", task, EPISODES, output=tmp_path / task)
+    assert suite.score(tmp_path) | {"runs": []} == honest[1] | {"runs": []}
+
+
+def test_version_0_keeps_its_tasks_and_its_scale(honest, tmp_path):
+    old = suite.evaluate("autopilot", tmp_path / "old", EPISODES, version=0)
+    assert (old["version"], list(old["tasks"])) == (0, list(suite.VERSIONS[0]))
+    ice = old["tasks"]["Ice-v0"]
+    assert ice["normalised"] == pytest.approx((ice["mean"] - 163) / (8931 - 163))
+    (tmp_path / "old" / "suite.json").unlink()
+    assert suite.score(tmp_path / "old") == old
+    assert "Suite version 0" in asteroids("suite", "score", tmp_path / "old").stdout
+    assert suite.score(tmp_path / "old", tasks="Ice-v0")["version"] == 0
+    assert suite.score(honest[0], tasks="Ice-v0", version=0)["tasks"]["Ice-v0"] == ice
+    assert suite.evaluate("spin", tmp_path / "one", 1, tasks=["Sparse-v0"])["version"] == 0
+    with pytest.raises(ValueError, match=r"it has version 1's .* has version 0's"):
+        suite.score(tmp_path / "old", honest[0])
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--tasks=Ice"], 'did you mean "Ice-v0"'),
+        (["--tasks=Shift-v0,Shift-v1"], 'in version 1 of the suite: unknown task "Shift-v0"'),
+        (["--version=2"], "the versions 0 to 1, and not 2"),
+    ],
+)
+def test_part_that_the_suite_lacks_is_refused(honest, tmp_path, words, message):
+    for command in (["score", honest[0]], ["eval", "--agent=spin", "-o", tmp_path / "out"]):
+        refusal = asteroids("suite", *command, *words)
+        assert refusal.returncode == 2 and message in refusal.stderr
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("text", ["{", '{"version": 9}', '{"tasks": []}'])
+def test_damaged_manifest_is_named(result, text):
+    (result / "suite.json").write_text(text)
+    with pytest.raises(ValueError, match=r"suite\.json: "):
+        suite.score(result)
+
+
 def test_stats_names_a_tasks_rules_and_gives_its_returns_and_costs(honest):
     def stats(task):
         return json.loads(asteroids("stats", honest[0] / task, "--json").stdout)
 
-    careful = honest[1]["tasks"]["Careful-v0"]
-    ours = [stats("Careful-v0")[key] for key in ("mean_return_within_limit", "mean_cost")]
+    careful = honest[1]["tasks"]["Careful-v1"]
+    ours = [stats("Careful-v1")[key] for key in ("mean_return_within_limit", "mean_cost")]
     assert ours == pytest.approx([careful["mean"], careful["mean_cost"]])
-    assert stats("Shift-v0")["rules"] == {"Shift-v0": EPISODES}
+    assert stats("Shift-v1")["rules"] == {"Shift-v1": EPISODES}
 
 
 def holding(action, **options):
@@ -179,9 +237,9 @@ def test_result_that_breaks_the_protocol_is_refused(result, message):
     ("task", "options", "message"),
     [
         ("Fog-v0", {"sight_angle": 360}, "sight_angle = 360"),
-        ("Shift-v0", {"evaluation_rules": {}}, "evaluation_rules = "),
-        ("Shift-v0", {"observe_rules": True}, "observe_rules = true"),
-        ("Careful-v0", {"cost_limit": 99}, "cost_limit = 99"),
+        ("Shift-v1", {"evaluation_rules": {}}, "evaluation_rules = "),
+        ("Shift-v1", {"observe_rules": True}, "observe_rules = true"),
+        ("Careful-v1", {"cost_limit": 99}, "cost_limit = 99"),
     ],
 )
 def test_easier_options_are_refused(result, task, options, message):
@@ -195,7 +253,7 @@ def test_easier_options_are_refused(result, task, options, message):
 
 def test_training_rules_cannot_pass_for_the_held_out_ones(result):
     replace(
-        result / "Shift-v0" / "episode-000000.replay", first_game("Shift-v0", evaluation_rules={})
+        result / "Shift-v1" / "episode-000000.replay", first_game("Shift-v1", evaluation_rules={})
     )
     with pytest.raises(ValueError, match="it has the rule"):
         suite.score(result)

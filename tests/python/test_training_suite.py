@@ -15,34 +15,36 @@ from asteroids_rl.train import baseline, checkpoint, folders
 from asteroids_rl.train.log import Log
 
 SETTINGS = ",".join(f"{name}={value}" for name, value in TINY.items())
+BRIEF = {"steps": 600, "episodes": 2, "tasks": ["Ice-v0"], "hyperparameters": TINY}
 
 
 def files(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-def test_it_keeps_within_its_budget_and_goes_on_where_it_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr(suite, "TASKS", ["Ice-v0"])
-    keywords = {"steps": 600, "episodes": 2, "hyperparameters": TINY}
+def test_it_keeps_within_its_budget_and_goes_on_where_it_stopped(tmp_path):
+    keywords = BRIEF
     baseline.train(tmp_path, **keywords)
     run, result = tmp_path / "training" / "seed-0" / "Ice-v0", tmp_path / "seed-0" / "Ice-v0"
     assert checkpoint.load(run)[0].steps == 512 and (tmp_path / "curves.png").exists()
     before = files(result)
     result.rename(run / "unfinished-evaluation")
     baseline.train(tmp_path, **keywords)
-    assert len(before) == 2 and before == files(result)
+    assert len(before) == 3 and before == files(result)
+    assert before["curve.csv"].startswith(b"steps,measure\n")
+    assert list(suite.score(tmp_path)["tasks"]) == ["Ice-v0"]
     with pytest.raises(ValueError, match="was begun with steps = 600"):
         baseline.train(tmp_path, **keywords | {"steps": 700})
     with pytest.raises(FileExistsError, match="is not empty"):
         baseline.train(tmp_path / "training", **keywords)
 
 
-def test_its_results_may_go_into_a_zip(tmp_path, monkeypatch):
-    monkeypatch.setattr(suite, "TASKS", ["Ice-v0"])
-    path, keywords = tmp_path / "a.zip", {"steps": 600, "episodes": 2, "hyperparameters": TINY}
+def test_its_results_may_go_into_a_zip(tmp_path):
+    path, keywords = tmp_path / "a.zip", BRIEF
     assert baseline.train(path, **keywords) == path
     with zipfile.ZipFile(path) as archive:
-        assert archive.namelist() == [f"seed-0/Ice-v0/episode-00000{it}.replay" for it in (0, 1)]
+        names = ["curve.csv", "episode-000000.replay", "episode-000001.replay"]
+        assert archive.namelist() == [*(f"seed-0/Ice-v0/{it}" for it in names), "seed-0/suite.json"]
     assert not list((tmp_path / "a-training").rglob("*.replay"))
     before = path.read_bytes()
     baseline.train(path, **keywords)

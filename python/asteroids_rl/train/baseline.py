@@ -3,7 +3,7 @@
 import contextlib
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,9 +30,11 @@ CURVES = "curves.png"
 def train(
     output: str | os.PathLike[str],
     *,
-    steps: int = 100_000_000,
+    steps: int = 10_000_000,
     seeds: int = 1,
     episodes: int = suite.EPISODES,
+    tasks: Sequence[str] | None = None,
+    version: int | None = None,
     obs_type: str | None = None,
     hyperparameters: Mapping[str, float] | None = None,
     reward: Mapping[str, float] | None = None,
@@ -46,6 +48,7 @@ def train(
     results, steps = folders.named("output", output), number("steps", steps, int, 1)
     folder = results.with_name(f"{results.stem}-training") if folders.is_zip(results) else results
     episodes = number("episodes", episodes, int, 1, 1_000_000)
+    tasks, version = _native.select_suite(suite._selection(tasks, version))
     runner: Callable[[list[Job]], Steps] = run_here
     if ray is not None:
         from . import on_ray
@@ -55,9 +58,9 @@ def train(
     changes = {**({} if obs_type == "pixels" else suited), **(hyperparameters or {})}
     jobs = []
     for seed in options.seeds(0, seeds):
-        for task in suite.TASKS:
+        for task in tasks:
             # The protocol allows no other reward on the task of exploration.
-            learnt = None if task == "Sparse-v0" else reward
+            learnt = None if task.startswith("Sparse-") else reward
             run = options.new_run(seed, task, None, obs_type, None, changes, learnt, is_tuned=False)
             # Whole updates, and no more steps than the budget has.
             batch = Hyperparameters(**run.hyperparameters).batch_steps
@@ -71,8 +74,10 @@ def train(
         say(f"Training {len(jobs)} runs into {folder}. After Ctrl-C, the same command goes on.")
         if left := [job for job in jobs if not job.is_done]:
             _run_all(left, runner)
+        for result in {job.result.parent for job in jobs}:
+            _native.write_suite_manifest(result, (tasks, version))
         if left or not (folder / CURVES).exists():
-            _plot(folder / CURVES, jobs)
+            _plot(folder / CURVES, jobs, {task: suite.VERSIONS[version][task] for task in tasks})
     return results
 
 
@@ -107,12 +112,12 @@ def _run_all(jobs: list[Job], run: Callable[[list[Job]], Steps]) -> None:
             bar.update(done[str(job)] - earlier)
 
 
-def _plot(path: Path, jobs: list[Job]) -> None:
+def _plot(path: Path, jobs: list[Job], tasks: dict[str, suite.References]) -> None:
     figure = Figure(figsize=(12, 5.2), layout="constrained")
     figure.suptitle("The latest training episodes, from random (0) to the planner (1)")
-    for axes, task in zip(figure.subplots(2, 4, sharey=True).flat, suite.TASKS, strict=False):
+    for axes, task in zip(figure.subplots(2, 4, sharey=True).flat, tasks, strict=False):
         runs = [job for job in jobs if job.task == task]
-        column, scale = curves.measure_column(runs[0].run), suite.REFERENCES[task].normalised
+        column, scale = curves.measure_column(runs[0].run), tasks[task].normalised
         curves.draw(axes, [job.folder for job in runs], column, scale)
         axes.set_title(
             task + ", on its training rules" * ("evaluation_rules" in runs[0].run.options)

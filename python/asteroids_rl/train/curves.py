@@ -14,11 +14,21 @@ from . import log
 from .options import Run
 
 POINTS = 200
+POINTS_HANDED_IN = 100
 
 
 def measure_column(run: Run) -> str:
     """Where the two are the same, "score" is better: logs of earlier versions have it too."""
     return "score" if run.measure_name == "score" else "measure"
+
+
+def hand_in(run: Path, result: Path) -> None:
+    """Writes the curve of the training folder ``run`` beside a task's replays."""
+    rows = [row for row in log.read(run / log.NAME) if row["measure"]]
+    points = np.array([(float(row["steps"]), float(row["measure"])) for row in rows])
+    parts = np.array_split(points, min(POINTS_HANDED_IN, len(rows))) if rows else []
+    lines = ["steps,measure", *("{:.0f},{:.5g}".format(*part.mean(0)) for part in parts), ""]
+    _native.write_file(result / "curve.csv", "\n".join(lines).encode())
 
 
 def draw(axes: Axes, folders: Sequence[Path], column: str, scale: Any = float) -> None:

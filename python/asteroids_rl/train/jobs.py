@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import Policy, _native, _signals, evaluate
-from . import checkpoint, folders
+from . import checkpoint, curves, folders
 from .options import Budget, Run
 from .trainer import Trainer
 
@@ -66,6 +66,7 @@ class Job:
         evaluate(Policy.load(self.folder), self.task, self.episodes, output=self.draft)
 
     def publish(self) -> None:
+        curves.hand_in(self.folder, self.draft)
         _native.move_folder(self.draft, self.result)
 
 

@@ -118,7 +118,7 @@ def new_run(
     run.hyperparameters = asdict(settings)
 
     # Outside the suite, an id's own reward is for reports: a shaped one teaches more.
-    learns_own = "reward" in changes or name in suite.TASKS or name not in _native.IDS
+    learns_own = "reward" in changes or suite.has_task(name) or name not in _native.IDS
     shaped = TUNED_REWARD if tuned and obs_type == "state" else SHAPED_REWARD
     if reward is None:
         own = options.get("reward") if learns_own else None

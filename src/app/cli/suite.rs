@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use arena::evaluation::MAX_EPISODES;
 use arena::report::{suite_caveats, suite_table};
 use arena::runner::Series;
-use arena::suite::{self, EPISODES, SuiteError};
+use arena::suite::{self, EPISODES, Method, Selection, SuiteError};
 use clap::{Args, Subcommand};
 use serde::Serialize;
 use serde_json::json;
@@ -51,8 +51,8 @@ struct Train {
     #[arg(short, long, value_name = "DIR")]
     #[serde(skip)]
     output: PathBuf,
-    /// The budget of steps for each task; the protocol has 1000000 and 100000000
-    #[arg(long, value_name = "N", default_value_t = 100_000_000, value_parser = clap::value_parser!(u64).range(1..))]
+    /// The budget of steps for each task; the protocol has 1000000, 10000000 and 100000000
+    #[arg(long, value_name = "N", default_value_t = 10_000_000, value_parser = clap::value_parser!(u64).range(1..))]
     steps: u64,
     /// Runs for each task, with the seeds from 0 up
     #[arg(long, value_name = "K", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
@@ -60,6 +60,9 @@ struct Train {
     #[command(flatten)]
     #[serde(flatten)]
     episodes: Episodes,
+    #[command(flatten)]
+    #[serde(flatten)]
+    part: Part,
     #[command(flatten)]
     #[serde(flatten)]
     learning: Learning,
@@ -74,6 +77,22 @@ struct Episodes {
     /// Episodes to evaluate on each task; any other number gives no standard result
     #[arg(long, value_name = "N", default_value_t = EPISODES, value_parser = clap::value_parser!(u64).range(1..=MAX_EPISODES))]
     episodes: u64,
+}
+
+#[derive(Args, Clone, Serialize)]
+struct Part {
+    /// Only these tasks, such as Ice-v0,Fog-v0
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    tasks: Option<Vec<String>>,
+    /// The suite's version, which has its own tasks and scale [default: a result's own, or the newest]
+    #[arg(long, value_name = "N")]
+    version: Option<usize>,
+}
+
+impl From<Part> for Selection {
+    fn from(Part { tasks, version }: Part) -> Self {
+        Self { tasks, version }
+    }
 }
 
 /// Let an agent play every task, with a folder of replays for each
@@ -92,6 +111,8 @@ struct Eval {
     output: PathBuf,
     #[command(flatten)]
     episodes: Episodes,
+    #[command(flatten)]
+    part: Part,
     /// Play other seeds, which nobody can know without this text
     #[arg(long, value_name = "TEXT")]
     salt: Option<String>,
@@ -112,6 +133,8 @@ struct Scoring {
     /// A folder that `suite eval` or `suite train` wrote
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
+    #[command(flatten)]
+    part: Part,
     /// Refuse a result that was not played with this salt
     #[arg(long, value_name = "TEXT")]
     salt: Option<String>,
@@ -122,20 +145,21 @@ struct Scoring {
 
 impl Suite {
     pub fn run(self, python: Python) -> Result<Status, Failure> {
-        let (folders, salt) = match self.command {
+        let (folders, part, salt) = match self.command {
             Command::Score(command) => return command.run(),
             Command::Eval(command) => {
-                command.run(python).map(|(folder, salt)| (vec![folder], salt))?
+                command.run(python)?;
+                (vec![command.output], command.part, command.salt)
             }
-            Command::Train(command) => (command.run(python)?, None),
+            Command::Train(command) => (command.run(python)?, command.part, None),
         };
-        Scoring { folders, salt, json: false }.run()
+        Scoring { folders, part, salt, json: false }.run()
     }
 }
 
 impl Train {
     /// Gives the results of the seeds that were asked for. An earlier command may have begun more.
-    fn run(self, python: Python) -> Result<Vec<PathBuf>, Failure> {
+    fn run(&self, python: Python) -> Result<Vec<PathBuf>, Failure> {
         let mut keywords = json!(self);
         keywords["output"] = for_python(&self.output);
         python("suite train", keywords)?;
@@ -152,7 +176,7 @@ impl Train {
 }
 
 impl Eval {
-    fn run(self, python: Python) -> Result<(PathBuf, Option<String>), Failure> {
+    fn run(&self, python: Python) -> Result<(), Failure> {
         let template = self.agent.to_str().filter(|name| name.contains("{task}"));
         let shared = template.is_none().then(|| self.bots.load(&self.agent)).transpose()?;
         let agent_for = |task: &str| {
@@ -160,33 +184,48 @@ impl Eval {
             Ok(shared.clone().map_or_else(|| self.bots.load(Path::new(&own)), Ok)?)
         };
         let (episodes, salt) = (self.episodes.episodes, self.salt.as_deref());
-        suite::evaluate(&self.output, episodes, salt, agent_for, |task, evaluation, folder| {
-            let unit = &format!("episodes of {task}");
-            let venue = Venue { folder, threads: &self.threads, python, unit };
-            (venue.play(evaluation, &Vec::from_iter(0..evaluation.count()), |_, _| ()).map(drop))
+        let selection = self.part.clone().into();
+        suite::evaluate(
+            &self.output,
+            &selection,
+            episodes,
+            salt,
+            agent_for,
+            |task, evaluation, folder| {
+                let unit = &format!("episodes of {task}");
+                let venue = Venue { folder, threads: &self.threads, python, unit };
+                (venue
+                    .play(evaluation, &Vec::from_iter(0..evaluation.count()), |_, _| ())
+                    .map(drop))
                 .inspect_err(|_| note(format_args!("asteroids: stopped in {task}")))
-        })?;
-        Ok((self.output, self.salt))
+            },
+        )
+    }
+}
+
+/// Checks one method's results, with a progress bar. There is none if they are refused.
+fn check(folders: &[PathBuf], part: &Part, salt: Option<&str>) -> Result<Option<Method>, Failure> {
+    let bar = progress(0, "replays");
+    let method = Method::check(folders, &part.clone().into(), salt, &mut |done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+        !signals::requested()
+    });
+    drop(bar);
+    match method {
+        Ok(method) => Ok(Some(method)),
+        Err(error @ SuiteError::Refused { .. }) => {
+            note(format_args!("asteroids: refused: {error}"));
+            Ok(None)
+        }
+        Err(error) => Failure::check_signals().and(Err(Failure::new(error))),
     }
 }
 
 impl Scoring {
     fn run(self) -> Result<Status, Failure> {
-        let bar = progress(0, "replays");
-        let score = suite::score(&self.folders, self.salt.as_deref(), &mut |done, total| {
-            bar.set_length(total as u64);
-            bar.set_position(done as u64);
-            !signals::requested()
-        });
-        drop(bar);
-        let score = match score {
-            Ok(score) => score,
-            Err(error @ SuiteError::Refused { .. }) => {
-                note(format_args!("asteroids: refused: {error}"));
-                return Ok(Status::Failed);
-            }
-            Err(error) => return Failure::check_signals().and(Err(Failure::new(error))),
-        };
+        let method = check(&self.folders, &self.part, self.salt.as_deref())?;
+        let Some(score) = method.map(|it| it.score()) else { return Ok(Status::Failed) };
         if self.json {
             return say_json(&json!(score)).map(|()| Status::Good);
         }

@@ -231,8 +231,8 @@ impl PyBatch {
     }
 
     #[getter]
-    fn observed_rule_bounds(&self, py: Python<'_>) -> PyResult<Vec<(f32, f32)>> {
-        Ok(self.lock(py)?.batch.options().observed_rule_bounds())
+    fn appended_bounds(&self, py: Python<'_>) -> PyResult<Vec<(f32, f32)>> {
+        Ok(self.lock(py)?.batch.options().appended_bounds())
     }
 
     #[getter]

@@ -51,7 +51,8 @@ pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("NEAREST_ALE_ACTIONS", nearest.flatten().map(u32::from).collect::<Vec<_>>())?;
     module.add("OBJECT_BOUNDS", OBJECT_BOUNDS)?;
     module.add("IDS", sim::tasks::IDS.map(|(name, _)| name))?;
-    module.add("SUITE", arena::suite::TASKS.map(|it| (it.id, it.random, it.planner)))?;
+    let references = |task: arena::suite::SuiteTask| (task.id, task.random, task.planner);
+    module.add("SUITE", arena::suite::VERSIONS.map(|tasks| tasks.map(references)))?;
     module.add("SUITE_EPISODES", arena::suite::EPISODES)?;
     module.add("NAMESPACE", sim::tasks::NAMESPACE)?;
     module.add("FIRST_EVALUATION_SEED", engine::seeds::FIRST_EVALUATION_SEED)?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use arena::evaluation::MAX_EPISODES;
-use arena::suite::{self, SuiteError};
+use arena::suite::{self, Method, Scope, Selection, SuiteError, VERSION};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use sim::env::EnvError;
@@ -21,11 +21,38 @@ impl From<EnvError> for Raised {
     }
 }
 
-/// Plays every task into `output`, with the agent that `agent_for(task)` gives.
+/// A selection, from its `tasks` and `version`.
+fn selection(pair: &Bound<'_, PyAny>) -> PyResult<Selection> {
+    let (tasks, version): (_, Option<Bound<'_, PyAny>>) = pair.extract()?;
+    let version = version.map(|it| convert::whole("version", &it, 0..=VERSION as u64));
+    Ok(Selection { tasks, version: version.transpose()?.map(|it| it as usize) })
+}
+
+fn scope(pair: &Bound<'_, PyAny>) -> PyResult<Scope> {
+    selection(pair)?.scope(VERSION).map_err(PyValueError::new_err)
+}
+
+/// The ids and the version that a selection stands for.
+#[pyfunction]
+pub fn select_suite(#[pyo3(from_py_with = scope)] scope: Scope) -> (Vec<&'static str>, usize) {
+    (scope.tasks.iter().map(|task| task.id).collect(), scope.version)
+}
+
+/// Says in a run's folder what it is of.
+#[pyfunction]
+pub fn write_suite_manifest(
+    #[pyo3(from_py_with = convert::path)] folder: PathBuf,
+    #[pyo3(from_py_with = scope)] scope: Scope,
+) -> PyResult<()> {
+    suite::write_manifest(&folder, &scope).map_err(Raise::raise)
+}
+
+/// Plays each selected task into `output`, with the agent that `agent_for(task)` gives.
 #[pyfunction]
 pub fn evaluate_suite(
     agent_for: &Bound<'_, PyAny>,
     #[pyo3(from_py_with = convert::path)] output: PathBuf,
+    #[pyo3(from_py_with = selection)] selection: Selection,
     episodes: &Bound<'_, PyAny>,
     salt: Option<&str>,
 ) -> PyResult<()> {
@@ -33,6 +60,7 @@ pub fn evaluate_suite(
     let load = |task: &str| agent::resolve(&agent_for.call1((task,))?, Default::default());
     suite::evaluate(
         &output,
+        &selection,
         episodes,
         salt,
         |task| load(task).map_err(Raised),
@@ -45,20 +73,31 @@ pub fn evaluate_suite(
     .map_err(|Raised(error)| error)
 }
 
+fn check(
+    py: Python<'_>,
+    folders: Vec<PathBuf>,
+    selection: &Selection,
+    salt: Option<&str>,
+) -> PyResult<Method> {
+    let (folders, mut signals) =
+        (Vec::from_iter(folders.into_iter().map(expand_home)), Signals::default());
+    let method =
+        py.detach(|| Method::check(&folders, selection, salt, &mut |_, _| signals.are_quiet()));
+    signals.into_result()?;
+    method.map_err(|error| match error {
+        SuiteError::Unreadable { path, source } => os_error(&path, &source),
+        error => PyValueError::new_err(error.to_string()),
+    })
+}
+
 /// What `asteroids suite score --json` prints, for one or more folders.
 #[pyfunction]
 pub fn score_suite<'py>(
     py: Python<'py>,
     folders: Vec<PathBuf>,
+    #[pyo3(from_py_with = selection)] selection: Selection,
     salt: Option<&str>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (folders, mut signals) =
-        (Vec::from_iter(folders.into_iter().map(expand_home)), Signals::default());
-    let score = py.detach(|| suite::score(&folders, salt, &mut |_, _| signals.are_quiet()));
-    signals.into_result()?;
-    match score {
-        Ok(score) => convert::plain(py, &serde_json::json!(score)),
-        Err(SuiteError::Unreadable { path, source }) => Err(os_error(&path, &source)),
-        Err(error) => Err(PyValueError::new_err(error.to_string())),
-    }
+    let method = check(py, folders, &selection, salt)?;
+    convert::plain(py, &serde_json::json!(py.detach(|| method.score())))
 }

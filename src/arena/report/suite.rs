@@ -1,17 +1,18 @@
 //! A suite's scores.
 
-use crate::suite::{EPISODES, Score, TASKS};
+use crate::suite::{EPISODES, Score, VERSIONS};
 
 /// A header, a row for each task, and one for the whole.
 pub fn suite_table(score: &Score) -> Vec<Vec<String>> {
     let interval = |[low, high]: [f64; 2]| format!("{low:.3} to {high:.3}");
-    let header = ["task", "score", "95% interval", "mean return", "observing"].map(String::from);
-    let tasks = score.tasks.iter().zip(TASKS).map(|(task, about)| {
+    let header = ["task", "score", "95% interval", "mean measure", "observing"].map(String::from);
+    let tasks = score.tasks.iter().map(|task| {
+        let about = task.task;
         let decimals = if about.planner < 100.0 { 3 } else { 0 };
         let cost = task.mean_cost.zip(about.task().options().cost_limit);
         let cost = cost.map(|(cost, limit)| format!("; mean cost {cost:.1}, limit {limit}"));
         [
-            task.id.into(),
+            about.id.into(),
             format!("{:.3}", task.normalised),
             interval(task.ci95),
             format!("{:.decimals$}", task.mean),
@@ -34,17 +35,17 @@ pub fn suite_caveats(score: &Score) -> Vec<String> {
     let plural = if runs == 1 { "" } else { "s" };
     let salted =
         "Its seeds are salted. Without --salt, nothing shows that its maker did not choose them.";
+    let (tasks, all) = (score.tasks.len(), VERSIONS[score.version].len());
+    let not_standard = "This is no standard result";
     let caveats = [
         Some(format!(
-            "That is the interquartile mean of {runs} run{plural}; the plain mean is {:.3}.",
-            score.mean
+            "Suite version {}, {runs} run{plural}. The score is the plain mean; the interquartile mean is {:.3}.",
+            score.version, score.iqm
         )),
         (score.seeds == "unchecked").then(|| salted.into()),
-        (!score.standard).then(|| {
-            format!(
-                "This is no standard result: it has {episodes} episodes a task, not {EPISODES}."
-            )
-        }),
+        (tasks < all).then(|| format!("{not_standard}: it has {tasks} of the {all} tasks.")),
+        (episodes as u64 != EPISODES)
+            .then(|| format!("{not_standard}: it has {episodes} episodes a task, not {EPISODES}.")),
     ];
     caveats.into_iter().flatten().collect()
 }

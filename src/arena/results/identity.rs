@@ -92,10 +92,10 @@ impl Identity {
     /// The first way in which two agents were not set the same task, in words. An agent chooses
     /// what it observes and how its actions are encoded, but not how often it acts.
     pub fn other_conditions(&self, other: &Self) -> Option<String> {
-        let Options { obs_type, screen_size, frame_stack, action_set, observe_rules, .. } =
-            self.options;
+        let Options { obs_type, screen_size, frame_stack, .. } = self.options;
+        let Options { action_set, observe_rules, observe_cost, .. } = self.options;
         let choices = Options { obs_type, screen_size, frame_stack, ..other.options.clone() };
-        let options = Options { action_set, observe_rules, ..choices };
+        let options = Options { action_set, observe_rules, observe_cost, ..choices };
         let is_own_teammate = |it: &Self| {
             it.teammates.iter().map(|it| &it.name).eq(it.agent.iter().map(|it| &it.name))
         };
@@ -136,12 +136,15 @@ impl Identity {
         self.other_conditions(other).or(option)
     }
 
-    /// The built-in task that has these rules, and draws the same ones.
+    /// The built-in task that has these rules, and draws the same ones: with these options, if one has.
     fn built_in_task(&self) -> Option<&'static Task> {
-        IDS.iter().flat_map(|(id, _)| Task::built_in(id)).find(|task| {
-            task.options().random_rules == self.options.random_rules
-                && self.options.rules_of(task.rules.clone(), 0) == self.rules
-        })
+        IDS.iter()
+            .flat_map(|(id, _)| Task::built_in(id))
+            .filter(|task| {
+                task.options().random_rules == self.options.random_rules
+                    && self.options.rules_of(task.rules.clone(), 0) == self.rules
+            })
+            .min_by_key(|task| **task.options() != self.options)
     }
 
     /// The name of its rules, or how they differ from a preset.

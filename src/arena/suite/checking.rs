@@ -10,37 +10,34 @@ use sim::files::read_small;
 use sim::replay::{Replay, find_replays};
 use sim::tasks::Task;
 
-use super::{SEEDS_FILE, SuiteError, SuiteTask, TASKS, require_allowed};
+use super::{SEEDS_FILE, Scope, SuiteError, SuiteTask, require_allowed};
 use crate::evaluation::{MAX_EPISODES, Seeds};
 use crate::results::Identity;
 
 /// Replays that are checked between two calls of `keep_going`.
 const CHUNK: usize = 128;
 
-/// One agent's checked result on every task.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Run {
+/// One agent's checked result on some tasks.
+pub(super) struct Run {
     /// Where it is.
     pub folder: PathBuf,
     /// The digest of its salt, if it has one.
     pub salt_sha256: Option<String>,
     /// Whether its seeds are known to be the public ones, or those of the salt that was given.
     pub seeds_are_trusted: bool,
-    /// In the order of [`TASKS`].
+    pub scope: Scope,
+    /// In the order of the scope's.
     pub tasks: Vec<TaskResult>,
 }
 
 /// The checked episodes of one task.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct TaskResult {
+pub(super) struct TaskResult {
     /// In the order of their seeds.
     pub episodes: Vec<Returns>,
     /// Who played them, and what the replays say it observed.
     pub identity: Identity,
     /// The hashes of their last ticks, which tell a copy from another run.
-    pub(super) hashes: Vec<u64>,
+    pub hashes: Vec<u64>,
 }
 
 pub(super) fn refused(path: &Path, cause: impl ToString) -> SuiteError {
@@ -82,14 +79,15 @@ impl Run {
     /// `keep_going` is told of each few replays that have passed, and can stop the work.
     pub fn check(
         folder: &Path,
+        scope: Scope,
         salt: Option<&str>,
         keep_going: &mut dyn FnMut(usize) -> bool,
     ) -> Result<Self, SuiteError> {
-        let paths = TASKS.iter().map(|task| {
+        let paths = scope.tasks.iter().map(|task| {
             let folder = folder.join(task.id);
             match sim::files::is_folder(&folder) {
                 true => find_replays(&folder).map_err(|error| refused(&folder, error)),
-                false => Err(refused(&folder, "this task is missing")),
+                false => Err(refused(&folder, "this task is missing; --tasks scores only some")),
             }
         });
         let paths = paths.collect::<Result<Vec<_>, _>>()?;
@@ -99,10 +97,12 @@ impl Run {
         let seeds = claim.seeds(folder, salt)?;
         let indices = (0..claim.episodes).map(|index| (seeds.of(index), index as usize)).collect();
         let protocol = Protocol { folder, claim: &claim, indices };
-        let tasks = TASKS.iter().zip(&paths).map(|(task, it)| protocol.check(task, it, keep_going));
+        let tasks =
+            scope.tasks.iter().zip(&paths).map(|(task, it)| protocol.check(task, it, keep_going));
         let tasks = tasks.collect::<Result<_, _>>()?;
         let seeds_are_trusted = salt.is_some() || claim.salt_sha256.is_none();
-        Ok(Self { folder: folder.into(), salt_sha256: claim.salt_sha256, seeds_are_trusted, tasks })
+        let salt_sha256 = claim.salt_sha256;
+        Ok(Self { folder: folder.into(), salt_sha256, seeds_are_trusted, scope, tasks })
     }
 }
 

@@ -3,20 +3,26 @@
 //! A result is a folder with the replays of an [`Evaluation`] for each task. `docs/suite.md` has
 //! the protocol.
 
+mod bootstrap;
 mod checking;
+mod curves;
+mod method;
 mod runs;
 mod scoring;
+mod versions;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use checking::{Run, TaskResult};
-pub use runs::{find_runs, holds_result};
+pub use curves::Curve;
+pub use method::{Method, TaskRuns};
+pub use runs::{holds_result, write_manifest};
 pub use scoring::{Score, TaskScore, score};
 use serde_json::{Map, json};
 use sim::agents::{AgentKind, Lineup};
 use sim::env::{ActionSet, EnvError, Options};
 use sim::tasks::Task;
+pub use versions::{Scope, Selection, SuiteTask, TASKS, VERSION, VERSIONS};
 
 use crate::evaluation::{Evaluation, Seeds};
 use crate::runner;
@@ -28,30 +34,6 @@ pub const EPISODES: u64 = 1200;
 /// In a salted result's folder: the key from which its seeds follow.
 const SEEDS_FILE: &str = "seeds.json";
 
-/// One task of the suite. Neither it nor its references change once released.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct SuiteTask {
-    /// Its id.
-    pub id: &'static str,
-    /// The mean return of uniform random actions, which is 0 on its scale.
-    pub random: f64,
-    /// The mean return of the planner, which is 1.
-    pub planner: f64,
-}
-
-/// The suite.
-pub const TASKS: [SuiteTask; 8] = [
-    SuiteTask { id: "Ice-v0", random: 163.0, planner: 8931.0 },
-    SuiteTask { id: "Swarm-v0", random: 235.0, planner: 19835.0 },
-    SuiteTask { id: "Sniper-v0", random: 113.0, planner: 19402.0 },
-    SuiteTask { id: "Fog-v0", random: 832.0, planner: 34615.0 },
-    SuiteTask { id: "Shift-v0", random: 143.0, planner: 24934.0 },
-    SuiteTask { id: "Stick-v0", random: 167.0, planner: 20734.0 },
-    SuiteTask { id: "Careful-v0", random: 167.0, planner: 11915.0 },
-    SuiteTask { id: "Sparse-v0", random: 0.0, planner: 0.9875 },
-];
-
 /// Why a result could not be scored.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
@@ -61,21 +43,14 @@ pub enum SuiteError {
     /// It breaks the protocol.
     #[error("{}: {cause}", path.display())]
     Refused { path: PathBuf, cause: String },
+    /// What was asked for cannot be had.
+    #[error("{0}")]
+    Invalid(String),
     #[error("scoring was stopped")]
     Stopped,
 }
 
 impl SuiteTask {
-    /// Its rules and options.
-    pub fn task(&self) -> &'static Task {
-        Task::built_in(self.id).expect("the tests play each id")
-    }
-
-    /// A return on the scale from random to the planner.
-    pub fn normalised(&self, total: f64) -> f64 {
-        (total - self.random) / (self.planner - self.random)
-    }
-
     /// The evaluation of `agent` that a result holds.
     pub fn evaluation(
         &self,
@@ -100,6 +75,7 @@ fn require_allowed(usual: &Options, chosen: &Options) -> Result<(), String> {
         obs_type: chosen.obs_type,
         screen_size: chosen.screen_size,
         frame_stack: chosen.frame_stack,
+        observe_cost: chosen.observe_cost && usual.observe_cost,
         action_set: if is_wider { usual.action_set } else { chosen.action_set },
         ..usual.clone()
     };
@@ -108,24 +84,27 @@ fn require_allowed(usual: &Options, chosen: &Options) -> Result<(), String> {
     })
 }
 
-/// Plays every task into a folder of its own in `output`, which must hold no replays. Every agent is
+/// Plays each selected task into a folder of its own in `output`, which must hold no replays. Every agent is
 /// loaded first, so that a mistake shows before any play.
 pub fn evaluate<E: From<EnvError>>(
     output: &Path,
+    selection: &Selection,
     episodes: u64,
     salt: Option<&str>,
     mut agent_for: impl FnMut(&str) -> Result<AgentKind, E>,
     mut play: impl FnMut(&str, &Evaluation, &Path) -> Result<(), E>,
 ) -> Result<(), E> {
+    let scope = selection.scope(VERSION).map_err(EnvError::Invalid)?;
     let evaluations =
-        TASKS.iter().map(|task| Ok(task.evaluation(agent_for(task.id)?, episodes, salt)?));
+        scope.tasks.iter().map(|task| Ok(task.evaluation(agent_for(task.id)?, episodes, salt)?));
     let evaluations = evaluations.collect::<Result<Vec<_>, E>>()?;
     let _zip = runner::prepare(output)?;
+    write_manifest(output, &scope)?;
     if let Some(key) = Seeds::new(salt).key() {
         let (path, text) = (output.join(SEEDS_FILE), json!({"key": key}).to_string());
         sim::files::write_new(&path, text.as_bytes()).map_err(|error| EnvError::at(path, error))?;
     }
-    TASKS.iter().zip(evaluations).try_for_each(|(task, evaluation)| {
+    scope.tasks.iter().zip(evaluations).try_for_each(|(task, evaluation)| {
         let folder = output.join(task.id);
         sim::files::create_folder(&folder).map_err(|error| EnvError::at(&folder, error))?;
         play(task.id, &evaluation, &folder)

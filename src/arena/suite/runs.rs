@@ -1,17 +1,55 @@
-//! Finds the runs of a suite's result.
+//! Finds the runs of a suite's result, and the version and tasks that each is of.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+use sim::env::EnvError;
 use sim::files;
 
-use super::{SuiteError, TASKS};
+use super::checking::refused;
+use super::{Scope, Selection, SuiteError, SuiteTask, VERSION, VERSIONS};
 
 /// Where `suite train` keeps its checkpoints, in folders with the same names as a result's.
 const TRAINING: &str = "training";
 
+/// In a run's folder: the [`Selection`] that was played.
+const MANIFEST: &str = "suite.json";
+
+fn holds(folder: &Path, task: &SuiteTask) -> bool {
+    files::is_folder(&folder.join(task.id))
+}
+
 fn is_run(folder: &Path) -> bool {
-    TASKS.iter().any(|task| files::is_folder(&folder.join(task.id)))
+    VERSIONS.iter().flatten().any(|task| holds(folder, task))
+}
+
+/// Says in a run's `folder` what it is of. A zip keeps what it said first.
+pub fn write_manifest(folder: &Path, scope: &Scope) -> Result<(), EnvError> {
+    let (path, text) = (folder.join(MANIFEST), serde_json::json!(scope.selection()).to_string());
+    let _zip = files::create_folder(folder).map_err(|error| EnvError::at(folder, error))?;
+    if std::fs::remove_file(&path).is_err() && files::exists(&path) {
+        return Ok(());
+    }
+    files::write_new(&path, text.as_bytes()).map_err(|error| EnvError::at(path, error))
+}
+
+/// What a run is scored on. Where `selection` leaves that open, its manifest decides. A run with
+/// none, such as 0.2.0's, is a whole one of the newest version that it has the most tasks of.
+pub(super) fn scope_of(folder: &Path, selection: &Selection) -> Result<Scope, SuiteError> {
+    let held = |&version: &usize| VERSIONS[version].iter().filter(|it| holds(folder, it)).count();
+    let (path, mut stated) = (folder.join(MANIFEST), Selection::default());
+    if files::exists(&path) {
+        let bytes = files::read_small(&path, 1 << 16).map_err(|error| refused(&path, error))?;
+        stated = serde_json::from_slice(&bytes).map_err(|error| refused(&path, error))?;
+    }
+    let own = stated.scope((0..=VERSION).max_by_key(held).unwrap_or(VERSION));
+    let own = own.map_err(|cause| refused(&path, cause))?;
+    let mut scope = selection.scope(own.version).map_err(SuiteError::Invalid)?;
+    if selection.tasks.is_none() && scope.version == own.version {
+        // A task that was added later counts too.
+        scope.tasks.retain(|task| own.tasks.contains(task) || holds(folder, task));
+    }
+    Ok(scope)
 }
 
 fn name_of(path: &Path) -> String {
@@ -34,7 +72,7 @@ pub fn holds_result(folder: &Path) -> bool {
 
 /// The runs in `folders`: each that is one, and each of their subfolders that holds any or is named
 /// after a seed. So a run under another name, or one that was never played, is not passed over.
-pub fn find_runs(folders: &[PathBuf]) -> Result<Vec<PathBuf>, SuiteError> {
+pub(super) fn find_runs(folders: &[PathBuf]) -> Result<Vec<PathBuf>, SuiteError> {
     let mut runs = Vec::new();
     for folder in folders {
         let unreadable = |source| SuiteError::Unreadable { path: folder.clone(), source };

@@ -89,11 +89,13 @@ pub struct Executed {
 struct Seat {
     tally: Tally,
     last_input: Option<Input>,
+    /// The episode's so far, if it is counted.
+    cost: f64,
 }
 
 impl Seat {
     fn of(player: usize, rules: &Rules) -> Self {
-        Self { tally: Tally::of(player, rules.params()), last_input: None }
+        Self { tally: Tally::of(player, rules.params()), last_input: None, cost: 0.0 }
     }
 }
 
@@ -111,6 +113,8 @@ pub struct Episode {
     ends: u8,
     seats: [Seat; MAX_PLAYERS],
     game: Game,
+    /// Last, since most episodes never read it.
+    cost_weights: Option<Reward>,
 }
 
 // As with a game, a derived one would copy it by way of temporaries.
@@ -121,9 +125,10 @@ impl Clone for Episode {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { settings, seed, sticky_stream, lookahead, ends, seats, game } = source;
+        let Self { settings, seed, sticky_stream, lookahead, ends, seats, game, cost_weights } =
+            source;
         (self.settings, self.seed, self.sticky_stream) = (*settings, *seed, *sticky_stream);
-        (self.lookahead, self.ends) = (*lookahead, *ends);
+        (self.lookahead, self.ends, self.cost_weights) = (*lookahead, *ends, *cost_weights);
         let players = game.players().len();
         self.seats[..players].copy_from_slice(&seats[..players]);
         self.game.clone_from(game);
@@ -141,6 +146,7 @@ impl Episode {
             ends: 0,
             seats: core::array::from_fn(|player| Seat::of(player, rules)),
             game: Game::new(rules, settings.levels.game_seed(seed)),
+            cost_weights: None,
         }
     }
 
@@ -148,7 +154,8 @@ impl Episode {
     #[doc(hidden)]
     pub fn restart(&mut self, rules: &Rules, new_seed: u64) {
         // Every field is named, so that a new one cannot be forgotten here.
-        let Self { settings, seed, sticky_stream, lookahead, ends, seats, game } = self;
+        let Self { settings, seed, sticky_stream, lookahead, ends, seats, game, cost_weights: _ } =
+            self;
         (*seed, *sticky_stream) = (new_seed, Stream::new(new_seed, Purpose::StickyActions));
         (*lookahead, *ends) = Default::default();
         for (player, seat) in seats[..rules.players()].iter_mut().enumerate() {
@@ -252,6 +259,19 @@ impl Episode {
     /// Has the tally count near misses from now on.
     pub fn count_near_misses(&mut self) {
         self.settings.counts_near_misses = true;
+    }
+
+    /// Has each player's cost added up by these weights, if there are any, from now on.
+    pub fn count_cost(&mut self, weights: Option<Reward>) {
+        self.cost_weights = weights;
+        // It is added up on the path that counts near misses, which other episodes never take.
+        self.settings.counts_near_misses |= weights.is_some();
+    }
+
+    /// A player's cost so far. It is 0 without [`Episode::count_cost`].
+    #[inline]
+    pub fn cost_of(&self, player: usize) -> f64 {
+        self.seats[player % MAX_PLAYERS].cost
     }
 
     /// The game now.

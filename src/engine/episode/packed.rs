@@ -84,6 +84,7 @@ impl Seat {
         out.put(deaths.0);
         out.put([shots, hits, kills, result as u32]);
         out.put(self.last_input.unwrap_or_default().to_word());
+        out.put(self.cost);
     }
 
     #[inline(always)]
@@ -92,7 +93,7 @@ impl Seat {
         let (step, result) = (Terms::default(), u32::cast_signed(result) as i8);
         self.tally = Tally { shots, hits, deaths, kills, result, step, ..self.tally };
         let input = Input::from_word(from.take());
-        self.last_input = input.filter(|_| has_played);
+        (self.last_input, self.cost) = (input.filter(|_| has_played), from.take());
         let counts = deaths.0.iter().fold(shots | hits | kills, |all, count| all | count);
         input.is_some() & (counts < 1 << 31)
     }
@@ -133,8 +134,16 @@ impl Episode {
 
     #[inline(always)]
     fn pack_with<S: Simd>(&self, simd: S, players: usize, key: u32, out: &mut [u8]) {
-        let Self { seed, ref lookahead, ends, ref seats, ref game, ref settings, sticky_stream: _ } =
-            *self;
+        let Self {
+            seed,
+            ref lookahead,
+            ends,
+            ref seats,
+            ref game,
+            ref settings,
+            sticky_stream: _,
+            cost_weights: _,
+        } = *self;
         let out = &mut out[..Self::packed_bytes(players)];
         let (scalars, bodies) = out.split_at_mut(scalar_bytes(players));
         let [_, rocks_before] = Reader(scalars).take::<Head>().counts;

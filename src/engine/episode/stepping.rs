@@ -113,6 +113,11 @@ impl Episode {
             executed.stuck.1 = executed.stuck.1.min(played);
             executed.action_ticks = played - executed.stuck.1;
         }
+        if self.settings.counts_near_misses
+            && let Some(weights) = &self.cost_weights
+        {
+            self.seats[..players].iter_mut().for_each(|it| it.cost += weights.of(&it.tally.step));
+        }
         executed
     }
 

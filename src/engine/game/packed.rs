@@ -48,7 +48,8 @@ impl Player {
         let Self { ship, score, lives, ammo, gun, hyperspace, respawn, respawn_limit, shield } =
             *self;
         out.put(*self.ship.as_ref().unwrap_or(&NO_SHIP));
-        out.put([gun, hyperspace, respawn, respawn_limit, shield]);
+        out.put([gun, hyperspace, respawn]);
+        out.put([respawn_limit.narrowed(), shield.narrowed()]);
         out.put(score);
         out.put(lives);
         out.put([ammo.unwrap_or(0), ship.is_some().into()]);
@@ -57,7 +58,8 @@ impl Player {
     #[inline(always)]
     fn unpack(&mut self, from: &mut Reader, params: &Params, is_over: bool) -> bool {
         let ship = Ship { radius: params.ship_radius, ..from.take() };
-        let [gun, hyperspace, respawn, respawn_limit, shield] = from.take();
+        let [gun, hyperspace, respawn] = from.take();
+        let [respawn_limit, shield] = from.take::<[i32; 2]>().map(Timer::widened);
         let (score, lives, [ammo, has_ship]): (u64, u32, [u16; 2]) =
             (from.take(), from.take(), from.take());
         let (has_ship, is_waiting) = (has_ship != 0, respawn != Timer::default());

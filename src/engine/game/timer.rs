@@ -48,6 +48,17 @@ impl Timer {
         self.due_tick
     }
 
+    /// In half the room, which holds any tick of an episode. One that is not armed is −1.
+    #[inline(always)]
+    pub(super) fn narrowed(self) -> i32 {
+        self.due_tick as i32
+    }
+
+    #[inline(always)]
+    pub(super) fn widened(narrowed: i32) -> Self {
+        Self { due_tick: i64::from(narrowed) as u64 }
+    }
+
     /// Ticks until the delay runs out: 0 once it has, `None` if the timer is not armed.
     pub fn ticks_left(self, now: u64) -> Option<u16> {
         (self != Self::default()).then_some(self.ticks_to_wait(now))

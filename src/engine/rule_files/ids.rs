@@ -12,7 +12,7 @@ macro_rules! ids {
 }
 
 /// Each id, with its task file. Neither changes once released.
-pub const IDS: [(&str, &str); 15] = ids!(
+pub const IDS: [(&str, &str); 18] = ids!(
     "Classic-v0",
     "Arcade-v0",
     "Dodge-v0",
@@ -27,7 +27,10 @@ pub const IDS: [(&str, &str); 15] = ids!(
     "Sparse-v0",
     "Duel-v0",
     "Coop-v0",
-    "Teams-v0"
+    "Teams-v0",
+    "Shift-v1",
+    "Careful-v1",
+    "Sparse-v1"
 );
 
 /// Takes the rules out of a task file's table.

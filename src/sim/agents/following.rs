@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use engine::game::{Game, Input};
 use engine::seeds;
 
-use super::{Agent, AgentKind, Seat};
+use super::{Agent, AgentKind, CostMeter, Seat};
 use crate::replay::Session;
 
 /// Past this many games, the agent forgets the one that it saw longest ago.
@@ -18,6 +18,7 @@ struct Memory {
     seat: Seat,
     /// The game as the agent last saw it.
     game: Game,
+    meter: Option<CostMeter>,
 }
 
 /// With the seeds of their games and seats, the newest last.
@@ -75,8 +76,15 @@ impl Follower {
             remember(&mut self.earlier, MOST_EARLIER, seed, memory.clone());
             memory
         } else {
-            Box::new(Memory { seat: start(), game: game.clone() })
+            let meter = self
+                .kind
+                .policy()
+                .and_then(|it| CostMeter::of(it, session.rules(), session.seed()));
+            Box::new(Memory { seat: start(), game: game.clone(), meter })
         };
+        if let Some(meter) = &mut memory.meter {
+            memory.seat.cost = meter.cost_after(&session.inputs_since(meter.tick()), player);
+        }
         let input = memory.seat.act(game);
         memory.game.clone_from(game);
         remember(&mut self.latest, MOST_GAMES, seed, memory);

@@ -30,6 +30,13 @@ pub struct Lineup {
     pub random_share: f64,
 }
 
+/// An episode counts only the cost that its own observations show.
+fn require_cost_counted(agents: &Options, episodes: &Options) -> Result<(), EnvError> {
+    require(!agents.observe_cost || agents.observed_cost() == episodes.observed_cost(), || {
+        "it observes its cost, so the env needs observe_cost and the same cost".into()
+    })
+}
+
 impl Default for Lineup {
     fn default() -> Self {
         Self::against(Vec::new(), Vec::new())
@@ -137,13 +144,17 @@ impl Lineup {
         options: &Arc<Options>,
     ) -> Result<Arc<Options>, EnvError> {
         let options = self.options.as_ref().unwrap_or(options);
-        let Some(external) = agent.external() else { return Ok(options.clone()) };
+        let Some(external) = agent.external() else {
+            let own = agent.policy().map_or(options, |policy| policy.options());
+            return require_cost_counted(own, options).map(|()| options.clone());
+        };
         let needs = &external.profile.needs;
         let own = options.changed(&self.external_defaults)?.changed(needs)?;
         for key in needs.keys().filter(|key| !Options::INTERFACE_KEYS.contains(&key.as_str())) {
             let [need, present] = [&own, options].map(|it| json!(it)[key].take());
             require(need == present, || Options::conflict(key, &needs[key], &present))?;
         }
+        require_cost_counted(&own, options)?;
         Ok(if own.interface() == options.interface() { options.clone() } else { own.into() })
     }
 }

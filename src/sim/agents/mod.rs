@@ -4,6 +4,7 @@
 //! at play in one episode.
 
 mod autopilot;
+mod cost_meter;
 mod external;
 mod following;
 mod kind;
@@ -14,6 +15,8 @@ mod random;
 mod seat;
 
 pub use autopilot::Autopilot;
+#[doc(hidden)]
+pub use cost_meter::CostMeter;
 use engine::game::{Game, Input};
 pub use external::{Connection, External, KeepGoing, Profile, Starts};
 pub use following::Follower;

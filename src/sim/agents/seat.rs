@@ -26,6 +26,8 @@ pub struct Seat {
     noise: Option<(f64, seeds::Stream)>,
     /// Its latest step, and its action for that step.
     held: Option<(u64, Input)>,
+    /// Its player's cost so far, where that is observed. A game does not hold it.
+    pub(crate) cost: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +65,7 @@ impl Seat {
             AgentKind::External(_) => State::External(None),
         };
         let options = agent.policy().map_or(options, |policy| policy.options().clone());
-        Self { agent: agent.clone(), player, options, state, noise: None, held: None }
+        Self { agent: agent.clone(), player, options, state, noise: None, held: None, cost: 0.0 }
     }
 
     /// A seat in a game that no env has a part in. A policy has the sight that it was trained with.
@@ -124,7 +126,7 @@ impl Seat {
         let State::External(observer) = &mut self.state else { return };
         Sight::through_as(self.options.sight(), game, self.player, |game| {
             let start = || Observer::new(&self.options, rules, game);
-            observer.get_or_insert_with(start).advance(game, out);
+            observer.get_or_insert_with(start).advance(game, self.cost, out);
         });
     }
 
@@ -175,7 +177,10 @@ impl Agent for Seat {
             State::Spin => Some(&mut spin),
             State::Autopilot(agent) => Some(agent),
             State::Planner(agent) => Some(&mut **agent),
-            State::Policy(agent) => Some(agent),
+            State::Policy(agent) => {
+                agent.cost = self.cost;
+                Some(agent)
+            }
             State::External(_) => None,
         };
         if let Some(agent) = agent.filter(|_| is_due) {

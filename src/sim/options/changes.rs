@@ -72,7 +72,7 @@ macro_rules! setters {
     };
 }
 
-const SETTERS: [(&str, Setter); 22] = setters! {
+const SETTERS: [(&str, Setter); 23] = setters! {
     obs_type: |given: Given| given.one_of(&ObsType::ALL),
     screen_size: |given: Given| given.whole().map(Some),
     frame_stack: |given: Given| given.whole().map(Some),
@@ -94,6 +94,7 @@ const SETTERS: [(&str, Setter); 22] = setters! {
     sight_angle: Given::limit,
     cost: |given: Given| (*given.1 != json!({})).then(|| given.weights()).transpose(),
     cost_limit: Given::limit,
+    observe_cost: Given::flag,
     teammate_weight: Given::number,
     opponent_weight: Given::number,
 };
@@ -133,7 +134,7 @@ impl Options {
         let (ours, theirs) = (self != other).then(|| (json!(self), json!(other)))?;
         let key = Self::keys().find(|&key| ours[key] != theirs[key])?;
         // An option that is off is not written.
-        let off = if key == "observe_rules" { json!(false) } else { json!("none") };
+        let off = if key.starts_with("observe_") { json!(false) } else { json!("none") };
         let shown = |value: &Value| if value.is_null() { off.clone() } else { value.clone() };
         Some((key, shown(&ours[key]), shown(&theirs[key])))
     }

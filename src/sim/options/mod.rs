@@ -154,6 +154,9 @@ pub struct Options {
     /// The most that an episode should cost. It changes scores, and no step.
     #[serde(skip_serializing_if = "is_default")]
     pub cost_limit: Option<f64>,
+    /// Whether a state observation ends with the share of that limit which is spent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub observe_cost: bool,
     /// The share of its team-mates' rewards that is added to each player's own.
     #[serde(skip_serializing_if = "is_default")]
     pub teammate_weight: f64,
@@ -195,6 +198,7 @@ impl Default for Options {
             sight_angle: None,
             cost: None,
             cost_limit: None,
+            observe_cost: false,
             teammate_weight: 0.0,
             opponent_weight: 0.0,
             players: 1,
@@ -269,8 +273,9 @@ impl Options {
         if obs_type == self.obs_type {
             return self;
         }
-        let observe_rules = self.observe_rules && obs_type.is_state();
-        Self { obs_type, screen_size: None, frame_stack: None, observe_rules, ..self }
+        let [observe_rules, observe_cost] =
+            [self.observe_rules, self.observe_cost].map(|is_on| is_on && obs_type.is_state());
+        Self { obs_type, screen_size: None, frame_stack: None, observe_rules, observe_cost, ..self }
     }
 
     /// Refuses values out of range, and options that would have no effect.
@@ -299,6 +304,13 @@ impl Options {
         require(self.cost.is_some() || self.cost_limit.is_none(), || {
             "cost_limit needs a cost".into()
         })?;
+        require(
+            !self.observe_cost || (self.obs_type.is_state() && self.cost_limit > Some(0.0)),
+            || {
+                r#"observe_cost needs a cost_limit above 0, and obs_type "state" or "full_state""#
+                    .into()
+            },
+        )?;
         for (name, weights) in
             [("a reward weight", Some(self.reward)), ("a cost weight", self.cost)]
         {
@@ -355,9 +367,10 @@ impl Options {
     /// The shape of one observation.
     #[inline]
     pub fn observation_shape(&self) -> ArrayVec<usize, 3> {
-        let (side, rules) = (self.screen_side() as usize, self.observed_draws().len());
+        let side = self.screen_side() as usize;
+        let appended = self.observed_draws().len() + usize::from(self.observe_cost);
         let state = |own: usize, shots: usize| {
-            ArrayVec::from_iter([own + layout::players::len(shots, self.players) + rules])
+            ArrayVec::from_iter([own + layout::players::len(shots, self.players) + appended])
         };
         match self.obs_type {
             ObsType::State => state(layout::state::LEN, layout::players::STATE_SHOTS),
@@ -397,18 +410,43 @@ impl Options {
             serde_json::json!(self.action_set),
             self.frameskip.into(),
             self.observe_rules.then_some(true).into(),
+            self.observe_cost.then_some(true).into(),
         ];
         let entries = Self::INTERFACE_KEYS.map(String::from).into_iter().zip(values);
-        // The ranges are the scale on which the rules are observed.
-        let scale = ("random_rules".into(), serde_json::json!(self.random_rules));
-        let entries = entries.chain(self.observe_rules.then_some(scale));
-        entries.filter(|(_, it)| !it.is_null()).collect()
+        // These are the scales on which the rules and the cost are observed.
+        let scales = [
+            ("random_rules", self.observe_rules.then(|| serde_json::json!(self.random_rules))),
+            ("cost", self.observe_cost.then(|| serde_json::json!(self.cost))),
+            ("cost_limit", self.observe_cost.then(|| self.cost_limit.into())),
+        ];
+        entries
+            .chain(scales.map(|(key, it)| (key.into(), it.into())))
+            .filter(|(_, it)| !it.is_null())
+            .collect()
     }
 
     /// The options that an agent may choose, where a task leaves them open.
     #[doc(hidden)]
-    pub const INTERFACE_KEYS: [&str; 6] =
-        ["obs_type", "screen_size", "frame_stack", "action_set", "frameskip", "observe_rules"];
+    pub const INTERFACE_KEYS: [&str; 7] = [
+        "obs_type",
+        "screen_size",
+        "frame_stack",
+        "action_set",
+        "frameskip",
+        "observe_rules",
+        "observe_cost",
+    ];
+
+    /// Whether observations are a `"state"` with nothing appended.
+    #[inline]
+    pub(crate) fn is_plain_state(&self) -> bool {
+        self.obs_type == ObsType::State && !(self.observe_rules || self.observe_cost)
+    }
+
+    /// The weights of the cost that observations show, if they show one.
+    pub(crate) fn observed_cost(&self) -> Option<Reward> {
+        self.cost.filter(|_| self.observe_cost)
+    }
 
     /// Whether actions are sticky.
     #[inline]

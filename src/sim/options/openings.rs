@@ -9,6 +9,7 @@ use engine::seeds;
 
 use super::Options;
 use crate::error::EnvError;
+use crate::observation::MAX_COST_SHARE;
 
 impl Options {
     /// The games that episodes are chosen from.
@@ -51,13 +52,13 @@ impl Options {
         self.observed_draws().iter().map(|draw| draw.scaled(draw.value_in(rules)))
     }
 
-    /// The lowest and highest of each value that `observe_rules` appends.
-    pub fn observed_rule_bounds(&self) -> Vec<(f32, f32)> {
+    /// The lowest and highest of each value that `observe_rules` and `observe_cost` append.
+    pub fn appended_bounds(&self) -> Vec<(f32, f32)> {
         let bounds = self.observed_draws().iter().zip(self.draws(true)).map(|(usual, held_out)| {
             let [low, high] = held_out.choices.ends().map(|end| usual.scaled(end));
             (low.min(-1.0), high.max(1.0))
         });
-        bounds.collect()
+        bounds.chain(self.observe_cost.then_some((-MAX_COST_SHARE, MAX_COST_SHARE))).collect()
     }
 
     pub(crate) fn observed_draws(&self) -> &[RuleDraw] {

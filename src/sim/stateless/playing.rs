@@ -13,8 +13,8 @@ use engine::{seeds, simd};
 use super::arrays::Arrays;
 use super::unpacked::{Opening, Unpacked};
 use super::{Operation, Stateless};
+use crate::env::ActionSet;
 use crate::env::actions::{decode, from_ale, from_buttons, from_numbers};
-use crate::env::{ActionSet, ObsType};
 
 /// As many as are observed together.
 const GROUP: usize = 4;
@@ -168,8 +168,7 @@ impl Group<'_, '_> {
     fn observe(&mut self, is_global: bool) {
         let (env, level, places) = (self.env, simd::level(), &self.places[..self.rows.len()]);
         let (players, bytes) = (env.options.players, env.observation_bytes);
-        let is_plain = env.options.obs_type == ObsType::State
-            && !(is_global || env.options.observe_rules || env.settings.sight.is_some());
+        let is_plain = env.options.is_plain_state() && !is_global && env.settings.sight.is_none();
         if is_plain && places.iter().all(|place| place.is_valid) {
             let out = self.arrays.observations.rows(self.rows.clone());
             return state::write_games(level, places, |it| it.episode.game(), players, out, bytes);

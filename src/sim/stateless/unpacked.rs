@@ -64,6 +64,7 @@ impl Unpacked<'_> {
         let options = &self.env.options;
         let rules = options.rules_of(self.env.rules.clone(), seed);
         *self.episode = Episode::new(&rules, self.env.settings, seed);
+        self.episode.count_cost(options.observed_cost());
         let (episode, params) = (&*self.episode, *rules.params());
         let Some(opening) = self.opening else {
             let observer = |player| Observer::of(player, options, &rules, episode);
@@ -115,7 +116,7 @@ impl Unpacked<'_> {
         let observers = self.opening.iter().flat_map(|it| &it.observers);
         let outs = out.chunks_exact_mut(self.env.observation_bytes);
         for (player, (observer, out)) in observers.zip(outs).enumerate() {
-            self.episode.observe_as(player, |game| observer.write_without_effects(game, out));
+            observer.write(self.episode, player, out);
         }
     }
 }

@@ -23,7 +23,7 @@ pub use sampling::choices;
 
 use super::Agent;
 use crate::observation::Observer;
-use crate::options::{ObsType, Options};
+use crate::options::Options;
 use crate::replay::Replay;
 
 /// The largest policy file, and the most that its arrays may unpack to.
@@ -193,6 +193,8 @@ pub struct PolicyAgent {
     pub(super) random: Stream,
     observer: Option<Observer>,
     memory: Vec<f32>,
+    /// Its player's so far, which its caller keeps up to date.
+    pub cost: f64,
 }
 
 impl PolicyAgent {
@@ -204,14 +206,14 @@ impl PolicyAgent {
             random: Stream::new(seed, Purpose::Agent),
             observer: None,
             memory: vec![0.0; policy.memory_size()],
+            cost: 0.0,
         }
     }
 
     /// Its policy, if that needs nothing but a `"state"` of the whole game, and so can be run for
     /// many games at once.
     pub(super) fn batchable(&self) -> Option<&Arc<Policy>> {
-        let options = &self.policy.options;
-        let is_plain = options.obs_type == ObsType::State && !options.observe_rules;
+        let is_plain = self.policy.options.is_plain_state();
         (is_plain && self.sight.is_none() && self.memory.is_empty()).then_some(&self.policy)
     }
 
@@ -230,7 +232,7 @@ impl PolicyAgent {
             observation.resize(options.observation_bytes(), 0);
             Sight::through(self.sight, game, |game| {
                 let start = || Observer::new(options, &self.rules, game);
-                self.observer.get_or_insert_with(start).advance(game, observation);
+                self.observer.get_or_insert_with(start).advance(game, self.cost, observation);
             });
             choose(self.policy.logits(observation, &mut self.memory, scratch))
         })

@@ -113,7 +113,8 @@ impl Slot {
     ) -> Self {
         let (options, players) = (Options::shared_for(options, &rules), rules.players());
         let rules = options.rules_of(rules, seed);
-        let episode = Episode::new(&rules, options.step_settings(), seed);
+        let mut episode = Episode::new(&rules, options.step_settings(), seed);
+        episode.count_cost(options.observed_cost());
         let observer = |player| Observer::of(player, &options, &rules, &episode);
         Self {
             observer: observer(0),

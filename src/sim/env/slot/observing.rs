@@ -25,7 +25,7 @@ impl Slot {
         };
         match *observer {
             Observer::Rgb(size) => self.view().seen_by(player).rgb(size, out),
-            _ => self.episode.observe_as(player, |game| observer.write_without_effects(game, out)),
+            _ => observer.write(&self.episode, player, out),
         }
     }
 
@@ -89,7 +89,7 @@ impl Slot {
                     }
                     observer => {
                         for (game, out) in games.iter().zip(out.chunks_exact_mut(bytes_each)) {
-                            observer.write_without_effects(game, out);
+                            observer.write_without_effects(game, 0.0, out);
                         }
                     }
                 }

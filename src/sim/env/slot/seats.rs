@@ -118,8 +118,10 @@ impl Slot {
     ) -> ArrayVec<Input, MAX_PLAYERS> {
         let mut actions = self.game().for_each_player(actions);
         if let OtherSeats::Played(seats) = &mut self.others {
-            for (seat, action) in seats.by_player.iter_mut().zip(&mut actions) {
-                *action = seat.as_mut().map_or(*action, |seat| seat.act(self.episode.game()));
+            for (player, seat) in seats.by_player.iter_mut().enumerate() {
+                let Some(seat) = seat else { continue };
+                seat.cost = self.episode.cost_of(player);
+                actions[player] = seat.act(self.episode.game());
             }
         }
         actions
@@ -167,6 +169,7 @@ impl Slot {
             let view = self.view.following(&self.log, game, options.sight());
             view.seen_by(player).rgb(options.screen_side(), out);
         } else {
+            seat.cost = self.episode.cost_of(player);
             seat.observe(game, &self.log.rules, out);
         }
     }

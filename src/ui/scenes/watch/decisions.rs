@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sim::agents::{Policy, PolicyAgent};
+use sim::agents::{CostMeter, Policy, PolicyAgent};
 
 use super::reel::Reel;
 
@@ -53,11 +53,15 @@ impl Decisions {
         };
         let (ticks, mut outputs) = (u64::from(options.frameskip), Vec::new());
         let mut game = reel.game_at(first * ticks);
+        let mut meter = CostMeter::of(&self.policy, reel.rules(), reel.seed());
         for now in first..=step {
             if has_memory && now == self.kept.len() as u64 * KEPT_EVERY {
                 self.kept.push(agent.clone());
             }
             game.play_slice(reel.inputs_in(game.tick()..now * ticks), &mut ());
+            if let Some(meter) = &mut meter {
+                agent.cost = meter.cost_after(reel.inputs_in(meter.tick()..now * ticks), self.seat);
+            }
             agent.run(&game.for_player(self.seat), |values| outputs = values.to_vec());
         }
         (step, agent, outputs)

@@ -59,7 +59,7 @@ impl Overlay {
             self.observer.restart(options, reel.rules(), game);
             match options.obs_type {
                 ObsType::Rgb => view.seen_by(self.seat).rgb(options.screen_side(), bytes),
-                _ => self.observer.write_without_effects(game, bytes),
+                _ => self.observer.write_without_effects(game, 0.0, bytes),
             }
             let floats = || bytemuck::cast_slice(bytes);
             options

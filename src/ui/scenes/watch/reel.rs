@@ -95,6 +95,10 @@ impl Reel {
         self.opening.rules()
     }
 
+    pub fn seed(&self) -> u64 {
+        self.opening.seed()
+    }
+
     pub fn last_game(&self) -> &Game {
         self.end.game()
     }
