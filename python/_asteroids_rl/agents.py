@@ -34,6 +34,12 @@ class PythonAgent:
                 "or an object with act_batch"
             )
         self.options = dict(getattr(first, "options", None) or {})
+        marked = (first, getattr(first, "func", None), type(first).__call__)
+        self.takes_view = any(getattr(it, "takes_view", None) is True for it in marked)
+        if self.takes_view:
+            obs_type = self.options.setdefault("obs_type", "full_state")
+            if self.has_act_batch or obs_type not in ("state", "full_state"):
+                raise TypeError(f"{name} is a @bot, so it takes no act_batch and no other obs_type")
 
     def connect(self) -> "Rows":
         return Rows(self)

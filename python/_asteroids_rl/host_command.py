@@ -4,12 +4,15 @@ import sys
 
 # Under -c, a bot called random.py in the working folder would otherwise hide Python's own.
 _PROGRAM = (
-    "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "
+    "import sys; sys.path[:] = sys.argv[1:] or filter(None, sys.path); del sys.argv[1:]; "
     "from _asteroids_rl import keeper; keeper.fork(); "
     "from _asteroids_rl import host; host.serve()"
 )
 
 
-def words() -> list[str]:
-    """It is unbuffered, since it may end by being killed."""
-    return [sys.executable, "-u", "-c", _PROGRAM, *map(str, sys.path)]
+def words() -> tuple[str, list[str], list[str]]:
+    """This Python, the arguments for any Python, and the further ones for this.
+
+    It is unbuffered, since it may end by being killed.
+    """
+    return sys.executable, ["-u", "-c", _PROGRAM], list(map(str, sys.path))

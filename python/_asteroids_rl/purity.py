@@ -40,7 +40,7 @@ def is_pure(value: Any, callers: tuple[Any, ...] = (), refused: set[str] = _WRIT
         return isinstance(value, _CONSTANTS)
     if value in callers:
         return True
-    if value.__closure__ or value.__kwdefaults__ or set(vars(value)) - {"options"}:
+    if value.__closure__ or value.__kwdefaults__ or set(vars(value)) - {"options", "takes_view"}:
         return False
     reached = [value.__defaults__]
     for code in codes_in(value.__code__):

@@ -9,6 +9,7 @@ import importlib
 from types import ModuleType
 
 from . import _ids, _native, layout, suite
+from ._bot import Ship, View, bot
 from ._dataset import Dataset, Samples
 from ._env import AsteroidsEnv
 from ._evaluation import Difference, Evaluation, evaluate
@@ -17,8 +18,10 @@ from ._multi import AsteroidsMultiVectorEnv, make_multi_vec
 from ._native import (
     FIRST_EVALUATION_SEED,
     Agent,
+    Body,
     EnvState,
     Game,
+    OtherShip,
     Policy,
     Replay,
     ReplayError,
@@ -37,19 +40,24 @@ __all__ = [
     "AsteroidsEnv",
     "AsteroidsMultiVectorEnv",
     "AsteroidsVectorEnv",
+    "Body",
     "Dataset",
     "Difference",
     "EnvState",
     "Evaluation",
     "Game",
     "Input",
+    "OtherShip",
     "Policy",
     "Replay",
     "ReplayError",
     "Rollouts",
     "Rules",
     "Samples",
+    "Ship",
     "Transitions",
+    "View",
+    "bot",
     "evaluate",
     "layout",
     "make_multi_vec",

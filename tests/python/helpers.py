@@ -211,7 +211,10 @@ def follow(page, folder):
 
     (folder / "mine.toml").write_text("ships = 1")
     for language, text in steps(page):
-        if language == "python":
+        if language == "python" and (named := re.match(r"# (\S+\.py)\n", text)):
+            (folder / named[1]).parent.mkdir(exist_ok=True)
+            (folder / named[1]).write_text(text, encoding="utf-8")
+        elif language == "python":
             program.append(text)
         elif language == "toml":
             (folder / "mine.toml").write_text(text, encoding="utf-8")

@@ -249,7 +249,9 @@ def test_signal_stops_a_bot_that_is_stuck_in_c(folder, command, stop):
 def test_detached_child_ends_with_the_tournament(folder, monkeypatch, crash):
     monkeypatch.setenv("CRASH", crash)
     job = ["tournament", "bots.py:detaches", "spin", "--games=2", "--max-ticks=4", "--threads=1"]
-    children = asteroids(*job, "--move-timeout=200", cwd=folder).stderr.split()
+    asteroids(*job, "--move-timeout=200", "-o", "out", cwd=folder)
+    log = Path("out/logs/bots.py_detaches.log").read_text()
+    children = list(filter(str.isdecimal, log.splitlines()))
     assert len(children) == 2 and not any(Path("/proc", it).exists() for it in children)
 
 
@@ -286,6 +288,7 @@ def test_bot_is_told_no_salt_and_no_file_holds_its_path(folder, tmp_path_factory
         ("def g(seen=[]): return seen\ndef f(o): return [g() for _ in o]", False),
         ("f = (lambda seen: lambda o: seen.append(o))([])", False),
         ("def f(o): print(o)", False),
+        ("from asteroids_rl import *\n@bot\ndef f(view): return Input(len(view.rocks))", True),
         ("class f:\n n = 0\n def __call__(self, o): self.n += 1", True),
         ("class A:\n def reset(self): self._seen = []\nclass f(A): options = {}", True),
         ("class f:\n n = 0\n def __call__(self, o): f.n += 1", False),

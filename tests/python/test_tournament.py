@@ -81,7 +81,7 @@ babbles = on_third_move(lambda: "left")
 hangs = on_third_move(hang)
 """
 # No loaded machine may make a bot forfeit.
-PATIENT = ["--move-timeout=200", "--load-timeout=200"]
+PATIENT = ["--move-timeout=200", "--game-timeout=200", "--load-timeout=200"]
 
 
 @pytest.fixture
@@ -382,6 +382,8 @@ def test_stopped_tournament_leaves_no_orphan_and_blames_no_bot(folder, name, sta
         (["spin", "spin", "spin", "--games=1000000"], "3000000 games in all"),
         (["spin", "spin", "--salt="], "the salt is empty"),
         (["spin", "spin", "--move-timeout=nan"], "a number of seconds"),
+        (["spin", "spin", "--pairs", "--env=Classic-v0"], "pairs need a task of several players"),
+        (["spin", "bots.py:state", "--bot-python=./nowhere"], "cannot start ./nowhere"),
         (["spin", "missing.py:agent"], "No such file"),
         (["spin", "bots.py:stat"], "bots.py has no 'stat'"),
         (["spin", "bots.py:Slow", "--env=fixed.toml"], "bots.py:Slow: the agent needs frameskip=6"),

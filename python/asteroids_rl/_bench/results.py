@@ -3,6 +3,7 @@
 import itertools
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import gymnasium as gym
 
@@ -20,6 +21,17 @@ from .cases import (
 )
 
 SUITE_EPISODES, GAMES = 50, 1000
+BOTS = """
+from asteroids_rl import Input, bot
+
+@bot
+def idle(view):
+    return Input.FIRE
+
+@bot
+def with_memory(view, seen=[]):
+    return Input.FIRE
+"""
 
 
 def _asteroids(*arguments: object) -> None:
@@ -43,6 +55,15 @@ def _tournament(folder: Path) -> Work:
     return repeat(lambda: _asteroids(*words, next(folders)), 1, 100)
 
 
+def _bot(name: str, path: Path | None = None) -> Work:
+    """On the task with the most objects, so that the view is at its largest."""
+    exec(BOTS, bots := dict[str, Any]())
+    if path:
+        path.write_text(BOTS)
+    agent = Agent(f"{path}:{name}" if path else bots[name])
+    return lambda: sum(it.ticks for it in evaluate(agent, "Swarm-v0", 64).replays) // 4
+
+
 def _page(path: Path) -> Work:
     return repeat(partial(Agent("autopilot").record(1).export, path), 1)
 
@@ -58,7 +79,13 @@ def result_cases(scratch: Path) -> list[Case]:
         ("export, page of 30 minutes", _page, "game.html", "pages"),
         (f"export, report on {GAMES:,} games", _report, "report.html", "games"),
     ]
+    bots = {
+        "@bot, Swarm-v0": partial(_bot, "idle"),
+        "@bot in its own process": partial(_bot, "idle", scratch / "bots.py"),
+        "@bot in its own process, with memory": partial(_bot, "with_memory", scratch / "bots.py"),
+    }
     return [
+        *(Case(name, cache(prepare)) for name, prepare in bots.items()),
         *(Case(f"{it}, 256 envs", partial(_suite_task, it), ALE_VECTOR) for it in suite.TASKS),
         *(
             Case(name, cache(partial(work, scratch / path)), unit=unit)

@@ -60,7 +60,7 @@ impl Eval {
             venue.play(&evaluation, &Vec::from_iter(0..self.episodes), |_, it| it.result)?;
 
         let mut report = evaluation.report(&results);
-        report["agent"] = shown_name(&self.agent, evaluation.agent()).into();
+        report["agent"] = shown_name(&self.agent).into();
         report["folder"] = folder.to_string_lossy().into();
         if self.json {
             return say_json(&report).map(|()| Status::Good);

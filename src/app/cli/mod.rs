@@ -3,6 +3,7 @@
 mod bench;
 mod collect;
 mod diff;
+mod entrants;
 mod eval;
 mod export;
 mod golden;

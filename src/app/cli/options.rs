@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use arena::hosts::{self, Timeouts};
+use arena::hosts::{self, Settings};
 use clap::Args;
 use engine::game::Rules;
 use serde_json::{Map, Value};
@@ -73,23 +73,37 @@ pub struct BotOptions {
     /// The time that a Python agent has for each move
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     move_timeout: Option<Duration>,
+    /// The time that it has for all its moves in one game
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    game_timeout: Option<Duration>,
     /// The time that it has to be imported, and to be constructed or reset for an episode
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     load_timeout: Option<Duration>,
+    /// The command that starts Python for each bot, such as 'docker run --rm -i IMAGE python'.
+    /// {folder} in it is the folder that the bot runs in
+    // By its whole path, `Vec` is one value to clap.
+    #[arg(long, value_name = "COMMAND", value_parser = words)]
+    bot_python: Option<::std::vec::Vec<String>>,
 }
 
 impl BotOptions {
-    pub fn timeouts(&self) -> Timeouts {
-        Timeouts { per_move: self.move_timeout, to_load: self.load_timeout }
+    pub fn settings(&self) -> Settings {
+        let Self { move_timeout, game_timeout, load_timeout, .. } = *self;
+        let python = self.bot_python.clone();
+        Settings { move_timeout, game_timeout, load_timeout, python, log: None }
     }
 
     pub fn load(&self, given: &Path) -> Result<AgentKind, EnvError> {
         // Signals are caught only once there is a bot's process to wait for, and to end.
-        hosts::load(given, self.timeouts(), &mut || {
+        hosts::load(given, self.settings(), &mut || {
             signals::catch();
             true
         })
     }
+}
+
+fn words(text: &str) -> Result<Vec<String>, &'static str> {
+    shlex::split(text).filter(|it| !it.is_empty()).ok_or("expected a command, with closed quotes")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

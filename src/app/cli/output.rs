@@ -117,6 +117,24 @@ pub fn say_json(value: &serde_json::Value) -> Result<(), Failure> {
     Ok(writeln!(io::stdout(), "{}", lines.join("\n"))?)
 }
 
+/// Prints rows as CSV. Users' text must have gone through [`text_cell`].
+pub fn say_csv(rows: impl IntoIterator<Item = Vec<String>>) -> Result<(), Failure> {
+    let mut out = csv::Writer::from_writer(io::stdout().lock());
+    for row in rows {
+        out.write_record(row).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error.into(),
+            other => Failure::new(format_args!("{other:?}")),
+        })?;
+    }
+    Ok(out.flush()?)
+}
+
+/// `text`, so that a spreadsheet does not take it for a formula.
+pub fn text_cell(text: &str) -> String {
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    format!("{guard}{}", printable(text))
+}
+
 /// A bar on standard error, drawn only on a terminal and cleared when dropped.
 pub fn progress(total: u64, unit: &str) -> ProgressBar {
     let template = format!("{{wide_bar}} {{human_pos}}/{{human_len}} {unit}, {{eta}} left");

@@ -1,18 +1,17 @@
 //! `asteroids stats`.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::PathBuf;
 
 use arena::report::{estimate, identity_lines, measure_name};
 use arena::results::{Comparison, Experiment, Results};
 use clap::Args;
 use engine::episode::Deaths;
-use engine::text::{listed, printable};
+use engine::text::listed;
 use serde_json::{Value, json};
 use sim::replay::Replay;
 
-use super::output::{note, progress, say, say_json};
+use super::output::{note, progress, say, say_csv, say_json, text_cell};
 use super::samples::{find_samples, note_omissions};
 use super::{Failure, Status, summary};
 
@@ -143,30 +142,17 @@ fn to_json(experiments: &[Experiment]) -> Value {
     report
 }
 
-/// A spreadsheet would take a cell that starts with one of these for a formula.
-fn text_cell(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    format!("{guard}{}", printable(text))
-}
-
 fn print_csv(paths: &[PathBuf], results: &Results) -> Result<(), Failure> {
-    let mut out = csv::Writer::from_writer(io::stdout().lock());
-    let mut write = |cells: Vec<String>| {
-        out.write_record(cells).map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => error.into(),
-            other => Failure::new(format_args!("{other:?}")),
-        })
-    };
     let columns = "path source rules end_reason seed score ticks wave shots hits ships_lost";
     let causes = Deaths::CAUSES.map(|cause| format!("deaths_{}", Deaths::name(cause)));
     let last = ["result", "measure"].map(String::from);
-    write(columns.split(' ').map(String::from).chain(causes).chain(last).collect())?;
+    let header = columns.split(' ').map(String::from).chain(causes).chain(last).collect();
     let rules = Vec::from_iter(results.experiments.iter().map(|it| it.identity.rules_in_words()));
     let rows = results.experiments.iter().zip(&rules).flat_map(|(experiment, rules)| {
         let source = experiment.identity.agent.as_ref().map_or("", |agent| &agent.name);
         experiment.games.iter().map(move |(index, seats)| (index, (source, rules, &seats[0])))
     });
-    for (&index, (source, rules, episode)) in BTreeMap::from_iter(rows) {
+    let rows = BTreeMap::from_iter(rows).into_iter().map(|(&index, (source, rules, episode))| {
         let texts = [&paths[index].to_string_lossy(), source, rules, episode.end_reason];
         let counts = [episode.wave, episode.shots, episode.hits, episode.ships_lost];
         let counts = counts.into_iter().chain(episode.deaths.0).map(u64::from);
@@ -174,7 +160,7 @@ fn print_csv(paths: &[PathBuf], results: &Results) -> Result<(), Failure> {
         // A game that was stopped has no measure, so that a column's mean leaves it out.
         let last = [listed(episode.result), listed(episode.is_whole().then_some(episode.measure))];
         let cells = texts.map(text_cell).into_iter().chain(numbers.map(|it| it.to_string()));
-        write(cells.chain(last).collect())?;
-    }
-    Ok(out.flush()?)
+        cells.chain(last).collect()
+    });
+    say_csv(std::iter::once(header).chain(rows))
 }

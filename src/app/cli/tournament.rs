@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-use arena::hosts;
+use arena::hosts::MACOS_FOLDER;
 use arena::report::{head_to_head_table, ranking_heading, ranking_notes, ranking_table};
 use arena::runner::{Finished, MAX_MATCHES, Series};
-use arena::threads::on_threads;
-use arena::tournament::{self, Played, REPORT_FILE, Ranking};
+use arena::tournament::{self, Played, REPORT_FILE, Ranked, Ranking};
 use clap::Args;
+use engine::text::listed;
 use rayon::prelude::*;
-use sim::agents::AgentKind;
-use sim::env::{EnvError, Fault};
 use sim::files;
 use sim::replay::find_replays;
 use sim::tasks::Task;
@@ -20,32 +18,40 @@ use sim::tasks::Task;
 use super::options::{
     AGENT_HELP, BotOptions, ENV_HELP, MaxTicksOption, ThreadsOption, load_replay, time_limit,
 };
-use super::output::{note, progress, say, say_json};
+use super::output::{note, say, say_csv, say_json, text_cell};
 use super::series::{ReplayFolder, Venue};
 use super::summary::print_table;
-use super::{Failure, Python, Status};
-use crate::signals;
+use super::{Failure, Python, Status, entrants};
+
+/// With more agents, the table of each against each is too wide for a terminal.
+const MOST_HEAD_TO_HEAD: usize = 12;
 
 /// Rank agents by playing each against each, with a replay of each game
 #[derive(Args)]
 #[command(mut_arg("move_timeout", |it| it.default_value("2")))]
+#[command(mut_arg("game_timeout", |it| it.default_value("60")))]
 #[command(mut_arg("load_timeout", |it| it.default_value("30")))]
 #[command(after_help = "\
 Each pair plays each seed twice, with the seats swapped. With one player or one team, agents are
 ranked by their mean return. A Python agent that raises, hangs, exits or returns no action
-forfeits that game. It has a process of its own, which is no sandbox.
+forfeits that game, and a folder that is broken in any way forfeits them all. Each has a process
+of its own, which is no sandbox, and what it prints goes to logs/ beside the replays.
 
 Examples:
   asteroids tournament autopilot spin random --games 20
-  asteroids tournament bot.py:agent autopilot --env Teams-v0 --games 2 --json")]
+  asteroids tournament bot.py:agent autopilot --env Teams-v0 --games 2 --json
+  asteroids tournament autopilot spin random --env Coop-v0 --pairs --csv")]
 pub struct Tournament {
     #[arg(required = true, value_name = "AGENT", help = format!("Two or more of: {AGENT_HELP}"))]
     agents: Vec<PathBuf>,
     #[arg(long, value_name = "ID", default_value = "Duel-v0", help = ENV_HELP)]
     env: PathBuf,
-    /// Games for each pair of agents, rounded up to an even number; with one team, for each agent
+    /// Games for each pair of agents, rounded up to an even number; with one team and no --pairs, for each agent
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=MAX_MATCHES))]
     games: u64,
+    /// On a task with one team, have each pair of agents play together, and not each with itself
+    #[arg(long)]
+    pairs: bool,
     #[command(flatten)]
     limit: MaxTicksOption,
     /// Play other seeds, which nobody can know without this text
@@ -59,20 +65,24 @@ pub struct Tournament {
     /// Print one JSON object, with each game's result too
     #[arg(long)]
     json: bool,
+    /// Print a row of CSV for each agent
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
     #[command(flatten)]
     threads: ThreadsOption,
 }
 
 impl Tournament {
-    pub fn run(self, python: Python) -> Result<Status, Failure> {
+    pub fn run(mut self, python: Python) -> Result<Status, Failure> {
         let task = Task::load(&self.env).map_err(Failure::new)?;
         let task = task.changed(&time_limit(self.limit.max_ticks))?;
+        // `class/*` finds it beside the submissions.
+        self.agents.retain(|given| !given.ends_with(MACOS_FOLDER));
         let (count, salt) = (self.agents.len(), self.salt.as_deref());
-        let mut tournament = tournament::Tournament::new(task, count, self.games, salt)?;
-        let agents = self.load_agents()?;
-        for (name, agent) in self.names(&agents).into_iter().zip(agents) {
-            tournament.enter(name, agent)?;
-        }
+        let mut tournament =
+            tournament::Tournament::new(task, count, self.games, self.pairs, salt)?;
+        let (settings, threads) = (self.bots.settings(), self.threads.count());
+        let logs = entrants::enter(&mut tournament, &self.agents, &settings, threads)?;
 
         let stored = self.output.as_deref().map(|folder| stopped_games(&tournament, folder));
         let games = stored.transpose()?.unwrap_or_default();
@@ -98,6 +108,9 @@ impl Tournament {
 
         let ranking = tournament.ranking(games.into_values().collect());
         let mut report = tournament.report(&ranking);
+        // The bots' processes end with it, and their logs are then whole.
+        drop(tournament);
+        let logged = logs.write(folder, &ranking);
         if outcome.is_ok() {
             files::write_atomically(&report_path, |file| writeln!(file, "{report:#}"))
                 .map_err(|error| Failure::at(&report_path, error))?;
@@ -108,43 +121,12 @@ impl Tournament {
             ));
         }
         report["folder"] = folder.to_string_lossy().into();
-        let printed = if self.json { say_json(&report) } else { print(&ranking, folder) };
-        outcome.and(printed).map(|()| Status::Good)
-    }
-
-    /// Side by side, since a bot may take long to import.
-    fn load_agents(&self) -> Result<Vec<AgentKind>, Failure> {
-        signals::catch();
-        let bar = progress(self.agents.len() as u64, "agents");
-        let agents = Vec::from_iter(self.agents.iter().map(|given| (given, OnceLock::new())));
-        on_threads(
-            &agents,
-            self.threads.count(),
-            &|(given, agent), keep_going| {
-                let loaded = match hosts::load(given, self.bots.timeouts(), keep_going) {
-                    Err(EnvError::Agent(fault)) => bar.suspend(|| broken(given, *fault)),
-                    loaded => loaded,
-                };
-                bar.inc(1);
-                loaded.map(|loaded| drop(agent.set(loaded)))
-            },
-            &mut || !signals::requested(),
-        )?;
-        Failure::check_signals()?;
-        Ok(agents.into_iter().filter_map(|(_, agent)| agent.into_inner()).collect())
-    }
-
-    /// Where different paths would have one name, each is shown with its folder.
-    fn names(&self, agents: &[AgentKind]) -> Vec<String> {
-        let named =
-            self.agents.iter().zip(agents).map(|(given, it)| (given, hosts::shown_name(given, it)));
-        let named = Vec::from_iter(named);
-        let in_folder = |(given, name): &(&PathBuf, String)| {
-            let is_shared = named.iter().any(|(other, its)| its == name && other != given);
-            let folder = given.parent().and_then(Path::file_name).filter(|_| is_shared);
-            folder.map_or(name.clone(), |folder| format!("{}/{name}", folder.display()))
+        let printed = match (self.json, self.csv) {
+            (true, _) => say_json(&report),
+            (_, true) => print_csv(&ranking),
+            _ => print(&ranking, folder),
         };
-        named.iter().map(in_folder).collect()
+        outcome.and(logged).and(printed).map(|()| Status::Good)
     }
 }
 
@@ -169,7 +151,8 @@ fn stopped_games(
 
 fn print(ranking: &Ranking, folder: &Path) -> Result<(), Failure> {
     say(ranking_heading(ranking))?;
-    for table in [ranking_table(ranking), head_to_head_table(ranking)] {
+    let pairs = (ranking.ranking.len() <= MOST_HEAD_TO_HEAD).then(|| head_to_head_table(ranking));
+    for table in [ranking_table(ranking)].into_iter().chain(pairs) {
         say("").and_then(|()| print_table(&table, &[1]))?;
     }
     say("")?;
@@ -177,9 +160,20 @@ fn print(ranking: &Ranking, folder: &Path) -> Result<(), Failure> {
     say(format_args!("replays       {}", folder.display()))
 }
 
-fn broken(given: &Path, fault: Fault) -> Result<AgentKind, EnvError> {
-    let cause = format!("as it was loaded: {}", fault.cause);
-    fault.traceback.iter().flat_map(|it| it.lines()).for_each(note);
-    note(format_args!("asteroids: {} forfeits every game: {cause}", given.display()));
-    hosts::broken(given, Fault { cause, ..fault })
+fn print_csv(ranking: &Ranking) -> Result<(), Failure> {
+    let columns =
+        "agent rating ci95_low ci95_high wins draws losses forfeits first_forfeit agent_sha256";
+    let rows = ranking.ranking.iter().map(|ranked| {
+        let Ranked { agent, agent_sha256, rating, ci95, record, forfeits, .. } = ranked;
+        let cause = ranking.first_forfeit_of(agent).map_or("", |(_, it)| &it.fault.cause);
+        let mut row = vec![text_cell(agent), rating.to_string()];
+        row.extend([0, 1].map(|end| listed(ci95.map(|it| it[end]))));
+        row.extend(
+            [record.wins, record.draws, record.losses, *forfeits as u64]
+                .map(|count| count.to_string()),
+        );
+        row.extend([text_cell(cause), listed(agent_sha256)]);
+        row
+    });
+    say_csv(std::iter::once(columns.split(' ').map(String::from).collect()).chain(rows))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, PoisonError};
 
-use arena::hosts::{self, Bot, Timeouts};
+use arena::hosts::{self, Bot, Settings};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyType};
@@ -26,7 +26,7 @@ impl GivenPools {
 }
 
 /// Anything that `evaluate` takes as an agent.
-pub fn resolve(given: &Bound<'_, PyAny>, timeouts: Timeouts) -> PyResult<AgentKind> {
+pub fn resolve(given: &Bound<'_, PyAny>, settings: Settings) -> PyResult<AgentKind> {
     let py = given.py();
     if let Some(agent) = native_agent(given) {
         return Ok(agent);
@@ -35,7 +35,7 @@ pub fn resolve(given: &Bound<'_, PyAny>, timeouts: Timeouts) -> PyResult<AgentKi
         // No other process could import the program that is running.
         if !path.to_string_lossy().starts_with("__main__:") {
             bot_host::enable(py)?;
-            return interruptibly(py, |keep_going| hosts::load(&path, timeouts, keep_going));
+            return interruptibly(py, |keep_going| hosts::load(&path, settings, keep_going));
         }
     }
     let agent = py.import("_asteroids_rl.agents")?.call_method1("in_process", (given,))?;
@@ -57,10 +57,10 @@ impl PyAgent {
         move_timeout: Option<f64>,
         load_timeout: Option<f64>,
     ) -> PyResult<Self> {
-        let per_move = convert::seconds("move_timeout", move_timeout)?;
-        let to_load = convert::seconds("load_timeout", load_timeout)?;
-        let kind = resolve(agent, Timeouts { per_move, to_load })?;
-        if per_move.or(to_load).is_some()
+        let move_timeout = convert::seconds("move_timeout", move_timeout)?;
+        let load_timeout = convert::seconds("load_timeout", load_timeout)?;
+        let kind = resolve(agent, Settings { move_timeout, load_timeout, ..Settings::default() })?;
+        if move_timeout.or(load_timeout).is_some()
             && kind.external().is_some_and(|it| it.profile.is_in_process)
         {
             let message =

@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 
-use arena::hosts::messages::{self, GREETING, Reply, Request, Script};
+use arena::hosts::HostCommand;
+use arena::hosts::messages::{self, GREETING, Reply, Request, Script, VERSION};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use sim::agents::{AgentKind, Connection, External, Starts};
@@ -16,7 +17,8 @@ use super::{arrays, external};
 /// Lets this process start others for bots.
 pub fn enable(py: Python<'_>) -> PyResult<()> {
     let words = py.import("_asteroids_rl.host_command")?.call_method0("words")?;
-    arena::hosts::set_command(words.extract()?);
+    let (python, arguments, search_path) = words.extract()?;
+    arena::hosts::set_command(HostCommand { python, arguments, search_path });
     arena::hosts::set_interruption(is_interrupted);
     Ok(())
 }
@@ -44,6 +46,7 @@ pub fn host_bot(host: &Bound<'_, PyModule>) -> PyResult<()> {
     host.call_method0("hide_pipes")?;
     arrays::load_numpy(py)?;
     output.write_all(GREETING)?;
+    messages::write(&mut output, &VERSION)?;
     let (mut hosted, mut observations) = (Hosted::default(), Vec::new());
     loop {
         let request = py.detach(|| {

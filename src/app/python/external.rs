@@ -12,7 +12,7 @@ use sim::env::{EnvError, Options};
 use super::arrays::{Arrays, as_array};
 use super::errors::fault;
 use super::pool::Pool;
-use super::{actions, convert};
+use super::{actions, convert, view};
 
 /// `agent` is a `PythonAgent`, and `origin` is what it was made from.
 pub fn in_process(agent: &Bound<'_, PyAny>, origin: &Bound<'_, PyAny>) -> PyResult<External> {
@@ -23,13 +23,16 @@ pub fn in_process(agent: &Bound<'_, PyAny>, origin: &Bound<'_, PyAny>) -> PyResu
         is_batched: agent.getattr("is_batched")?.extract()?,
         is_in_process: true,
     };
+    let takes_view = agent.getattr("takes_view")?.extract()?;
     let agent = Arc::new(agent.clone().unbind());
-    let connect = move || Box::new(Local { agent: agent.clone(), open: None }) as _;
+    let connect = move || Box::new(Local { agent: agent.clone(), takes_view, open: None }) as _;
     Ok(External { profile, connect: Box::new(connect), origin: Box::new(origin.clone().unbind()) })
 }
 
 struct Local {
     agent: Arc<Py<PyAny>>,
+    /// Whether it is a `@bot`.
+    takes_view: bool,
     /// From the first episode on.
     open: Option<Open>,
 }
@@ -43,7 +46,8 @@ struct Open {
     /// The rows that begin an episode.
     first: Vec<bool>,
     pool: Pool,
-    observations: Vec<u8>,
+    /// Of any type. They are held as floats, which need the most alignment.
+    observations: Vec<f32>,
 }
 
 impl Connection for Local {
@@ -73,6 +77,7 @@ impl Connection for Local {
             let blame =
                 |chosen: &Bound<'_, PyAny>, error| blame(self.agent.bind(py), chosen, error);
             match open.callee.bind(py).clone().cast_into::<PyList>() {
+                Ok(bots) if self.takes_view => open.act_on_views(&bots, is_live, observe, actions),
                 Ok(functions) => open.act_by_row(&functions, is_live, observe, actions, &blame),
                 Err(_) => open.act_as_batch(py, is_live, observe, actions, &blame),
             }
@@ -84,6 +89,36 @@ impl Connection for Local {
 type Blame<'a> = &'a dyn Fn(&Bound<'_, PyAny>, PyErr) -> PyErr;
 
 impl Open {
+    fn observe_all(&mut self, rows: usize, observe: &mut dyn FnMut(&mut [u8])) {
+        let bytes = rows * self.options.observation_bytes();
+        self.observations.resize(bytes.div_ceil(4), 0.0);
+        observe(&mut bytemuck::cast_slice_mut(&mut self.observations)[..bytes]);
+    }
+
+    fn act_on_views(
+        &mut self,
+        bots: &Bound<'_, PyList>,
+        is_live: &[bool],
+        observe: &mut dyn FnMut(&mut [u8]),
+        actions: &mut Vec<Input>,
+    ) -> PyResult<()> {
+        self.observe_all(is_live.len(), observe);
+        let rows = self.observations.chunks(self.options.observation_bytes() / 4).enumerate();
+        actions.clear();
+        for (row, values) in rows.filter(|&(row, _)| is_live[row]) {
+            let view = view::view_of(bots.py(), &self.options, values)?;
+            let chosen = bots.get_item(row)?.call1((view,))?;
+            let Ok(input) = actions::input(&chosen) else {
+                return Err(PyTypeError::new_err(format!(
+                    "the bot returned {}, and not buttons such as Input.LEFT | Input.FIRE, or Input(0) for none",
+                    short_repr(&chosen)?
+                )));
+            };
+            actions.push(self.options.action_set.nearest(input));
+        }
+        Ok(())
+    }
+
     fn act_by_row(
         &mut self,
         functions: &Bound<'_, PyList>,
@@ -94,15 +129,15 @@ impl Open {
     ) -> PyResult<()> {
         let (bytes, has_one_row) = (self.options.observation_bytes(), is_live.len() == 1);
         if !has_one_row {
-            self.observations.resize(is_live.len() * bytes, 0);
-            observe(&mut self.observations);
+            self.observe_all(is_live.len(), observe);
         }
+        let all: &[u8] = bytemuck::cast_slice(&self.observations);
         actions.clear();
         for row in (0..is_live.len()).filter(|&row| is_live[row]) {
             let mut seen = self.pool.for_call(functions.py()).observations(&self.options, None)?;
             match has_one_row {
                 true => observe(seen.slice()),
-                false => seen.slice().copy_from_slice(&self.observations[row * bytes..][..bytes]),
+                false => seen.slice().copy_from_slice(&all[row * bytes..][..bytes]),
             }
             let chosen = functions.get_item(row)?.call1((seen.finish(),))?;
             let action = actions::one(self.options.action_set, &chosen);
@@ -137,12 +172,16 @@ impl Open {
     }
 }
 
+fn short_repr<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    value.py().import("reprlib")?.call_method1("repr", (value,))
+}
+
 /// `error`, with who gave what in place of an action.
 #[cold]
 fn blame(agent: &Bound<'_, PyAny>, chosen: &Bound<'_, PyAny>, error: PyErr) -> PyErr {
     let py = chosen.py();
     let message = || {
-        let shown = py.import("reprlib")?.call_method1("repr", (chosen,))?;
+        let shown = short_repr(chosen)?;
         PyResult::Ok(format!("{} returned {shown}: {}", agent.getattr("name")?, error.value(py)))
     };
     match message() {

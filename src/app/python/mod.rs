@@ -36,6 +36,7 @@ mod suite;
 mod tasks;
 mod termination;
 mod vector;
+mod view;
 mod window;
 mod xla;
 
@@ -54,6 +55,8 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<state::EnvState>()?;
     module.add_class::<stateless::PyStateless>()?;
     module.add_class::<cluster::PySeries>()?;
+    module.add_class::<view::PyBody>()?;
+    module.add_class::<view::PyOtherShip>()?;
     module.add_function(wrap_pyfunction!(arrays::load_numpy, module)?)?;
     module.add_function(wrap_pyfunction!(bot_host::host_bot, module)?)?;
     module.add_function(wrap_pyfunction!(command::run_command, module)?)?;

@@ -1,6 +1,5 @@
 //! What is said to and from a bot's process. Each request has one reply.
 
-use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
@@ -11,24 +10,13 @@ use serde::{Deserialize, Serialize};
 use sim::agents::MAX_POLICY_BYTES;
 use sim::env::{Fault, Options};
 
+pub use super::script::Script;
 use crate::portable;
 
-/// The line that ends whatever Python has printed as it started.
+/// The line that ends whatever Python has printed as it started. [`VERSION`] follows it.
 pub const GREETING: &[u8] = b"asteroids-rl hosts a bot\n";
-
-/// A Python agent, as a path names it.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Script {
-    pub given: OsString,
-    /// Its name in results.
-    pub name: String,
-    /// `bot.py:name` or `package.module:name`.
-    pub spec: OsString,
-    /// The folder that it runs in.
-    pub folder: OsString,
-    /// The file as it was at the start, so that every game on every node is played by the same.
-    pub code: Option<Vec<u8>>,
-}
+/// A container may have another, whose messages differ.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {

@@ -2,9 +2,11 @@
 //! observations and nothing else, and are kept from one game to the next.
 
 mod channel;
+mod log;
 pub mod messages;
 pub(crate) mod portable;
 mod process;
+mod script;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -12,42 +14,41 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use engine::game::Input;
-use engine::text::public_name;
-use messages::{Reply, Request, Script};
-pub use process::set_interruption;
-use process::{Process, lock};
+pub use log::Log;
+use messages::{Reply, Request};
+pub use process::{HostCommand, set_command, set_interruption};
+use process::{Limit, Process, lock};
+use script::Script;
+pub use script::{MACOS_FOLDER, shown_name};
 use serde::{Deserialize, Serialize};
 use sim::agents::{AgentKind, Connection, External, KeepGoing, Policy, Profile, Starts};
 use sim::env::{EnvError, Fault};
 
 /// Each may hold a large model, and a class may enter a hundred agents.
 const MOST_IDLE: usize = 16;
-/// A folder that holds this file is an agent.
-const BOT_FILE: &str = "bot.py";
 
-/// What starts a process that answers [`Request`]s. It is empty where there is no Python.
-static COMMAND: Mutex<Vec<OsString>> = Mutex::new(Vec::new());
 /// With the bot that each has loaded. The most recently used is last.
 static IDLE: Mutex<Vec<(Weak<Bot>, Process)>> = Mutex::new(Vec::new());
 
-/// Says how a bot's process is started.
-pub fn set_command(words: Vec<OsString>) {
-    *lock(&COMMAND) = words;
-}
-
-/// How long a bot may take, if there is a limit.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Timeouts {
-    pub per_move: Option<Duration>,
+/// How a bot is run.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Settings {
+    pub move_timeout: Option<Duration>,
+    /// For all its moves in one game.
+    pub game_timeout: Option<Duration>,
     /// To be imported, and to be constructed or reset for an episode.
-    pub to_load: Option<Duration>,
+    pub load_timeout: Option<Duration>,
+    /// The command that starts its Python, if that is not ours. `{folder}` is the one that it runs in.
+    pub python: Option<Vec<String>>,
+    /// Takes what it prints, in place of standard error.
+    pub log: Option<Log>,
 }
 
 /// All that is needed to run a bot, here or on another node.
 #[derive(Serialize, Deserialize)]
 pub struct Bot {
     script: Script,
-    timeouts: Timeouts,
+    settings: Settings,
     /// Why it could not be loaded, if it is to forfeit every game for that.
     failure: Option<Fault>,
 }
@@ -55,38 +56,47 @@ pub struct Bot {
 /// The agent that a name or a path stands for.
 pub fn load(
     given: &Path,
-    timeouts: Timeouts,
+    settings: Settings,
     keep_going: KeepGoing,
 ) -> Result<AgentKind, EnvError> {
-    let Some(script) = Script::named_by(given)? else { return AgentKind::load(given) };
-    let bot = Arc::new(Bot { script, timeouts, failure: None });
-    let (process, reply) = bot.start_process(keep_going)?;
-    match reply {
-        Reply::Native(name, policy) => native_agent(&name, policy),
-        Reply::Refused(cause) => Err(EnvError::Invalid(cause)),
-        Reply::Loaded(profile) => {
+    load_entrant(given, settings, keep_going)?
+}
+
+/// As [`load`]. The inner error is the agent's own. The outer one would stop any other bot too.
+pub fn load_entrant(
+    given: &Path,
+    settings: Settings,
+    keep_going: KeepGoing,
+) -> Result<Result<AgentKind, EnvError>, EnvError> {
+    let Some(script) = Script::named_by(given).transpose() else {
+        return Ok(AgentKind::load(given));
+    };
+    let bot = match script {
+        Ok(script) => Arc::new(Bot { script, settings, failure: None }),
+        Err(error) => return Ok(Err(error)),
+    };
+    let mut process = Process::start(&bot.script, &bot.settings, keep_going)?;
+    Ok(match bot.load_in(&mut process, keep_going) {
+        Ok(Reply::Loaded(profile)) => {
             let mut profile: Profile = serde_json::from_str(&profile).map_err(|_| out_of_turn())?;
-            // A limit is for one move of one game.
-            profile.is_batched &= timeouts.per_move.is_none();
+            // A limit is for one game.
+            profile.is_batched &= bot.settings.move_timeout.or(bot.settings.game_timeout).is_none();
             bot.give_back(process);
             Ok(bot.agent(Profile { is_in_process: false, ..profile }))
         }
-        _ => Err(out_of_turn()),
-    }
+        Ok(Reply::Native(name, policy)) => native_agent(&name, policy),
+        Ok(Reply::Refused(cause)) => Err(EnvError::Invalid(cause)),
+        Ok(_) => Err(out_of_turn()),
+        Err(EnvError::Stopped) => return Err(EnvError::Stopped),
+        Err(error) => Err(error),
+    })
 }
 
-/// What a result calls the agent at `given`. It is as it was typed, unless that is an absolute path
-/// or a bot's folder.
-pub fn shown_name(given: &Path, agent: &AgentKind) -> String {
-    let is_folder = Bot::of(agent).is_some() && given.is_dir();
-    if is_folder { agent.name().into() } else { public_name(given) }
-}
-
-/// A stand-in for the bot at `given`, which could not be loaded. It fails at each first move.
-pub fn broken(given: &Path, fault: Fault) -> Result<AgentKind, EnvError> {
-    let script = Script::named_by(given)?.expect("only a bot can have a fault");
-    let profile = Profile { name: script.name.clone(), ..Profile::default() };
-    Ok(Arc::new(Bot { script, timeouts: Timeouts::default(), failure: Some(fault) }).agent(profile))
+/// A stand-in for the agent at `given`, which could not be loaded. It fails at each first move.
+pub fn broken(given: &Path, fault: Fault) -> AgentKind {
+    let (script, settings) = Default::default();
+    let profile = Profile { name: shown_name(given), ..Profile::default() };
+    Arc::new(Bot { script, settings, failure: Some(fault) }).agent(profile)
 }
 
 /// The built-in script of this name, or the policy in this file.
@@ -103,41 +113,14 @@ fn out_of_turn() -> EnvError {
     Fault::new("its process answered out of turn").into()
 }
 
-impl Script {
-    /// `None` if `given` names a built-in agent or a policy.
-    fn named_by(given: &Path) -> Result<Option<Self>, EnvError> {
-        let last = given.file_name().unwrap_or_default().to_string_lossy();
-        let is_built_in = |name: &str| AgentKind::NAMES.contains(&name);
-        let (name, spec, folder);
-        if given.join(BOT_FILE).is_file() && !given.to_str().is_some_and(is_built_in) {
-            let named =
-                if last.is_empty() { given.canonicalize() } else { std::path::absolute(given) };
-            folder = named.map_err(|error| EnvError::at(given, error))?;
-            let own = folder.file_name().unwrap_or_default().to_string_lossy();
-            // In a replay, it must not pass for the built-in agent.
-            name = format!("{own}{}", if is_built_in(&own) { "/" } else { "" });
-            spec = format!("{BOT_FILE}:agent").into();
-        } else if last.ends_with(".py") || (last.contains(':') && !given.exists()) {
-            folder = std::env::current_dir().map_err(|error| EnvError::at(".", error))?;
-            spec = given.as_os_str().to_owned();
-            name = public_name(given.strip_prefix(".").unwrap_or(given)).replace('\\', "/");
-        } else {
-            return Ok(None);
-        }
-        // If the file cannot be read, it is left to Python to say why.
-        let file = spec.to_str().and_then(|it| Some(it.rsplit_once(':')?.0));
-        let code = file
-            .filter(|it| it.ends_with(".py"))
-            .and_then(|it| std::fs::read(folder.join(it)).ok());
-        Ok(Some(Self { given: given.into(), name, spec, folder: folder.into(), code }))
-    }
-}
-
 impl Bot {
     /// The agent that plays in this bot's processes.
     pub fn agent(self: Arc<Self>, profile: Profile) -> AgentKind {
         let origin = Box::new(self.clone());
-        let connect = move || Box::new(Remote { bot: self.clone(), process: None, bytes: 0 }) as _;
+        let connect = move || {
+            let (process, bytes, spent) = Default::default();
+            Box::new(Remote { bot: self.clone(), process, bytes, spent }) as _
+        };
         AgentKind::External(External { profile, connect: Box::new(connect), origin }.into())
     }
 
@@ -151,19 +134,11 @@ impl Bot {
         &self.script.given
     }
 
-    /// A new process, and what it says of the script.
-    fn start_process(&self, keep_going: KeepGoing) -> Result<(Process, Reply), EnvError> {
-        let command = lock(&COMMAND).clone();
-        if command.is_empty() {
-            return Err(EnvError::Invalid(format!(
-                "{} needs the Python package, which this binary is not part of: see the README's pip install",
-                self.script.name
-            )));
-        }
-        let (mut process, load) =
-            (Process::start(&command, keep_going)?, Request::Load(self.script.clone()));
-        let reply = process.ask(&load, &mut |_| {}, self.timeouts.to_load, keep_going)?;
-        Ok((process, reply))
+    /// What a new process says of the script.
+    fn load_in(&self, process: &mut Process, keep_going: KeepGoing) -> Result<Reply, EnvError> {
+        let (load, limit) =
+            (Request::Load(self.script.clone()), Limit::of(self.settings.load_timeout));
+        process.ask(&load, &mut |_| {}, limit, keep_going)
     }
 
     /// A process that has loaded it, and that nobody else is using.
@@ -179,9 +154,10 @@ impl Bot {
             return Ok(idle.remove(place).1);
         }
         drop(idle);
-        match self.start_process(keep_going)? {
-            (process, Reply::Loaded(_)) => Ok(process),
-            (_, Reply::Refused(cause)) => Err(Fault::new(cause).into()),
+        let mut process = Process::start(&self.script, &self.settings, keep_going)?;
+        match self.load_in(&mut process, keep_going)? {
+            Reply::Loaded(_) => Ok(process),
+            Reply::Refused(cause) => Err(Fault::new(cause).into()),
             _ => Err(out_of_turn()),
         }
     }
@@ -213,12 +189,15 @@ struct Remote {
     process: Option<Process>,
     /// Of one observation.
     bytes: usize,
+    /// On its moves in this game.
+    spent: Duration,
 }
 
 impl Connection for Remote {
     fn start(&mut self, starts: Starts, keep_going: KeepGoing) -> Result<(), EnvError> {
-        let (Starts { options, seeds, is_lockstep }, timeout) = (starts, self.bot.timeouts.to_load);
-        self.bytes = options.observation_bytes();
+        let Starts { options, seeds, is_lockstep } = starts;
+        let timeout = Limit::of(self.bot.settings.load_timeout);
+        (self.bytes, self.spent) = (options.observation_bytes(), Duration::ZERO);
         let process = match &mut self.process {
             Some(process) => process,
             none => {
@@ -243,11 +222,12 @@ impl Connection for Remote {
             .ok_or(Fault::new("its process belongs to the one that this was forked from"))?;
         let request =
             Request::Act { is_live: is_live.into(), observation_bytes: is_live.len() * self.bytes };
-        let Reply::Actions(given) =
-            process.ask(&request, observe, self.bot.timeouts.per_move, keep_going)?
-        else {
+        let Settings { move_timeout, game_timeout, .. } = self.bot.settings;
+        let limit = Limit::of(move_timeout).within_game(game_timeout, self.spent);
+        let Reply::Actions(given) = process.ask(&request, observe, limit, keep_going)? else {
             return Err(out_of_turn());
         };
+        self.spent += process.last_wait;
         actions.clear();
         actions.extend(given.into_iter().map(Input::from));
         Ok(())

@@ -54,8 +54,7 @@ pub fn head_to_head_table(Ranking { ranking, head_to_head, .. }: &Ranking) -> Ve
 /// What follows the tables.
 pub fn ranking_notes(ranking: &Ranking) -> Vec<String> {
     let forfeits = ranking.ranking.iter().filter_map(|Ranked { agent, .. }| {
-        let (game, forfeit) =
-            ranking.games.iter().find_map(|it| Some((it, it.forfeit_of(agent)?)))?;
+        let (game, forfeit) = ranking.first_forfeit_of(agent)?;
         Some(format!(
             "{agent} first forfeited in {}: {}",
             game.replay.display(),

@@ -91,10 +91,9 @@ impl Tournament {
 
     /// The agent in each seat.
     fn agents_in(&self, fixture: Fixture) -> Vec<usize> {
-        let rules = &self.task.rules;
-        (0..rules.players())
-            .map(|player| fixture.agent_of(rules.params().team_of(player)))
-            .collect()
+        let (players, params) = (self.task.rules.players(), self.task.rules.params());
+        let side = |player| if params.teams > 1 { params.team_of(player) } else { player };
+        (0..players).map(|player| fixture.sides[side(player) % 2]).collect()
     }
 
     /// The task's options, with a step and an action set that hold both agents' own.

@@ -48,11 +48,13 @@ struct Entrant {
 }
 
 impl Tournament {
-    /// One for this many agents, of which each pair plays `games`. With one team, each agent does.
+    /// One for this many agents, of which each pair plays `games`. With one team, each agent does,
+    /// unless they are to play `in_pairs`.
     pub fn new(
         task: Task,
         agents: usize,
         games: u64,
+        in_pairs: bool,
         salt: Option<&str>,
     ) -> Result<Self, EnvError> {
         let seeds = Seeds::checked(salt)?;
@@ -60,7 +62,11 @@ impl Tournament {
             let message = format!("a tournament takes 2 to {MAX_ENTRANTS} agents, not {agents}");
             return Err(EnvError::Invalid(message));
         }
-        let schedule = Schedule::new(agents, games, task.rules.params().teams > 1);
+        if in_pairs && task.rules.players() == 1 {
+            let message = "pairs need a task of several players, such as Coop-v0";
+            return Err(EnvError::Invalid(message.into()));
+        }
+        let schedule = Schedule::new(agents, games, in_pairs || task.rules.params().teams > 1);
         if schedule.games() > MAX_MATCHES {
             let total = schedule.games();
             let message = format!("that is {total} games in all, and the most is {MAX_MATCHES}");
@@ -69,16 +75,21 @@ impl Tournament {
         Ok(Self { task, seeds, schedule, entrants: Vec::new() })
     }
 
-    /// Enters the next agent. They are loaded after the checks of [`Tournament::new`], which are quick.
-    pub fn enter(&mut self, name: String, agent: AgentKind) -> Result<(), EnvError> {
-        let fitted = Task::for_agent(&agent, Some(self.task.clone()), &Map::new());
-        let fitted = fitted.map_err(|error| EnvError::Invalid(format!("{name}: {error}")))?;
+    /// The options that `agent` would play by. It fails if the agent needs any that the task forbids.
+    pub fn options_for(&self, agent: &AgentKind) -> Result<Arc<Options>, EnvError> {
+        Ok(Task::for_agent(agent, Some(self.task.clone()), &Map::new())?.options().clone())
+    }
+
+    /// Enters the next agent, and gives its name in the ranking. Agents are loaded after the checks
+    /// of [`Tournament::new`], which are quick.
+    pub fn enter(&mut self, name: String, agent: AgentKind) -> Result<String, EnvError> {
+        let options = self.options_for(&agent)?;
         let numbered = (2..).map(|copy| format!("{name}#{copy}"));
         let is_free = |name: &String| self.entrants.iter().all(|it| it.unique_name != *name);
         let unique_name =
             [name.clone()].into_iter().chain(numbered).find(is_free).expect("they have no end");
-        self.entrants.push(Entrant { name, unique_name, agent, options: fitted.options().clone() });
-        Ok(())
+        self.entrants.push(Entrant { name, unique_name: unique_name.clone(), agent, options });
+        Ok(unique_name)
     }
 
     /// What these games, which are in order, come to.

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::played::Played;
 use super::ratings::{Meeting, rate};
 use crate::results::interval::mean_and_interval;
+use crate::runner::Forfeit;
 
 /// All of a tournament's games, or some, and what they come to. `docs/tournaments.md` describes
 /// each field.
@@ -77,6 +78,11 @@ fn count(agents: &mut [Ranked], [one, other]: [usize; 2], result: Ordering) {
 }
 
 impl Ranking {
+    /// The first game that the agent with this name gave up, and why.
+    pub fn first_forfeit_of(&self, agent: &str) -> Option<(&Played, &Forfeit)> {
+        self.games.iter().find_map(|game| Some((game, game.forfeit_of(agent)?)))
+    }
+
     /// That of the agents that have played any of `games`, which are in order.
     pub fn of(about: About, games: Vec<Played>) -> Self {
         let (mut agents, mut indices) = (Vec::new(), BTreeMap::new());
@@ -165,28 +171,39 @@ fn rate_by_wins(
     }
 }
 
-/// Agents are compared seed by seed.
+/// Agents are compared seed by seed. A game that only its partner forfeited does not count for one.
 fn rate_by_measure(agents: &mut [Ranked], indices: &BTreeMap<&String, usize>, games: &[Played]) {
     // Where rewards are negative, giving up at once must not pay.
     let worst = games.iter().map(|game| game.first_player.measure).fold(0.0, f64::min);
-    let merit = |game: &Played| game.forfeits.is_empty().then_some(game.first_player.measure);
-    let mut by_agent = vec![BTreeMap::new(); agents.len()];
+    let mut by_agent = vec![BTreeMap::<_, Vec<_>>::new(); agents.len()];
     for game in games {
-        by_agent[indices[&game.agents[0]]].insert(&game.seed, game);
-    }
-    for (one, ours) in by_agent.iter().enumerate() {
-        for (other, theirs) in by_agent.iter().enumerate().skip(one + 1) {
-            for (a, b) in ours.iter().filter_map(|(seed, game)| Some((game, theirs.get(seed)?))) {
-                count(
-                    agents,
-                    [one, other],
-                    merit(a).partial_cmp(&merit(b)).unwrap_or(Ordering::Equal),
-                );
+        for name in BTreeSet::from_iter(&game.agents) {
+            let merit = game.forfeits.is_empty().then_some(game.first_player.measure);
+            if merit.is_some() || game.forfeit_of(name).is_some() {
+                let seeds = (&game.seed, game.first_player.game_seed);
+                by_agent[indices[name]].entry(seeds).or_default().push(merit);
             }
         }
-        let measures =
-            ours.values().map(|it| (it.first_player.game_seed, merit(it).unwrap_or(worst)));
-        (agents[one].rating, agents[one].ci95) =
-            mean_and_interval(measures, games[0].first_player.range);
+    }
+    // To have played at all beats a forfeit.
+    let standing = |merits: &[Option<f64>]| {
+        let sum: f64 = merits.iter().map(|merit| merit.unwrap_or(worst)).sum();
+        (merits.iter().any(Option::is_some), sum / merits.len() as f64)
+    };
+    for (one, ours) in by_agent.iter().enumerate() {
+        for (other, theirs) in by_agent.iter().enumerate().skip(one + 1) {
+            for (a, b) in ours.iter().filter_map(|(seed, merits)| Some((merits, theirs.get(seed)?)))
+            {
+                let result = standing(a).partial_cmp(&standing(b));
+                count(agents, [one, other], result.unwrap_or(Ordering::Equal));
+            }
+        }
+        let measures = ours.iter().flat_map(|(&(_, game_seed), merits)| {
+            merits.iter().map(move |merit| (game_seed, merit.unwrap_or(worst)))
+        });
+        (agents[one].rating, agents[one].ci95) = match ours.is_empty() {
+            true => (worst, None),
+            false => mean_and_interval(measures, games[0].first_player.range),
+        };
     }
 }

@@ -7,41 +7,35 @@ use serde::{Deserialize, Serialize};
 pub struct Fixture {
     /// The index of its seed.
     pub round: u64,
-    /// The agent of the even teams, and that of the odd ones.
+    /// The agent of the even teams, and that of the odd ones. With one team, of its players.
     pub sides: [usize; 2],
 }
 
-impl Fixture {
-    pub fn agent_of(self, team: usize) -> usize {
-        self.sides[team % 2]
-    }
-}
-
-/// Each pair plays each seed twice, with the seats swapped. With no opponents, each agent plays
-/// each seed once. A pair's games are consecutive, so that its processes can be used again.
+/// Each pair plays each seed twice, with the seats swapped. Unless they are paired, each agent
+/// plays each seed once. A pair's games are consecutive, so that its processes can be used again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Schedule {
     pub agents: usize,
     /// How many seeds are played.
     pub rounds: u64,
-    pub has_opponents: bool,
+    pub is_paired: bool,
     pub pairs: Vec<[usize; 2]>,
 }
 
 impl Schedule {
     /// An odd number of games for a pair is rounded up.
-    pub fn new(agents: usize, games: u64, has_opponents: bool) -> Self {
+    pub fn new(agents: usize, games: u64, is_paired: bool) -> Self {
         let pairs = (0..agents).flat_map(|one| (one + 1..agents).map(move |other| [one, other]));
-        let rounds = if has_opponents { games.div_ceil(2) } else { games };
-        Self { agents, rounds, has_opponents, pairs: pairs.collect() }
+        let rounds = if is_paired { games.div_ceil(2) } else { games };
+        Self { agents, rounds, is_paired, pairs: pairs.collect() }
     }
 
     pub fn games(&self) -> u64 {
-        self.rounds * if self.has_opponents { 2 * self.pairs.len() } else { self.agents } as u64
+        self.rounds * if self.is_paired { 2 * self.pairs.len() } else { self.agents } as u64
     }
 
     pub fn fixture(&self, index: u64) -> Fixture {
-        if !self.has_opponents {
+        if !self.is_paired {
             return Fixture {
                 round: index % self.rounds,
                 sides: [(index / self.rounds) as usize; 2],

@@ -122,6 +122,11 @@ impl AgentKind {
         })
     }
 
+    /// False for the scripts, which read the game itself.
+    pub(crate) fn is_given_observations(&self) -> bool {
+        matches!(self, Self::Policy(_) | Self::External(_))
+    }
+
     /// The policy, if it is one.
     pub fn policy(&self) -> Option<&Arc<Policy>> {
         if let Self::Policy(policy) = self { Some(policy) } else { None }

@@ -13,6 +13,8 @@ mod planner;
 mod policy;
 mod random;
 mod seat;
+#[doc(hidden)]
+pub mod view;
 
 pub use autopilot::Autopilot;
 #[doc(hidden)]

@@ -48,4 +48,6 @@ pub use crate::observation::Observed;
 pub use crate::observation::Observer;
 #[doc(hidden)]
 pub use crate::options::OPTIONS_KEY;
+#[doc(hidden)]
+pub use crate::options::ObservationType;
 pub use crate::options::{ActionSet, ObsType, Options, RandomRules};

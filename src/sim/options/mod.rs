@@ -1,6 +1,7 @@
 //! An environment's options.
 
 mod changes;
+mod observation_type;
 mod openings;
 mod random_rules;
 
@@ -12,8 +13,9 @@ use arrayvec::ArrayVec;
 use engine::episode::{Episode, Reward, Sharing, Sight, StepSettings, actions, layout};
 use engine::game::units::{FIELD_PX, UNITS_PER_PX};
 use engine::game::{Angle, Input, MAX_PLAYERS, Rules};
+pub use observation_type::ObservationType;
 pub use random_rules::RandomRules;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{EnvError, require};
 use crate::render;
@@ -23,7 +25,7 @@ use crate::replay::{DEFAULT_MAX_TICKS, EndReason, MAX_TICKS, Replay};
 pub const OPTIONS_KEY: &str = "env";
 
 /// What an agent sees. `docs/environments.md` gives each layout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ObsType {

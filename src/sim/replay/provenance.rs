@@ -6,6 +6,8 @@ use super::Replay;
 pub const AGENT_KEY: &str = "agent";
 /// The key under which the metadata names who played in each seat: an agent, or null.
 pub const AGENTS_KEY: &str = "agents";
+/// The key under which the metadata says what each seat's agent observed, unless the env's options do.
+pub const OBSERVATIONS_KEY: &str = "observations";
 /// The key under which the metadata says which game of a tournament it is.
 pub const TOURNAMENT_KEY: &str = "tournament";
 /// The key under which the metadata says which evaluation it is part of.

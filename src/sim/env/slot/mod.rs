@@ -12,10 +12,11 @@ use engine::simd;
 use seats::Seats;
 
 use super::{LazyView, Lineup, Options, Report, Statistics};
+use crate::agents::Seat;
 use crate::observation::Observer;
 use crate::options::OPTIONS_KEY;
 use crate::render::View;
-use crate::replay::provenance::{AGENTS_KEY, EPISODE_SEED_KEY};
+use crate::replay::provenance::{AGENTS_KEY, EPISODE_SEED_KEY, OBSERVATIONS_KEY};
 use crate::replay::{Histories, InputLog, Metadata, Replay, ReplayError, Session};
 
 /// One environment.
@@ -328,6 +329,15 @@ impl Slot {
         if self.agents().len() > 1 {
             let names = self.agents().iter().map(|seat| Some(seat.as_ref()?.agent().full_name()));
             metadata.insert(AGENTS_KEY.into(), names.collect());
+        }
+        let usual = self.options.observation_type();
+        let own = |seat: &Option<Seat>| {
+            let has_own = |seat: &&Seat| seat.agent().is_given_observations();
+            let own = seat.as_ref().filter(has_own)?.options().observation_type();
+            (own != usual).then(|| serde_json::json!(own))
+        };
+        if self.agents().iter().any(|seat| own(seat).is_some()) {
+            metadata.insert(OBSERVATIONS_KEY.into(), self.agents().iter().map(own).collect());
         }
         metadata
     }

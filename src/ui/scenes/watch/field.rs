@@ -35,8 +35,7 @@ pub fn draw(watch: &Watch, layout: &mut Layout) {
     if controls.shows_overlay {
         let (mut kept, seat) = (watch.overlay.borrow_mut(), controls.seat);
         kept.take_if(|overlay| overlay.seat != seat);
-        let start = || Overlay::new(seat, watch.task.options(), watch.policy_in(seat), &watch.reel);
-        kept.get_or_insert_with(start).draw(&watch.reel, layout);
+        kept.get_or_insert_with(|| Overlay::new(watch, seat)).draw(&watch.reel, layout);
     }
     cues::draw(view.game(), Players::only(controls.seat), layout);
     view.draw_hud(layout.canvas, layout.field);

@@ -3,7 +3,6 @@
 mod decisions;
 mod field;
 mod folder;
-mod observed;
 mod overlay;
 mod panel;
 mod reel;
@@ -25,6 +24,7 @@ use sim::agents::{AgentKind, Lineup, Policy};
 use sim::env::{EnvError, Slot};
 use sim::matches::Matches;
 use sim::render::{Canvas, View};
+use sim::replay::provenance::OBSERVATIONS_KEY;
 use sim::replay::{Departure, Replay, ReplayError};
 use sim::tasks::Task;
 use takeover::task_of;
@@ -76,6 +76,8 @@ pub struct Watch {
     lineup: Lineup,
     /// The name and digest of whoever played each seat of a replay, where they are known.
     recorded_agents: Vec<Option<(String, Option<String>)>>,
+    /// What each observed, where the replay says so apart from its env's options.
+    recorded_observations: serde_json::Value,
     /// Saved policies that may be among them.
     policies: Vec<Arc<Policy>>,
     /// The one that the user chose, which also serves a seat that no agent is named for.
@@ -125,6 +127,7 @@ impl Watch {
             task,
             lineup: Lineup::default(),
             recorded_agents: Vec::new(),
+            recorded_observations: Default::default(),
             policies: Vec::new(),
             chosen_policy: None,
             controls: Controls {
@@ -161,6 +164,7 @@ impl Watch {
         Self {
             fault: replay.verify().err(),
             recorded_agents: (0..replay.players()).map(agent).collect(),
+            recorded_observations: replay.metadata.get(OBSERVATIONS_KEY).cloned().into(),
             ..Self::new(name, reel_of(replay), task_of(replay))
         }
     }
