@@ -16,13 +16,18 @@ def pixel_policy():
 AGENTS = {"planner": lambda: "planner", "pretrained": lambda: "pretrained", "pixels": pixel_policy}
 
 
+def opening(agent, seed, ticks, rules=None):
+    """The first inputs of a long game. The planner takes more risks near a time limit."""
+    return agent.record(seed, rules, max_ticks=7200 + ticks).inputs[:ticks]
+
+
 @pytest.mark.parametrize("kind", AGENTS)
 def test_agent_asked_at_each_step_of_an_env_plays_as_it_records(kind):
     agent, env = Agent(AGENTS[kind]()), gym.make(ID, action_set="buttons")
     env.reset(seed=1)
     for _ in range(60):
         env.step(agent.act(env.unwrapped.game))
-    recorded = agent.record(1, max_ticks=240).inputs
+    recorded = opening(agent, 1, 240)
     assert (env.unwrapped.replay().inputs == recorded).all() and len(set(recorded)) > 3
 
 
@@ -34,9 +39,7 @@ def test_one_agent_plays_several_games_in_turn_as_it_plays_each_alone(kind):
         for game in games:
             game.step(agent.act(game))
     for game in games:
-        assert (
-            game.replay().inputs == agent.record(game.seed, game.rules, max_ticks=120).inputs
-        ).all()
+        assert (game.replay().inputs == opening(agent, game.seed, 120, game.rules)).all()
 
 
 @pytest.mark.parametrize("frameskip", [3, 7])
@@ -58,4 +61,4 @@ def test_looking_ahead_on_a_copy_does_not_disturb_the_game(kind):
             twin.step(16)
             agent.act(twin)
         game.step(choice)
-    assert (game.replay().inputs == agent.record(1, max_ticks=80).inputs).all()
+    assert (game.replay().inputs == opening(agent, 1, 80)).all()

@@ -7,7 +7,7 @@ use crate::game::units::UNITS_PER_PX;
 use crate::game::{Body, Game, Owner, Shot};
 
 /// Something is near when there is no more than this between its circle and the ship's.
-const MARGIN: u16 = 32 * UNITS_PER_PX as u16;
+pub const MARGIN: u16 = 32 * UNITS_PER_PX as u16;
 
 /// The rocks, saucer and others' deadly shots that are near a player's ship now, and at their
 /// present velocities would not have been `ticks` ago.

@@ -12,6 +12,7 @@ mod concealment;
 mod emerging;
 mod ending;
 mod events;
+mod forecast;
 mod hash;
 mod input;
 mod packed;

@@ -86,7 +86,7 @@ impl Game {
         }
         self.rocks.remove(victims.bits());
 
-        let room = usize::from(self.params.max_rocks) - self.rocks.len();
+        let room = usize::from(self.params.max_rocks).saturating_sub(self.rocks.len());
         for &(size, position) in splits.iter().flat_map(|split| [split; 2]).take(room) {
             self.launch_rock(size, position);
         }

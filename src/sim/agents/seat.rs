@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use engine::episode::Sight;
+use engine::episode::{Sight, Terms};
 use engine::game::{Game, Input, Rules};
 use engine::seeds;
 
@@ -128,6 +128,13 @@ impl Seat {
             let start = || Observer::new(&self.options, rules, game);
             observer.get_or_insert_with(start).advance(game, self.cost, out);
         });
+    }
+
+    /// Tells a planner of its player's last step, whose cost it keeps count of.
+    pub(crate) fn spend(&mut self, step: &Terms) {
+        if let State::Planner(planner) = &mut self.state {
+            planner.spend(step);
+        }
     }
 
     /// Replaces its random stream, so that a look-ahead cannot foresee its choices.

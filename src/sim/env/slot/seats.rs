@@ -121,6 +121,7 @@ impl Slot {
             for (player, seat) in seats.by_player.iter_mut().enumerate() {
                 let Some(seat) = seat else { continue };
                 seat.cost = self.episode.cost_of(player);
+                seat.spend(&self.episode.tally_of(player).step);
                 actions[player] = seat.act(self.episode.game());
             }
         }
