@@ -19,7 +19,7 @@ from asteroids_rl import Dataset, Policy, Samples, layout
 
 ENVS, MINIBATCH, HIDDEN, ACTIONS = 64, 256, 128, 14
 LOOKAHEAD, DISCOUNT, TARGET_RATE = 5, 0.98, 0.01
-REWARD = {"points": 0.01, "lives_lost": -3}
+REWARD = {"points": 0.01, "ships_lost": -3}
 
 
 def values(layers: list[Any], x: jax.Array) -> jax.Array:

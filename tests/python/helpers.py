@@ -90,7 +90,7 @@ def asteroids(*arguments, **keywords):
 PAGES = ["README.md", *sorted(p.relative_to(ROOT).as_posix() for p in ROOT.glob("docs/**/*.md"))]
 NOT_RUN = (
     # CI sets itself up by these means.
-    *("make train", "make test", "pip install ", "apt install "),
+    *("make train", "make test", "make budget", "pip install ", "apt install "),
     # Clippy compiles the Rust benchmark, and test_command.py runs the other.
     *("make bench", "cargo bench ", "asteroids bench"),
     # These train for hours.

@@ -11,10 +11,10 @@ from helpers import SHORT, asteroids
 
 from asteroids_rl import Agent, Policy, evaluate, suite
 from asteroids_rl.train import checkpoint, options, ppo, report, selection, train
-from asteroids_rl.train.hyperparameters import Hyperparameters
 from asteroids_rl.train.trainer import Trainer
 
 TINY = {"num_envs": 32, "horizon": 8, "minibatch": 128, "hidden": 16}
+CONVOLUTIONS = {"patches": 0, "mirror": 0}
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +51,7 @@ def shaken(trainer):
     [
         ("Classic-v0", {}),
         ("Classic-v0", {"obs_type": "pixels"}),
-        ("Classic-v0", {"obs_type": "pixels", "is_tuned": False}),
+        ("Classic-v0", {"obs_type": "pixels", "hyperparameters": CONVOLUTIONS}),
         ("Sniper-v0", {}),
         ("Fog-v0", {}),
         ("Fog-v0", {"obs_type": "pixels"}),
@@ -131,16 +131,6 @@ def test_constraint_holds_a_learner_to_a_limit_that_it_would_break():
     assert cost(0.2) < 10 < 25 < cost(0)
 
 
-def test_fewer_passes_than_one_keep_the_mean_of_the_loss():
-    rng = np.random.default_rng(0)
-    advantages = rng.normal(size=(1, 16384)) ** 3
-    batch = ppo.Batch(*[advantages] * len(ppo.Batch._fields))
-    order, weights = ppo.minibatches(batch, Hyperparameters(passes=0.5), rng)
-    drawn = abs(advantages[0, order])
-    assert order.shape == (4, 2048) and drawn.mean() > 2 * abs(advantages).mean()
-    assert (drawn * weights).mean() == pytest.approx(abs(advantages).mean(), rel=0.03)
-
-
 def test_settings_are_kept_with_each_seeds_run_and_logged_at_fixed_steps(tmp_path):
     keywords = {"hyperparameters": TINY, "reward": {"points": 0.5}, "rules": SHORT}
     train(steps=2048, seed=3, seeds=2, output=tmp_path, **keywords)
@@ -166,7 +156,6 @@ def test_settings_are_kept_with_each_seeds_run_and_logged_at_fixed_steps(tmp_pat
         ("--set rocks=17", 'for more, use "full_state"'),
         ("--env Duel-v0 --set mirror=1", "needs a game of one player"),
         ("--obs-type pixels --set patches=0", "needs mirror = 0"),
-        ("--env Fog-v0 --obs-type state --set backdate=1", "full sight"),
         ("--set memory=8,minibatch=100", "a multiple of horizon"),
         ("--reward point=1", 'did you mean "points"'),
         ("--set discount", "a name, = and a number"),

@@ -27,11 +27,13 @@ from asteroids_rl.train import (
     terminal,
     train,
 )
+from asteroids_rl.train.actor import Episode
 from asteroids_rl.train.log import COLUMNS, Log
 
 UPDATE = 12_288
 # Of `asteroids train --steps 40000000`, by version 0.1.0 with optax 0.2.9.
 RELEASED_CHECKPOINT = ROOT / "tests" / "released" / "0.1.0" / "checkpoint.npz"
+AS_RELEASED = {"encoded": 32, "own_shots": 0}
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or file names")
 
 
@@ -69,7 +71,7 @@ def script(monkeypatch, few_games):
         while True:
             if changes:
                 learner = learner._replace(layers=changes.pop(0)(learner.layers))
-            yield ppo.Update(learner, [ppo.Episode(10, 0, 0, 10)], 0.0, 1.0, 1.0)
+            yield ppo.Update(learner, [Episode(10, 0, 0, 10)], 0.0, 1.0, 1.0)
 
     monkeypatch.setattr(ppo, "learn", learn)
     # Enough to tell a trained policy from a wrecked one.
@@ -99,7 +101,7 @@ def signalled(number):
 
 def test_worse_policy_replaces_neither_the_best_nor_its_replay(tmp_path, script, capsys):
     script.append(trained)
-    before = contents(train(steps=1, rules=SHORT, output=tmp_path))
+    before = contents(train(steps=1, rules=SHORT, hyperparameters=AS_RELEASED, output=tmp_path))
     first_report = capsys.readouterr().out.splitlines()[-5:]
     script.append(wrecked)
     after = contents(train(steps=1, resume=tmp_path))
@@ -111,7 +113,7 @@ def test_worse_policy_replaces_neither_the_best_nor_its_replay(tmp_path, script,
 
 def test_better_policy_replaces_the_best_and_its_replay(tmp_path, script):
     script.extend([wrecked, trained])
-    train(steps=1, rules=SHORT, output=tmp_path)
+    train(steps=1, rules=SHORT, hyperparameters=AS_RELEASED, output=tmp_path)
     train(steps=1, resume=tmp_path)
     assert weights(tmp_path / "policy.npz").any()
     best = Replay.load(tmp_path / "best.replay")
@@ -121,7 +123,7 @@ def test_better_policy_replaces_the_best_and_its_replay(tmp_path, script):
 def test_policy_that_peaks_within_a_run_is_kept(tmp_path, script, monkeypatch):
     monkeypatch.setattr(selection, "MIN_UPDATES_PER_VALIDATION", 1)
     script.extend([trained, wrecked])
-    train(steps=2 * UPDATE, rules=SHORT, output=tmp_path)
+    train(steps=2 * UPDATE, rules=SHORT, hyperparameters=AS_RELEASED, output=tmp_path)
     assert weights(tmp_path / "policy.npz").any()
 
 

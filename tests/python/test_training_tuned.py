@@ -1,10 +1,10 @@
-"""What `train` adds for one ship: the mirror, backdated hits and a sharper saved policy."""
+"""What the trainer adds to plain PPO, and its defaults."""
 
 import dataclasses
 
 import numpy as np
 import pytest
-from test_learning import TINY, few_games, shaken, trainer_for, updates  # noqa: F401
+from test_learning import CONVOLUTIONS, TINY, few_games, shaken, trainer_for, updates  # noqa: F401
 
 from asteroids_rl import AsteroidsVectorEnv, Rules, layout
 from asteroids_rl.train import baseline, checkpoint, credit, networks, options, run, train
@@ -47,26 +47,44 @@ def test_trained_policy_plays_a_mirror_image_with_left_and_right_swapped(changes
     np.testing.assert_allclose(image, expected, atol=1e-3)
 
 
-@pytest.mark.parametrize("rules", ["classic", "arcade"])
-def test_hits_are_rewarded_at_steps_that_fired(rules):
-    envs = AsteroidsVectorEnv(8, rules=rules, reward={"rocks_hit": 1, "ships_lost": -100})
-    rng, lives = np.random.default_rng(0), [credit.shot_lives(envs.reset(seed=0)[0])]
+@pytest.mark.parametrize(("rules", "obs_type"), [("classic", "state"), ("arcade", "full_state")])
+def test_hits_are_rewarded_at_steps_that_fired(rules, obs_type):
+    reward = {"rocks_hit": 1, "ships_lost": -100}
+    envs = AsteroidsVectorEnv(8, rules=rules, reward=reward, obs_type=obs_type)
+    backdating = credit.backdating(Rules(rules).to_dict(), envs.options)
+    rng, lives = np.random.default_rng(0), [backdating.lives(envs.reset(seed=0)[0])]
     actions, rewards = rng.choice([3, 9], (500, 8), p=[0.8, 0.2]), []
     for action in actions:
         seen, reward, *_ = envs.step(action)
-        lives.append(credit.shot_lives(seen)), rewards.append(reward)
-    rewards, fired = np.array(rewards), np.isin(actions, FIRING_ACTIONS)
-    moved = credit.backdated(rewards, np.array(lives), round(60 * Rules(rules).shot_life) / 4)
+        lives.append(backdating.lives(seen)), rewards.append(reward)
+    rewards, moved, fired = np.array(rewards), np.array(rewards), np.isin(actions, FIRING_ACTIONS)
+    backdating.move(moved, np.array(lives))
     np.testing.assert_allclose(moved.sum(0), rewards.sum(0))
     assert ((moved < -50) == (rewards < -50)).all()
     gains, before = np.maximum(moved, 0), np.maximum(rewards, 0)
     assert before[fired].sum() < 0.5 * before.sum() and gains[fired].sum() > 0.95 * gains.sum()
 
 
-def test_hit_by_a_shot_from_an_earlier_batch_stays_where_it_is():
+@pytest.mark.parametrize(
+    ("held", "expected"), [(0, [1, 0, 0, 2]), (5, [2, 0, 0, 0, 0, 1, 0, 0, 0])]
+)
+def test_hit_moves_only_as_far_back_as_the_steps_that_are_held(held, expected):
     lives = np.array([[0.5, 0], [0.4, 0.95], [0.3, 0.85], [0.3 - 0.1, 0], [0, 0]])[:, None]
-    moved = credit.backdated(np.array([[0.0], [0], [1], [2]]), lives, 10)
-    assert moved.ravel().tolist() == [1, 0, 0, 2]
+    rewards = np.array([0.0] * held + [0, 0, 1, 2])[:, None]
+    credit.Backdating(None, 10).move(rewards, lives)
+    assert rewards.ravel().tolist() == expected
+
+
+def test_batches_follow_on_from_each_other_with_the_memory_that_played():
+    trainer = trainer_for("Fog-v0")
+    actor, network, layers = trainer.actor, trainer.network, trainer.learner.layers
+    actor.reset(0)
+    noises = [network.actions.noise(trainer.rng, (8, TINY["num_envs"])) for _ in range(3)]
+    _, second, third = (actor.play(layers, noise, 0)[0] for noise in noises)
+    outputs, _, memory = network.outputs(layers, second.inputs, second.memory[0], second.first)
+    chances = network.actions.log_probability(outputs, second.actions)
+    np.testing.assert_allclose(chances, second.log_probabilities, atol=1e-5)
+    np.testing.assert_allclose(memory, third.memory[0], atol=1e-5)
 
 
 def test_temperature_narrows_a_saved_gaussian():
@@ -78,25 +96,19 @@ def test_temperature_narrows_a_saved_gaussian():
     np.testing.assert_allclose(change - ([0] * 4 + [np.log(0.5)] * 4), 0, atol=1e-5)
 
 
-@pytest.mark.parametrize("obs_type", [None, "state", "pixels"])
-def test_suite_baseline_is_not_tuned(tmp_path, monkeypatch, obs_type):
-    jobs = []
+@pytest.mark.parametrize(("obs_type", "steps"), [(None, 10**6), (None, 10**8), ("pixels", 10**7)])
+def test_train_and_suite_train_have_the_same_defaults(tmp_path, monkeypatch, obs_type, steps):
+    jobs, runs = [], []
     monkeypatch.setattr(baseline, "_run_all", lambda left, _: jobs.extend(left))
     monkeypatch.setattr(baseline, "_plot", lambda *_: None)
-    baseline.train(tmp_path, obs_type=obs_type)
-    kept = {"input_rate": 1, "mirror": 0, "patches": 0, "backdate": 0, "temperature": 1}
-    kept |= {"gae_lambda": 0.9, "value_weight": 0.25}
-    assert all(kept.items() <= job.run.hyperparameters.items() for job in jobs)
-    assert jobs[0].run.reward == {"points": 0.002, "rocks_hit": 0.4, "ships_lost": -8}
-
-
-@pytest.mark.parametrize("env", ["Duel-v0", "Coop-v0"])
-def test_self_play_is_not_tuned(env):
-    assert options.new_run(0, env) == options.new_run(0, env, is_tuned=False)
+    monkeypatch.setattr(run, "_run", lambda trainer, *_: runs.append(trainer.run))
+    baseline.train(tmp_path / "suite", steps=steps, obs_type=obs_type, tasks=["Ice-v0"])
+    train(env="Ice-v0", steps=steps, obs_type=obs_type, output=tmp_path / "one")
+    assert runs == [jobs[0].run]
 
 
 def test_pixel_checkpoint_with_no_hyperparameters_resumes_on_its_convolutions(tmp_path):
-    old = Trainer(options.new_run(0, obs_type="pixels", is_tuned=False))
+    old = Trainer(options.new_run(0, obs_type="pixels", hyperparameters=CONVOLUTIONS))
     checkpoint.save(tmp_path, dataclasses.replace(old.run, hyperparameters={}), old.learner)
     resumed = Trainer(*checkpoint.load(tmp_path))
     assert isinstance(resumed.network, networks.PixelNetwork)

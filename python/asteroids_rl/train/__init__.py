@@ -1,6 +1,7 @@
 """The built-in trainer, behind ``asteroids train``. It needs the "train" extra.
 
-``ppo.py`` is the algorithm, ``networks.py`` what it trains, and ``trainer.py`` the loop.
+``ppo.py`` is the algorithm, ``actor.py`` plays for it, ``networks.py`` is what it trains, and
+``trainer.py`` is the loop.
 """
 
 from .run import train

@@ -19,11 +19,6 @@ from .hyperparameters import Hyperparameters, number
 from .jobs import TRAINING, Job, Steps, run_here
 from .terminal import say
 
-SMALL_BUDGET_BELOW = 10_000_000
-FOR_SMALL_BUDGETS = {"num_envs": 128, "minibatch": 512, "passes": 4, "learning_rate": 0.005}
-"""Steps are scarce, so updates are frequent, and each step is used several times."""
-FOR_LARGE_BUDGETS = {"passes": 0.5}
-"""Time is scarce, and a fresh step is cheaper to play than an old one is to learn from."""
 CURVES = "curves.png"
 
 
@@ -54,14 +49,13 @@ def train(
         from . import on_ray
 
         runner = partial(on_ray.run, ray)
-    suited = FOR_SMALL_BUDGETS if steps < SMALL_BUDGET_BELOW else FOR_LARGE_BUDGETS
-    changes = {**({} if obs_type == "pixels" else suited), **(hyperparameters or {})}
+    changes = dict(hyperparameters or {})
     jobs = []
     for seed in options.seeds(0, seeds):
         for task in tasks:
             # The protocol allows no other reward on the task of exploration.
             learnt = None if task.startswith("Sparse-") else reward
-            run = options.new_run(seed, task, None, obs_type, None, changes, learnt, is_tuned=False)
+            run = options.new_run(seed, task, None, obs_type, None, changes, learnt, steps)
             # Whole updates, and no more steps than the budget has.
             batch = Hyperparameters(**run.hyperparameters).batch_steps
             jobs.append(Job(run, task, max(1, steps // batch) * batch, episodes, folder, results))

@@ -13,14 +13,22 @@ import numpy as np
 from _asteroids_rl.text import printable
 
 from .. import Rules, _native
-from . import hyperparameters
-from .options import SHAPED_REWARD, Run
+from .hyperparameters import Hyperparameters
+from .options import Run
 from .ppo import Learner
 
 NAME = "checkpoint.npz"
 SETTINGS = "settings.json"
 """A copy of the settings for people and scripts. Nothing reads it back."""
 _FORMAT = 1
+# What runs had before they stored it.
+_FIRST_REWARD = {"points": 0.002, "rocks_hit": 0.4, "ships_lost": -8.0}
+_FIRST_SETTINGS = {"num_envs": 512, "horizon": 32, "minibatch": 2048, "weight_decay": 0}
+_FIRST_SETTINGS |= {"discount": 0.99, "gae_lambda": 0.9, "value_weight": 0.25}
+_FIRST_SETTINGS |= {"entropy_weight": 0.01, "encoded": 32, "hidden": 96, "rocks": 8, "shots": 2}
+_FIRST_SETTINGS |= {"own_shots": 0, "mirror": 0, "patches": 0, "temperature": 1}
+_FIRST_FOR_PIXELS = {"num_envs": 64, "minibatch": 256, "learning_rate": 0.002, "hidden": 128}
+_DROPPED_SETTINGS = ("input_rate", "backdate")
 
 
 def begin(folder: Path, run: Run, learner: Learner) -> None:
@@ -55,9 +63,10 @@ def load(folder: Path) -> tuple[Run, list[Any]]:
 
 def _upgraded(run: Run) -> Run:
     """Adds what earlier versions did not store."""
-    run.rules, run.reward = Rules(run.rules).to_dict(), run.reward or SHAPED_REWARD
-    usual = hyperparameters.defaults(run.obs_type, run.rules, run.options)
-    run.hyperparameters = asdict(usual.changed(run.hyperparameters))
+    run.rules, run.reward = Rules(run.rules).to_dict(), run.reward or _FIRST_REWARD
+    stored = {key: it for key, it in run.hyperparameters.items() if key not in _DROPPED_SETTINGS}
+    first = _FIRST_SETTINGS | (_FIRST_FOR_PIXELS if run.obs_type == "pixels" else {})
+    run.hyperparameters = asdict(Hyperparameters().changed(first | stored))
     if run.env.removeprefix(_native.NAMESPACE) not in _native.IDS:
         run.env = Path(run.env).name
     elif own := _native.load_task(run.env, {})[2].get("reward"):

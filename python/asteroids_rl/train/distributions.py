@@ -1,6 +1,8 @@
 """How a network's outputs become actions. An action is a row of floats here, whatever its kind.
 
 A distribution takes ``size`` outputs, and its ``reflection`` swaps left and right in them.
+Its ``first_biases`` make a new network seldom fire or jump: a ship that always fires has no shot
+left when it has aimed, and so learns little about aiming.
 """
 
 from typing import Any
@@ -26,6 +28,9 @@ class Categorical:
     size = len(_native.ALE_ACTIONS)
     reflection = symmetry.permuting(
         [_native.ALE_ACTIONS.index(_mirrored(action)) for action in _native.ALE_ACTIONS]
+    )
+    first_biases = np.array(
+        [-2.5 * ("FIRE" in it) - 5 * ("DOWN" in it) for it in _native.ALE_ACTIONS]
     )
 
     def noise(self, rng: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.float32]:
@@ -68,6 +73,7 @@ class Gaussian:
     action_set = "continuous"
     size = 6
     reflection = symmetry.negating(size, 0)
+    first_biases = np.array([0, 0, -1.2, -2.5, 0, 0])
     TURN_UNIT = 180
     """Turns are learnt in units of this many °/s. At its limit, a quick ship could not aim."""
     SPREAD_WEIGHT = 0.3

@@ -8,27 +8,20 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
+from .credit import backdating
+
 MAX_BATCH_STEPS = 1 << 22
-TUNED_FOR_STATES: dict[str, Any] = {
-    "num_envs": 192,
-    "horizon": 64,
-    "minibatch": 1024,
-    "passes": 0.5,
-    "learning_rate": 0.014,
-    "input_rate": 3.0,
-    "discount": 0.995,
-    "gae_lambda": 0.8,
-    "value_weight": 0.5,
-    "entropy_weight": 0.006,
-    "mirror": 1,
-    "temperature": 0.3,
-}
-TUNED_FOR_PIXELS: dict[str, Any] = {
+FOR_PIXELS = {
+    "num_envs": 64,
+    "horizon": 32,
     "minibatch": 512,
     "learning_rate": 0.004,
-    "mirror": 1,
-    "patches": 1,
+    "hidden": 128,
 }
+FOR_SMALL_BUDGETS = {"num_envs": 64, "minibatch": 512, "passes": 3}
+"""Steps are scarce, so updates are frequent, and each step is used several times."""
+FOR_LARGE_BUDGETS = {"num_envs": 384, "minibatch": 2048, "encoded": 64, "hidden": 128}
+SMALL_BUDGET_BELOW, LARGE_BUDGET_FROM = 3_000_000, 50_000_000
 
 
 def number(name: str, value: Any, kind: Any, low: float, high: float = math.inf) -> Any:
@@ -50,27 +43,28 @@ def _ranged(default: float, low: float, high: float) -> Any:
 class Hyperparameters:
     """docs/training.md says what each one does."""
 
-    num_envs: int = _ranged(512, 1, 1 << 16)
-    horizon: int = _ranged(32, 1, 4096)
-    minibatch: int = _ranged(2048, 1, MAX_BATCH_STEPS)
+    num_envs: int = _ranged(192, 1, 1 << 16)
+    horizon: int = _ranged(64, 1, 4096)
+    minibatch: int = _ranged(1024, 1, MAX_BATCH_STEPS)
     passes: float = _ranged(1.0, 0.01, 100)
     learning_rate: float = _ranged(0.01, 0, 1)
-    input_rate: float = _ranged(1.0, 0, 100)
-    discount: float = _ranged(0.99, 0, 1)
-    gae_lambda: float = _ranged(0.9, 0, 1)
+    weight_decay: float = _ranged(0.05, 0, 1)
+    discount: float = _ranged(0.997, 0, 1)
+    gae_lambda: float = _ranged(0.8, 0, 1)
     clip: float = _ranged(0.2, 0, 10)
-    value_weight: float = _ranged(0.25, 0, 100)
-    entropy_weight: float = _ranged(0.01, 0, 100)
+    value_weight: float = _ranged(0.4, 0, 100)
+    entropy_weight: float = _ranged(0.003, 0, 100)
     cost_rate: float = _ranged(0.05, 0, 100)
     cost_target: float = _ranged(0.7, 0.01, 10)
+    encoded: int = _ranged(48, 1, 1024)
     hidden: int = _ranged(96, 1, 2048)
     memory: int = _ranged(0, 0, 1024)
     rocks: int = _ranged(8, 1, 64)
     shots: int = _ranged(2, 0, 15)
-    mirror: int = _ranged(0, 0, 1)
-    patches: int = _ranged(0, 0, 1)
-    backdate: int = _ranged(0, 0, 1)
-    temperature: float = _ranged(1.0, 0.01, 100)
+    own_shots: int = _ranged(2, 0, 4)
+    mirror: int = _ranged(1, 0, 1)
+    patches: int = _ranged(1, 0, 1)
+    temperature: float = _ranged(0.2, 0.01, 100)
 
     @property
     def batch_steps(self) -> int:
@@ -99,38 +93,35 @@ class Hyperparameters:
 
 
 def defaults(
-    obs_type: str, rules: Mapping[str, Any], options: Mapping[str, Any]
+    obs_type: str, rules: Mapping[str, Any], options: Mapping[str, Any], steps: int | None
 ) -> Hyperparameters:
-    """What suits a task with these rules and options.
-
-    These stay as they are: the suite's baseline, self-play and older checkpoints learn by them.
-    """
+    """What suits a task with these rules and options, and a run of ``steps`` if that is known."""
     changes: dict[str, Any] = {}
     if obs_type == "pixels":
-        changes = {"num_envs": 64, "minibatch": 256, "learning_rate": 0.002, "hidden": 128}
-    elif obs_type == "full_state":
+        changes |= FOR_PIXELS
+    elif steps is not None and steps < SMALL_BUDGET_BELOW:
+        changes |= FOR_SMALL_BUDGETS
+    elif steps is not None and steps >= LARGE_BUDGET_FROM:
+        changes |= FOR_LARGE_BUDGETS
+    if obs_type == "full_state":
         changes["shots"] = min(rules["saucer_shots"], 4)
-    if rules["players"] > 1 and obs_type != "pixels":
-        changes |= {"shots": 3, "rocks": 5}
-    if _limits_sight(options):
-        changes["memory"] = 64
+    if rules["players"] > 1:
+        changes |= {"shots": 3, "rocks": 5, "mirror": 0}
+    if options.keys() & {"sight_radius", "sight_angle"}:
+        # Shorter sequences give a minibatch more of them.
+        count = changes.get("num_envs", Hyperparameters.num_envs)
+        changes |= {
+            "memory": 64,
+            "horizon": 32,
+            "num_envs": count * (1 if obs_type == "pixels" else 2),
+        }
+    if not backdating(rules, {**options, "obs_type": obs_type}):
+        # A hit's reward must reach back to its shot.
+        changes["gae_lambda"] = 0.9
     return Hyperparameters().changed(changes)
 
 
-def tuning(obs_type: str, rules: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
-    """What a new run of ``train`` changes in the defaults, to learn more in a minute."""
-    if rules["players"] > 1 or obs_type == "full_state":
-        return {}
-    if obs_type == "pixels":
-        return dict(TUNED_FOR_PIXELS)
-    changes = TUNED_FOR_STATES | {"backdate": int(_shows_hits(obs_type, rules, options))}
-    # The limit is kept by the policy that trained, and a sharper one might break it.
-    return changes | ({"temperature": 1.0} if "cost_limit" in options else {})
-
-
-def check_for_task(
-    settings: Hyperparameters, obs_type: str, rules: Mapping[str, Any], options: Mapping[str, Any]
-) -> None:
+def check_for_task(settings: Hyperparameters, obs_type: str, rules: Mapping[str, Any]) -> None:
     shots = 3 if rules["players"] == 1 else 8
     if obs_type == "state" and (settings.rocks > 16 or settings.shots > shots):
         raise ValueError(
@@ -140,17 +131,3 @@ def check_for_task(
         raise ValueError("mirror = 1 needs a game of one player")
     if settings.mirror and obs_type == "pixels" and not settings.patches:
         raise ValueError("with pixels, patches = 0 needs mirror = 0")
-    if settings.backdate and not _shows_hits(obs_type, rules, options):
-        raise ValueError(
-            'backdate = 1 needs one player, obs_type "state", full sight and a fixed shot_life'
-        )
-
-
-def _limits_sight(options: Mapping[str, Any]) -> bool:
-    return bool(options.keys() & {"sight_radius", "sight_angle"})
-
-
-def _shows_hits(obs_type: str, rules: Mapping[str, Any], options: Mapping[str, Any]) -> bool:
-    """Whether ``credit.py`` can tell from the observations when a shot that hit was fired."""
-    is_hidden = _limits_sight(options) or "shot_life" in options.get("random_rules", {})
-    return obs_type == "state" and rules["players"] == 1 and not is_hidden

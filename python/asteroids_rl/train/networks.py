@@ -90,6 +90,7 @@ class Network(ABC):
         if self.HEAD_LAYERS > 1:
             layers, width = [*layers, _layer(rng, width, self.hidden)], self.hidden
         layers.append(_layer(rng, width, self.actions.size + 1, gain=0.05))
+        layers[-1][1][:-1] = self.actions.first_biases
         if self.memory:
             layers += [
                 _layer(rng, it, 3 * self.memory, gain=1) for it in (self.hidden, self.memory)
@@ -147,7 +148,6 @@ class StateNetwork(Network):
 
     HEAD_LAYERS = 2
     COMPILES_LOOP = True
-    ENCODED = 32
     # These bring each feature's spread near 1.
     OBJECT_SCALE = np.array([1.5, 1.5, 4, 4, 4, 4], np.float32)
     STATUS_SCALE = np.array([1, 4, 4, 4, 4, 1, 2, 1, 2, 2, 2, 2, 2, 2, 4, 1], np.float32)
@@ -157,31 +157,33 @@ class StateNetwork(Network):
 
     def __init__(
         self,
-        settings: Hyperparameters = Hyperparameters(),  # noqa: B008
-        actions: Distribution = Categorical(),  # noqa: B008
-        obs_type: str = "state",
-        size: int = layout.STATE_SIZE,
-        has_saucer: bool = True,
-        players: int = 1,
+        settings: Hyperparameters,
+        actions: Distribution,
+        obs_type: str,
+        size: int,
+        has_saucer: bool,
+        players: int,
     ) -> None:
         super().__init__(settings, actions)
-        self.obs_type, self.size = obs_type, size
+        self.obs_type, self.size, self.encoded = obs_type, size, settings.encoded
 
         def table(part: slice) -> NDArray[np.intp]:
             return np.arange(size)[part].reshape(layout.FEATURES, -1).T
 
         if obs_type == "state":
             enemies = table(layout.OTHERS)[: layout.SAUCER_SHOT_COLUMNS.stop]
+            own_shots = table(layout.OTHERS)[layout.SHIP_SHOT_COLUMNS]
             rocks, end = table(layout.ROCKS), layout.STATE_SIZE
         else:
-            enemies = table(layout.FULL_ENEMIES)
+            enemies, own_shots = table(layout.FULL_ENEMIES), table(layout.FULL_OWN_SHOTS)
             rocks, end = table(layout.FULL_ROCKS), layout.FULL_STATE_SIZE
         enemies, rocks = enemies[: has_saucer * (1 + settings.shots)], rocks[: settings.rocks]
         # The saucer, its shots and the nearest rocks, with two flags for their kinds.
         objects = [*enemies, *rocks]
         kinds = [[1, 0], *[[0, 1]] * settings.shots][: len(enemies)] + [[0, 0]] * len(rocks)
-        # The trunk also sees the status, the saucer, the two nearest rocks and any drawn rules.
-        shown, plain = [*enemies[:1], *rocks[:2]], [np.arange(0)]
+        # The trunk also sees the status, the saucer, the two nearest rocks, the ship's own shots,
+        # and any drawn rules or cost.
+        shown, plain = [*enemies[:1], *rocks[:2], *own_shots[: settings.own_shots]], [np.arange(0)]
         if players > 1:
             # Other players' shots count as the saucer's. Their ships go straight to the trunk.
             others = layout.others(obs_type, players)
@@ -217,13 +219,13 @@ class StateNetwork(Network):
 
     def _new_body(self, rng: np.random.Generator) -> list[Layer]:
         return [
-            _layer(rng, 8, self.ENCODED),
-            _layer(rng, self.ENCODED, self.ENCODED),
-            _layer(rng, len(self.direct) + self.ENCODED, self.hidden),
+            _layer(rng, 8, self.encoded),
+            _layer(rng, self.encoded, self.encoded),
+            _layer(rng, len(self.direct) + self.encoded, self.hidden),
         ]
 
     def _body_reflections(self) -> list[tuple[Reflection, Reflection]]:
-        encoded = paired(self.ENCODED)
+        encoded = paired(self.encoded)
         return [
             (joined(self.OBJECT_REFLECTION, symmetry.negating(2)), encoded),
             (encoded, encoded),
@@ -234,15 +236,15 @@ class StateNetwork(Network):
         count, (direct, objects) = len(inputs), jnp.split(inputs, [len(self.direct)], 1)
         objects = objects.reshape(count, -1, layout.FEATURES) * self.OBJECT_SCALE
         kinds = jnp.broadcast_to(self.kinds, (count, *self.kinds.shape))
-        encoded = _dense(layers[:2], jnp.concatenate([objects, kinds], 2).reshape(-1, 8))
-        pooled = encoded.reshape(count, -1, self.ENCODED).max(1)
+        rows = jnp.concatenate([objects, kinds], 2).swapaxes(0, 1).reshape(-1, 8)
+        pooled = _dense(layers[:2], rows).reshape(-1, count, self.encoded).max(0)
         return _dense(layers[2:], jnp.concatenate([direct * self.direct_scale, pooled], 1))
 
     def _body_for_file(self, layers: list[Layer]) -> tuple[list[Layer], dict[str, Any]]:
         """Folds the scales and the choice of inputs into the weights."""
         first, second, third = layers
         first = (first[0] * np.append(self.OBJECT_SCALE, [1, 1])[:, None], first[1])
-        weights: NDArray[np.float32] = np.zeros((self.size + self.ENCODED, self.hidden), np.float32)
+        weights: NDArray[np.float32] = np.zeros((self.size + self.encoded, self.hidden), np.float32)
         weights[self.direct] = third[0][: len(self.direct)] * self.direct_scale[:, None]
         weights[self.size :] = third[0][len(self.direct) :]
         encoder = ([first, second], list(zip(self.objects, self.kinds, strict=True)))

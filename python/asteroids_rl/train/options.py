@@ -8,16 +8,15 @@ from typing import Any
 
 from .. import Rules, _native, suite
 from . import schedule
-from .hyperparameters import check_for_task, defaults, number, tuning
+from .hyperparameters import check_for_task, defaults, number
 
 RulesLike = Rules | str | os.PathLike[str] | Mapping[str, Any]
 DEFAULT_MINUTES = 5
 MAX_SEEDS = 1000
 POINTS = {"points": 1}
 # Points alone would favour the saucer fifty to one over a large rock, and say nothing of dying.
-SHAPED_REWARD = {"points": 0.002, "rocks_hit": 0.4, "ships_lost": -8.0}
-# A learner that finds out quickly how to score flies too fast, unless ships cost more.
-TUNED_REWARD = SHAPED_REWARD | {"ships_lost": -11.0}
+# Near misses are many times as common as deaths, and teach the same lesson.
+SHAPED_REWARD = {"points": 0.002, "rocks_hit": 0.4, "ships_lost": -4.0, "near_misses": -0.2}
 # A win alone comes too late to learn from. Rocks decide only the games that ships leave level.
 FIGHTING_REWARD = {"rocks_hit": 0.05, "ships_lost": -2.0, "kills": 0.5, "wins": 2.0}
 _NETWORKS_NEED: dict[str, list[Any]] = {
@@ -97,9 +96,9 @@ def new_run(
     env_options: Mapping[str, Any] | None = None,
     hyperparameters: Mapping[str, float] | None = None,
     reward: Mapping[str, float] | None = None,
-    is_tuned: bool = True,
+    steps: int | None = None,
 ) -> Run:
-    """Without ``is_tuned``, it has the plain defaults, as the suite's baseline does."""
+    """Some defaults depend on the ``steps`` that it is to have, if those are known."""
     env, changes = _native.IDS[0] if env is None else env, dict(env_options or {})
     name, resolved, options = _native.load_task(env, changes | {"obs_type": obs_type}, rules=rules)
     options = {key: value for key, value in options.items() if value not in ("none", {})}
@@ -112,17 +111,15 @@ def new_run(
     label = _native.NAMESPACE + name if name in _native.IDS else Path(name).name
     run = Run(label, resolved.to_dict(), obs_type, seed, rate_scale=1.0, options=options)
 
-    tuned = tuning(obs_type, run.rules, options) if is_tuned else {}
-    settings = defaults(obs_type, run.rules, options).changed({**tuned, **(hyperparameters or {})})
-    check_for_task(settings, obs_type, run.rules, options)
+    settings = defaults(obs_type, run.rules, options, steps).changed(hyperparameters or {})
+    check_for_task(settings, obs_type, run.rules)
     run.hyperparameters = asdict(settings)
 
     # Outside the suite, an id's own reward is for reports: a shaped one teaches more.
     learns_own = "reward" in changes or suite.has_task(name) or name not in _native.IDS
-    shaped = TUNED_REWARD if tuned and obs_type == "state" else SHAPED_REWARD
     if reward is None:
         own = options.get("reward") if learns_own else None
-        reward = own or (FIGHTING_REWARD if run.has_opponents else shaped)
+        reward = own or (FIGHTING_REWARD if run.has_opponents else SHAPED_REWARD)
     elif not reward:
         raise ValueError("reward has no weights, so there would be nothing to learn")
     # The env checks the weights, and gives them back as plain numbers.

@@ -1,4 +1,4 @@
-"""Proximal policy optimisation, from top to bottom."""
+"""Proximal policy optimisation, from top to bottom. ``actor.py`` plays its batches."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -11,15 +11,12 @@ import numpy as np
 import optax
 from numpy.typing import NDArray
 
-from .. import AsteroidsVectorEnv
-from . import credit
+from .actor import Actor, Batch, Episode
 from .hyperparameters import Hyperparameters
 from .networks import Layer, Network
 
 # Asynchronous dispatch would put playing and learning in one queue, on one core.
 jax.config.update("jax_cpu_enable_async_dispatch", False)  # type: ignore[no-untyped-call, unused-ignore]
-
-Floats = NDArray[np.float32]
 
 
 class Learner(NamedTuple):
@@ -28,39 +25,13 @@ class Learner(NamedTuple):
     layers: list[Layer]
     optimiser: Any
 
-    def after(self, gradients: list[Layer], rate: float, input_rate: float = 1) -> "Learner":
-        """One step of descent. The first layer's is ``input_rate`` times as long."""
+    def after(self, gradients: list[Layer], rate: float, decay: float) -> "Learner":
+        """One step of descent."""
         changes, state = optimiser().update(gradients, self.optimiser, self.layers)
-        changes[0] = tuple(input_rate * change for change in changes[0])
-        layers = jax.tree.map(lambda old, change: old + rate * change, self.layers, changes)
+        layers = jax.tree.map(
+            lambda old, change: old + rate * (change - decay * old), self.layers, changes
+        )
         return Learner(layers, state)
-
-
-class Batch(NamedTuple):
-    """Sequences of steps, as (length, sequences, ...). Without a memory, each is one step long."""
-
-    inputs: Any
-    actions: Any
-    log_probabilities: Any
-    advantages: Any
-    returns: Any
-    is_real: Any
-    """0 for the step after an episode's end, which only resets the env."""
-    first: Any
-    """Whether the step begins an episode."""
-    memory: Any
-    """Before each sequence's first step, as (1, sequences, size)."""
-
-    def take(self, sequences: Any) -> "Batch":
-        return Batch(*(part[:, sequences] for part in self))
-
-
-class Episode(NamedTuple):
-    score: float
-    learnt_return: float
-    cost: float
-    measure: float
-    """Its return under the task's own reward, within any limit on cost."""
 
 
 class Update(NamedTuple):
@@ -86,130 +57,17 @@ def new_learner(network: Network, rng: np.random.Generator) -> Learner:
 
 def minibatches(
     batch: Batch, settings: Hyperparameters, rng: np.random.Generator
-) -> tuple[NDArray[np.int32], Floats]:
-    """The sequences of each minibatch, and their weights in the loss."""
+) -> NDArray[np.int32]:
+    """The sequences of each minibatch."""
     length, count = batch.advantages.shape
     width = settings.minibatch // length
     wanted = width * max(1, int(settings.passes * count / width))
-    if settings.passes >= 1:
-        order = np.concatenate([rng.permutation(count) for _ in range(0, wanted, count)])[:wanted]
-        weights = np.ones(wanted)
-    else:
-        # Most of the gradient comes from the few steps with large advantages. Those are drawn more
-        # often and weighted less, which keeps the gradient's mean.
-        priorities = np.sqrt(np.mean(batch.advantages**2, 0, np.float64)) + 0.3
-        bounds = np.cumsum(priorities)
-        points = (np.arange(wanted) + rng.random()) / wanted * bounds[-1]
-        order = rng.permutation(np.searchsorted(bounds[:-1], points))
-        weights = priorities.mean() / priorities[order]
-    return order.astype(np.int32).reshape(-1, width), weights.astype(np.float32).reshape(-1, width)
-
-
-def act(
-    network: Network, layers: list[Layer], inputs: Any, noise: Any, memory: Any, first: Any
-) -> tuple[jax.Array, Any]:
-    """Each env's value, log probability and action as one row, and the next memory."""
-    outputs, values, memory = network.outputs(layers, inputs[None], memory, first[None])
-    actions = network.actions.sample(outputs[0], noise)
-    log_probabilities = network.actions.log_probability(outputs[0], actions)
-    return jnp.column_stack([values[0], log_probabilities, actions]), memory
-
-
-def estimate_advantages(
-    settings: Hyperparameters, rewards: Floats, values: Floats, goes_on: Floats, is_real: Floats
-) -> Floats:
-    """Generalised advantage estimation. ``values`` has one more step than the others."""
-    # After a truncation the next value is the last observation's, as it should be, and the reset
-    # step that follows cuts the sum off from the next episode.
-    advantages, running = np.empty_like(rewards), np.zeros_like(rewards[0])
-    for t in reversed(range(len(rewards))):
-        td_error = rewards[t] + settings.discount * goes_on[t] * values[t + 1] - values[t]
-        running = is_real[t] * (td_error + settings.discount * settings.gae_lambda * running)
-        advantages[t] = running
-    return advantages
-
-
-class Actor:
-    """Plays batches. ``envs`` must use next-step autoreset.
-
-    ``measure`` gives the measure of the episode that has just ended in a slot, where that is not
-    its score. ``shot_steps`` is a shot's life: with one, a hit is rewarded at the step that fired.
-    """
-
-    def __init__(
-        self,
-        envs: AsteroidsVectorEnv,
-        network: Network,
-        settings: Hyperparameters,
-        measure: Callable[[int], float] | None,
-        shot_steps: float,
-    ) -> None:
-        self.envs, self.network, self.settings = envs, network, settings
-        self._measure, self._shot_steps = measure, shot_steps
-        self._act = jax.jit(partial(act, network))
-
-    def reset(self, seed: int) -> None:
-        count = self.settings.num_envs
-        self._observations = self.envs.reset(seed=seed)[0]
-        self._memory: Any = np.zeros((count, self.network.memory), np.float32)
-        self._begins: Any = np.ones(count, np.bool_)
-        self._ended: Any = ~self._begins
-        self._sums = np.zeros((2, count))  # Of each running episode's rewards and costs.
-
-    def play(self, layers: list[Layer], noise: Floats, price: float) -> tuple[Batch, Any, float]:
-        """A batch, the episodes that ended in it, and its mean reward. Each cost has this price."""
-        network, (horizon, count) = self.network, noise.shape[:2]
-        seen, first_memory = network.inputs(self._observations), self._memory
-        inputs, actions = np.empty((horizon, *seen.shape), seen.dtype), np.empty_like(noise)
-        log_probabilities, rewards, is_real, goes_on = np.empty((4, horizon, count), np.float32)
-        values = np.empty((horizon + 1, count), np.float32)
-        first = np.empty((horizon, count), np.bool_)
-        episodes: list[Episode] = []
-        total_reward = 0.0
-        shot_lives = [credit.shot_lives(self._observations)] if self._shot_steps else []
-        for t in range(horizon):
-            inputs[t], first[t], is_real[t] = seen, self._begins, ~self._ended
-            chosen, self._memory = self._act(layers, seen, noise[t], self._memory, self._begins)
-            chosen = np.asarray(chosen)
-            values[t], log_probabilities[t], actions[t] = chosen[:, 0], chosen[:, 1], chosen[:, 2:]
-            reward, cost, terminated = self._step(network.actions.for_env(actions[t]), episodes)
-            rewards[t], goes_on[t] = reward - price * cost, ~terminated
-            seen = network.inputs(self._observations)
-            total_reward += reward.sum()
-            if self._shot_steps:
-                shot_lives.append(credit.shot_lives(self._observations))
-        last = self._act(layers, seen, noise[0], self._memory, self._begins)[0]
-        values[-1] = np.asarray(last)[:, 0]
-        if self._shot_steps:
-            rewards = credit.backdated(rewards, np.array(shot_lives), self._shot_steps)
-
-        advantages = estimate_advantages(self.settings, rewards, values, goes_on, is_real)
-        returns = advantages + values[:-1]
-        normalised = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        parts = [inputs, actions, log_probabilities, normalised, returns, is_real, first]
-        if not network.memory:
-            parts = [part.reshape(1, rewards.size, *part.shape[2:]) for part in parts]
-            first_memory = np.empty((rewards.size, 0), np.float32)
-        parts.append(np.asarray(first_memory)[None])
-        return Batch(*parts), episodes, total_reward / rewards.size
-
-    def _step(self, actions: NDArray[Any], episodes: list[Episode]) -> tuple[Any, Any, Any]:
-        """The rewards, costs and terminations. Episodes that end are added to ``episodes``."""
-        self._observations, reward, terminated, truncated, info = self.envs.step(actions)
-        self._begins, self._ended = self._ended, terminated | truncated
-        cost = info.get("cost", 0)
-        self._sums[0] += reward
-        self._sums[1] += cost
-        for slot in self._ended.nonzero()[0].tolist():
-            score, (total_reward, total_cost) = info["score"][slot], self._sums[:, slot]
-            measure = self._measure(slot) if self._measure else score
-            episodes.append(Episode(score, total_reward, total_cost, measure))
-            self._sums[:, slot] = 0
-        return reward, cost, terminated
+    order = np.concatenate([rng.permutation(count) for _ in range(0, wanted, count)])
+    return order[:wanted].astype(np.int32).reshape(-1, width)
 
 
 def loss(
-    layers: list[Layer], network: Network, settings: Hyperparameters, batch: Batch, weights: Any
+    layers: list[Layer], network: Network, settings: Hyperparameters, batch: Batch
 ) -> tuple[jax.Array, jax.Array]:
     """The clipped objective, and beside it the mean entropy and value loss."""
     outputs, values, _ = network.outputs(layers, batch.inputs, batch.memory[0], batch.first)
@@ -220,22 +78,21 @@ def loss(
     gain = jnp.minimum(ratio * batch.advantages, clipped * batch.advantages)
     entropy, value_error = network.actions.entropy(outputs), (values - batch.returns) ** 2
     total = settings.value_weight * value_error - settings.entropy_weight * entropy - gain
-    figures = (jnp.stack([entropy, value_error]) * weights).mean((1, 2))
-    return (total * batch.is_real * weights).mean(), figures
+    return (total * batch.is_real).mean(), jnp.stack([entropy.mean(), value_error.mean()])
 
 
 def descend(
-    network: Network, settings: Hyperparameters, learner: Learner, *minibatch: Any, rate: float
+    network: Network, settings: Hyperparameters, learner: Learner, minibatch: Batch, rate: float
 ) -> tuple[Learner, jax.Array]:
-    """One gradient step, on a minibatch and its weights."""
-    gradients, figures = jax.grad(loss, has_aux=True)(learner.layers, network, settings, *minibatch)
-    return learner.after(network.tied(gradients), rate, settings.input_rate), figures
+    """One gradient step."""
+    gradients, figures = jax.grad(loss, has_aux=True)(learner.layers, network, settings, minibatch)
+    return learner.after(network.tied(gradients), rate, settings.weight_decay), figures
 
 
 def improve_by_scan(step: Any, learner: Learner, batch: Batch, chosen: Any, rate: float) -> Any:
     """``step`` on each of the ``chosen`` minibatches, in a loop that can be compiled."""
     learner, figures = jax.lax.scan(
-        lambda state, one: step(state, batch.take(one[0]), one[1], rate=rate), learner, chosen
+        lambda state, order: step(state, batch.take(order), rate), learner, chosen
     )
     return learner, figures.mean(0)
 
@@ -243,8 +100,8 @@ def improve_by_scan(step: Any, learner: Learner, batch: Batch, chosen: Any, rate
 def improve_by_loop(step: Any, learner: Learner, batch: Batch, chosen: Any, rate: float) -> Any:
     """The same, in a Python loop."""
     each = []
-    for order, weights in zip(*chosen, strict=True):
-        learner, figures = step(learner, batch.take(order), weights, rate=rate)
+    for order in chosen:
+        learner, figures = step(learner, batch.take(order), rate)
         each.append(figures)
     return learner, np.mean(each, 0)
 

@@ -7,9 +7,10 @@ from collections.abc import Collection
 
 from tqdm import tqdm
 
+from .actor import Episode
 from .log import Log
 from .options import Run
-from .ppo import Episode, Update
+from .ppo import Update
 from .terminal import figure
 
 LOG_UPDATES = 4

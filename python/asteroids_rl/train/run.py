@@ -58,7 +58,7 @@ def train(
         return folder
 
     each = options.seeds(seed, seeds)
-    trainer = Trainer(options.new_run(each[0], **task))
+    trainer = Trainer(options.new_run(each[0], **task, steps=steps))
     with folders.new(output) as folder:
         if seeds is None:
             _run(trainer, folder, budget, tensorboard)
@@ -68,7 +68,7 @@ def train(
             folders.require_unused(run)
         for number, run in zip(each, runs, strict=True):
             if number != trainer.run.seed:
-                trainer = Trainer(options.new_run(number, **task))
+                trainer = Trainer(options.new_run(number, **task, steps=steps))
             with folders.new(run):
                 random = _run(trainer, run, budget, tensorboard)
         curves.plot(folder / folders.CURVE, runs, trainer.run, random)

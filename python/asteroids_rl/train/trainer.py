@@ -13,7 +13,8 @@ import numpy as np
 
 from .. import AsteroidsVectorEnv, Policy, Rules
 from .._signals import Stop
-from . import allocator, checkpoint, networks, ppo, schedule, selection, self_play
+from . import allocator, checkpoint, credit, networks, ppo, schedule, selection, self_play
+from .actor import Actor
 from .hyperparameters import Hyperparameters
 from .log import Log
 from .options import POINTS, Budget, Run
@@ -31,13 +32,12 @@ class Trainer:
         keywords: dict[str, Any] = run.options | {"reward": run.reward, "obs_type": run.obs_type}
         self.envs = AsteroidsVectorEnv(self.settings.num_envs, rules=self.rules, **keywords)
         self.network = networks.for_envs(self.envs, run.rules, self.settings)
-        shot_ticks = round(60 * self.rules.shot_life)
-        shot_steps = self.settings.backdate * shot_ticks / self.envs.options["frameskip"]
+        backdating = credit.backdating(run.rules, self.envs.options)
         measure = None
         if run.measure_name != "score" and not run.has_opponents:
             own = {"reward": run.options.get("reward", POINTS)}
             measure = partial(self.envs._batch.measure, own)
-        self.actor = ppo.Actor(self.envs, self.network, self.settings, measure, shot_steps)
+        self.actor = Actor(self.envs, self.network, self.settings, measure, backdating)
         # A resumed run must not play the games of its beginning again.
         self.rng = np.random.default_rng([run.seed, run.steps])
         self.learner = ppo.new_learner(self.network, self.rng)

@@ -19,7 +19,7 @@ With no --env, a policy plays its own task, and any other agent Classic-v0.
 
 Examples:
   asteroids collect --agent autopilot --env Ice-v0 --steps 20000 -o lessons.zip
-  asteroids collect --agent pretrained --random 0.1 --steps 20000 --seed 1 -o noisy")]
+  asteroids collect --agent pretrained --random 0.1 --steps 20000 -o noisy")]
 pub struct Collect {
     #[arg(long, help = AGENT_HELP)]
     agent: PathBuf,
