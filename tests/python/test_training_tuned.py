@@ -66,7 +66,7 @@ def test_hits_are_rewarded_at_steps_that_fired(rules, obs_type):
 
 
 @pytest.mark.parametrize(
-    ("held", "expected"), [(0, [1, 0, 0, 2]), (5, [2, 0, 0, 0, 0, 1, 0, 0, 0])]
+    ("held", "expected"), [(0, [1, 0, 0, 2]), (6, [2, 0, 0, 0, 0, 0, 1, 0, 0, 0])]
 )
 def test_hit_moves_only_as_far_back_as_the_steps_that_are_held(held, expected):
     lives = np.array([[0.5, 0], [0.4, 0.95], [0.3, 0.85], [0.3 - 0.1, 0], [0, 0]])[:, None]
@@ -108,7 +108,8 @@ def test_train_and_suite_train_have_the_same_defaults(tmp_path, monkeypatch, obs
 
 
 def test_pixel_checkpoint_with_no_hyperparameters_resumes_on_its_convolutions(tmp_path):
-    old = Trainer(options.new_run(0, obs_type="pixels", hyperparameters=CONVOLUTIONS))
+    first = CONVOLUTIONS | {"temperature": 1}
+    old = Trainer(options.new_run(0, obs_type="pixels", hyperparameters=first))
     checkpoint.save(tmp_path, dataclasses.replace(old.run, hyperparameters={}), old.learner)
     resumed = Trainer(*checkpoint.load(tmp_path))
     assert isinstance(resumed.network, networks.PixelNetwork)

@@ -106,7 +106,8 @@ def defaults(
     if obs_type == "full_state":
         changes["shots"] = min(rules["saucer_shots"], 4)
     if rules["players"] > 1:
-        changes |= {"shots": 3, "rocks": 5, "mirror": 0}
+        # A policy that is less random is easier for an opponent to foresee.
+        changes |= {"shots": 3, "rocks": 5, "mirror": 0, "temperature": 1}
     if options.keys() & {"sight_radius", "sight_angle"}:
         # Shorter sequences give a minibatch more of them.
         count = changes.get("num_envs", Hyperparameters.num_envs)
