@@ -27,7 +27,13 @@ impl App {
     }
 
     pub fn empty(store: Box<dyn Store>) -> Self {
-        let shared = Shared { store, is_page: false, area: Rect::default(), sound: Vec::new() };
+        let shared = Shared {
+            store,
+            is_page: false,
+            has_keys: true,
+            area: Rect::default(),
+            sound: Vec::new(),
+        };
         Self { scenes: Vec::new(), shared, is_muted: false, needs_drawing: true, changes: 0 }
     }
 
@@ -40,7 +46,19 @@ impl App {
         (&mut **self.scenes.last_mut()? as &mut dyn Any).downcast_mut()
     }
 
+    /// What a press of `key` means to the scene that is shown.
+    pub fn meaning_of(&self, key: Key) -> Key {
+        key.resolved(|label| self.scenes.last().is_some_and(|scene| scene.is_command(label)))
+    }
+
     pub fn act(&mut self, action: Action) -> Result<(), Error> {
+        let action = match action {
+            Action::Press(key) => Action::Press(self.meaning_of(key)),
+            Action::Repeat(key) => Action::Repeat(self.meaning_of(key)),
+            // Only flying cares for releases.
+            Action::Release(key) => Action::Release(key.resolved(|_| false)),
+            other => other,
+        };
         let Some(scene) = self.scenes.last_mut() else { return Ok(()) };
         self.is_muted ^= action == Action::Press(Key::Letter('m'));
         let next = match action {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use engine::game::Input;
 
-/// A key. `W`, `A`, `S` and `D` are places on the keyboard; a `Letter` is what a key's label says.
+/// A key. `W`, `A`, `S` and `D` fly the ship; a `Letter` is any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
     Left,
@@ -24,21 +24,22 @@ pub enum Key {
     PageUp,
     PageDown,
     Letter(char),
+    /// A letter that a layout such as Dvorak has moved to or from the place of W, A, S or D.
+    /// `App` gives a scene one of its two meanings.
+    Moved {
+        place: char,
+        label: char,
+    },
 }
 
 impl Key {
-    /// The key at `place`, which is a W3C code such as `KeyA`. Flying goes by a key's place,
-    /// whatever the layout; commands go by its label.
+    /// The key at `place`, which is a W3C code such as `KeyA`.
     pub fn of(place: &str, label: Option<&str>) -> Option<Self> {
         Some(match place {
             "ArrowLeft" => Self::Left,
             "ArrowRight" => Self::Right,
             "ArrowUp" => Self::Up,
             "ArrowDown" => Self::Down,
-            "KeyW" => Self::W,
-            "KeyA" => Self::A,
-            "KeyS" => Self::S,
-            "KeyD" => Self::D,
             "Space" => Self::Space,
             "Enter" | "NumpadEnter" => Self::Enter,
             "Escape" => Self::Escape,
@@ -49,11 +50,39 @@ impl Key {
             "PageDown" => Self::PageDown,
             "F11" => Self::Letter('f'),
             _ => {
+                let first = |text: &str| Some(text.chars().next()?.to_ascii_lowercase());
+                let place = place.strip_prefix("Key").and_then(first);
                 // Keyboards for other scripts also carry the Latin letters, in their US places.
-                let latin = label.filter(|label| label.len() == 1).or(place.strip_prefix("Key"));
-                Self::Letter(latin?.chars().next()?.to_ascii_lowercase())
+                let label = label.filter(|label| label.len() == 1).and_then(first).or(place)?;
+                let place = place.unwrap_or('?');
+                let may_fly = Self::letter(place).flies() || Self::letter(label).flies();
+                if may_fly && place != label {
+                    Self::Moved { place, label }
+                } else {
+                    Self::letter(label)
+                }
             }
         })
+    }
+
+    fn letter(letter: char) -> Self {
+        match letter {
+            'w' => Self::W,
+            'a' => Self::A,
+            's' => Self::S,
+            'd' => Self::D,
+            _ => Self::Letter(letter),
+        }
+    }
+
+    /// What a moved letter means: its label if that `is_command`, and otherwise its place.
+    pub fn resolved(self, is_command: impl Fn(char) -> bool) -> Self {
+        match self {
+            Self::Moved { label, .. } if is_command(label) => Self::letter(label),
+            Self::Moved { place, .. } if Self::letter(place).flies() => Self::letter(place),
+            Self::Moved { label, .. } => Self::Letter(label),
+            _ => self,
+        }
     }
 
     /// The ship's button that this key works, if any.
@@ -172,10 +201,15 @@ mod tests {
     }
 
     #[test]
-    fn wasd_keeps_its_place_on_azerty() {
-        assert_eq!(Key::of("KeyW", Some("z")), Some(Key::W));
-        assert_eq!(Key::of("KeyA", Some("q")), Some(Key::A));
-        assert!(!Key::of("KeyZ", Some("w")).unwrap().flies());
+    fn moved_letter_flies_by_its_place_and_commands_by_its_label() {
+        let meanings = |place, label| {
+            [false, true].map(|it| Key::of(place, Some(label)).unwrap().resolved(|_| it))
+        };
+        assert_eq!(meanings("KeyA", "q"), [Key::A, Key::Letter('q')]);
+        assert_eq!(meanings("KeyZ", "w"), [Key::Letter('w'), Key::W]);
+        assert_eq!(meanings("KeyS", "O"), [Key::S, Key::Letter('o')]);
+        assert_eq!(meanings("KeyD", "s"), [Key::D, Key::S]);
+        assert_eq!(meanings("KeyD", "в"), [Key::D; 2]);
     }
 
     #[test]

@@ -16,6 +16,8 @@ pub struct Shared {
     pub store: Box<dyn Store>,
     /// In a browser there is no title screen and no quitting, and the page has the controls.
     pub is_page: bool,
+    /// False on a phone, where prompts name no keys.
+    pub has_keys: bool,
     /// The window's pixels when it was last drawn.
     pub area: Rect,
     /// Mixed, and not yet sent to the speakers.
@@ -39,6 +41,11 @@ pub enum Next {
 
 pub trait Scene: Any {
     fn act(&mut self, action: Action, shared: &mut Shared) -> Result<Next, Error>;
+
+    /// Whether a key with this label now means that letter, wherever the layout has put it.
+    fn is_command(&self, _label: char) -> bool {
+        true
+    }
 
     /// A sixtieth of a second passes. Returns whether the picture has changed.
     fn tick(&mut self, shared: &mut Shared) -> Result<bool, Error>;

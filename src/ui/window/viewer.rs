@@ -61,7 +61,10 @@ impl Viewer {
 }
 
 fn closes(action: Action) -> bool {
-    matches!(action, Action::Close | Action::Press(Key::Escape | Key::Letter('q')))
+    match action {
+        Action::Press(key) => matches!(key.resolved(|_| true), Key::Escape | Key::Letter('q')),
+        _ => action == Action::Close,
+    }
 }
 
 fn draw_tiles(canvas: &mut Canvas, views: &[&View]) {

@@ -18,7 +18,8 @@ const ROW_PITCH: i32 = 52;
 /// How to fly, 200 pixels high. With several players, each person's number is above that.
 pub fn draw_keys(layout: &mut Layout, top: i32, params: &Params, lineup: &Lineup) {
     let seat_of = |person: usize| lineup.callers.get(person).copied();
-    let rows = DOES.len() - usize::from(!params.hyperspace);
+    let is_offered = [true, true, params.gun, params.hyperspace];
+    let rows = || (0..DOES.len()).filter(|&control| is_offered[control]).zip(0..);
     let is_shared = seat_of(1).is_some();
     let columns: &[_] = match is_shared {
         true => &[(HALVES[0], MIDDLE - 110, Align::Right), (HALVES[1], MIDDLE + 110, Align::Left)],
@@ -29,14 +30,14 @@ pub fn draw_keys(layout: &mut Layout, top: i32, params: &Params, lineup: &Lineup
             let style = layout.style(20, palette::of_player(params, seat)).aligned(align);
             layout.text(&format!("PLAYER {seat}"), edge, top - 36, style);
         }
-        for (keys, row) in keys[..rows].iter().zip(0..) {
-            draw_row(layout, keys, [edge, top + row * ROW_PITCH], align);
+        for (control, row) in rows() {
+            draw_row(layout, keys[control], [edge, top + row * ROW_PITCH], align);
         }
     }
     let (x, align) = if is_shared { (MIDDLE, Align::Centre) } else { (MIDDLE + 24, Align::Left) };
-    for (does, row) in DOES[..rows].iter().zip(0..) {
+    for (control, row) in rows() {
         let style = layout.style(18, palette::DIM_TEXT).aligned(align);
-        layout.text(does, x, top + row * ROW_PITCH + 11, style);
+        layout.text(DOES[control], x, top + row * ROW_PITCH + 11, style);
     }
 }
 

@@ -38,7 +38,7 @@ pub enum Phase {
 }
 
 pub struct Flight {
-    start: Start,
+    pub start: Start,
     pub phase: Phase,
     view: View,
     /// It runs up to a step ahead of the view.
@@ -52,6 +52,7 @@ pub struct Flight {
     buttons: Buttons,
     mixer: Mixer,
     is_in_page: bool,
+    has_keys: bool,
     pub path: PathBuf,
     recording: Option<Recording>,
     /// Once the recording has ended.
@@ -84,6 +85,7 @@ impl Flight {
             recording: Some(recording),
             finished: None,
             is_in_page: shared.is_page,
+            has_keys: shared.has_keys,
         })
     }
 
@@ -107,7 +109,11 @@ impl Flight {
         if self.pending.is_empty() && !self.slot().is_over() {
             let (mut actions, set) =
                 (vec![Input::empty(); players], self.slot().options().action_set);
-            for (&seat, input) in self.lineup.callers.iter().zip(self.buttons.take()) {
+            for (&seat, mut input) in self.lineup.callers.iter().zip(self.buttons.take()) {
+                // An "ale" action that jumps cannot steer, even under rules with no hyperspace.
+                if !self.view.game().params().hyperspace {
+                    input -= Input::HYPERSPACE;
+                }
                 actions[seat] = if self.has_env { set.nearest(input) } else { input };
             }
             self.matches.step(&actions, &mut || true)?;
@@ -183,7 +189,7 @@ impl Flight {
             heading,
             &self.lineup,
             self.slot().episode().seed(),
-            self.without_quitting(&hints),
+            self.has_keys.then(|| self.without_quitting(&hints)),
         );
     }
 
@@ -209,7 +215,7 @@ impl Flight {
             }
             None => {}
         }
-        if ticks >= RESTART_DELAY_TICKS {
+        if ticks >= RESTART_DELAY_TICKS && self.has_keys {
             layout.card(Rect::new(142, 840, 740, 130));
             layout.centred("PRESS SPACE TO PLAY AGAIN", 870, 26, palette::TEXT);
             let hints =
@@ -246,6 +252,15 @@ impl Scene for Flight {
             _ => {}
         }
         Ok(Next::Stay)
+    }
+
+    fn is_command(&self, label: char) -> bool {
+        match self.phase {
+            Phase::Flying => false,
+            // AZERTY's Q turns left, so it goes on with the game.
+            Phase::Ready | Phase::Paused => label == 'r',
+            Phase::Over { ticks, .. } => ticks >= RESTART_DELAY_TICKS,
+        }
     }
 
     fn tick(&mut self, shared: &mut Shared) -> Result<bool, Error> {

@@ -61,6 +61,10 @@ impl Scene for Title {
         })
     }
 
+    fn is_command(&self, label: char) -> bool {
+        matches!(label, 'h' | 'q' | 't')
+    }
+
     fn tick(&mut self, shared: &mut Shared) -> Result<bool, Error> {
         if self.high_score.is_none() && self.games().has_high_scores() {
             let table = shared.store.high_scores(&self.games().task.rules).unwrap_or_default();

@@ -16,18 +16,19 @@ fn around(position: Position) -> Rect {
     Rect::new(x, y, 2 * SHIP_REACH, 2 * SHIP_REACH)
 }
 
+/// There are no `hints` on a screen with no keys.
 pub fn draw(
     layout: &mut Layout,
     view: &View,
     heading: &str,
     lineup: &Lineup,
     seed: u64,
-    hints: &[Hint],
+    hints: Option<&[Hint]>,
 ) {
     let (game, people) = (view.game(), &lineup.callers);
     let players = game.players().len();
     let keys_y = if players > 1 { 146 } else { 106 };
-    let others_y = keys_y + 212;
+    let others_y = if hints.is_some() { keys_y + 212 } else { 130 };
     let unnamed = people.len().min(2);
     let height = others_y + 24 * (players - unnamed).min(4) as i32 + 40;
     let width = if unnamed > 1 || players > 5 { 740 } else { 620 };
@@ -44,10 +45,14 @@ pub fn draw(
 
     layout.card(card);
     layout.centred(heading, card.y + 22, 34, palette::TEXT);
-    layout.centred("PRESS ANY OF THESE TO FLY", card.y + 74, 14, palette::DIM_TEXT);
-    draw_keys(layout, card.y + keys_y, game.params(), lineup);
     draw_others(layout, card.y + others_y, game.params(), lineup, seed);
-    layout.hints(hints, card.bottom() - 32, 14);
+    if let Some(hints) = hints {
+        layout.centred("PRESS ANY OF THESE TO FLY", card.y + 74, 14, palette::DIM_TEXT);
+        draw_keys(layout, card.y + keys_y, game.params(), lineup);
+        layout.hints(hints, card.bottom() - 32, 14);
+    } else {
+        layout.centred("TOUCH A BUTTON TO FLY", card.y + 84, 26, palette::DIM_TEXT);
+    }
 
     // Each ship is drawn again, undimmed, and in front of the card where two leave it no free place.
     let field = layout.field;

@@ -21,7 +21,7 @@ pub use panel::HEIGHT;
 pub use reel::{Death, Reel};
 use serde::{Deserialize, Serialize};
 use sim::agents::{AgentKind, Lineup, Policy};
-use sim::env::{EnvError, Slot};
+use sim::env::{EnvError, OPTIONS_KEY, Slot};
 use sim::matches::Matches;
 use sim::render::{Canvas, View};
 use sim::replay::provenance::OBSERVATIONS_KEY;
@@ -72,7 +72,9 @@ pub struct Watch {
     reel: Reel,
     /// What is played, for the agents that carry on the other seats after a takeover.
     task: Task,
-    /// Those agents, where the user has named any.
+    /// The replay, if it is of an env's episode, which a takeover then goes on with.
+    episode: Option<Replay>,
+    /// The agents for those seats, where the user has named any.
     lineup: Lineup,
     /// The name and digest of whoever played each seat of a replay, where they are known.
     recorded_agents: Vec<Option<(String, Option<String>)>>,
@@ -125,6 +127,7 @@ impl Watch {
             name,
             reel,
             task,
+            episode: None,
             lineup: Lineup::default(),
             recorded_agents: Vec::new(),
             recorded_observations: Default::default(),
@@ -163,6 +166,7 @@ impl Watch {
         };
         Self {
             fault: replay.verify().err(),
+            episode: replay.metadata.contains_key(OPTIONS_KEY).then(|| replay.clone()),
             recorded_agents: (0..replay.players()).map(agent).collect(),
             recorded_observations: replay.metadata.get(OBSERVATIONS_KEY).cloned().into(),
             ..Self::new(name, reel_of(replay), task_of(replay))

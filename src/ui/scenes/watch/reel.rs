@@ -14,7 +14,7 @@ use sim::tasks::Task;
 const MOST_KEYFRAMES: usize = 2048;
 
 /// The loss of a ship.
-#[derive(Clone, Copy, serde::Serialize)]
+#[derive(Clone, Copy)]
 pub struct Death {
     pub tick: u64,
     pub player: usize,

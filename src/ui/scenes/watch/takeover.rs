@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sim::agents::{AgentKind, Lineup, Policy};
 use sim::env::{OPTIONS_KEY, Options, Slot, Transitions};
-use sim::replay::{MAX_TICKS, Replay};
+use sim::replay::{EndReason, MAX_TICKS, Replay};
 use sim::tasks::Task;
 
 use super::Watch;
@@ -20,11 +20,13 @@ pub(super) fn task_of(replay: &Replay) -> Task {
 }
 
 impl Watch {
-    /// Under a named task, the live agent's episode at the first step's end from the shown tick on.
+    /// The env's episode at the first step's end from the shown tick on: a replay's, or a live
+    /// agent's under a named task.
     fn episode_to_take_over(&self) -> Option<Slot> {
-        let episode = self.live.as_ref().filter(|it| it.games.task.name.is_some())?.slot();
-        let mut steps =
-            Transitions::new(&episode.replay().ok()?, episode.options().clone()).ok()?;
+        let live = self.live.as_ref().filter(|it| it.games.task.name.is_some());
+        let so_far = live.and_then(|live| live.slot().replay().ok());
+        let replay = so_far.as_ref().or(self.episode.as_ref())?;
+        let mut steps = Transitions::new(replay, self.task.options().clone()).ok()?;
         steps.skip_to(self.reel.tick());
         Some(steps.slot().clone())
     }
@@ -64,7 +66,11 @@ impl Watch {
     /// Whether the game goes on from the shown tick.
     #[doc(hidden)]
     pub fn can_take_over(&self) -> bool {
-        !self.reel.shown().game().is_over() && self.reel.tick() < MAX_TICKS
+        let end = self.episode.as_ref().and_then(Replay::end);
+        let limit =
+            end.filter(|end| end.reason != EndReason::Stopped).map_or(MAX_TICKS, |end| end.ticks);
+        let step = self.episode.as_ref().map_or(1, |_| self.task.options().frameskip.into());
+        !self.reel.shown().game().is_over() && self.reel.tick().next_multiple_of(step) < limit
     }
 
     pub(super) fn take_over(&mut self, shared: &mut Shared) -> Result<Next, Error> {

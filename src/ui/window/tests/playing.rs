@@ -192,6 +192,21 @@ fn game_in_an_env_holds_each_input_for_a_step_and_spells_it_as_an_action() {
 }
 
 #[test]
+fn jump_does_not_cancel_steering_where_there_is_no_hyperspace() {
+    let mut user = playing_in_env("[rules]\nhyperspace = false");
+    user.act(&[Press(Down), Press(Left)]).wait(4).act(&[Close]);
+    assert_eq!(user.replays()[0].inputs(), [Input::LEFT; 4]);
+}
+
+#[test]
+fn colemak_s_r_jumps_in_flight_and_restarts_in_a_pause() {
+    let (mut user, r) = (User::playing(Rules::classic()), Key::of("KeyS", Some("r")).unwrap());
+    user.tap(&[r]).wait(2).tap(&[Letter('p'), r]).act(&[Close]);
+    assert_eq!(user.replays()[0].inputs(), [Input::HYPERSPACE, Input::empty()]);
+    assert_eq!(user.replays().len(), 2);
+}
+
+#[test]
 fn game_in_an_env_keeps_its_sticky_actions_and_ends_at_its_time_limit() {
     let mut user = playing_in_env("repeat_action_probability = 0.5\nmax_episode_ticks = 78");
     for _ in 0..15 {

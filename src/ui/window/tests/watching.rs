@@ -86,6 +86,22 @@ fn takeover_under_a_named_task_goes_on_at_its_step() {
 }
 
 #[test]
+fn takeover_of_an_env_s_replay_keeps_its_options_and_ends_at_its_time_limit() {
+    let task = Task::from_toml("max_episode_ticks = 80\nrepeat_action_probability = 0.5").unwrap();
+    let replay =
+        task.record(Lineup::default().led_by(AgentKind::Random), 1, 80, &mut || true).unwrap();
+    let mut user = User::watching(&replay);
+    let taken = &user.wait(42).tap(&[Letter('t'), Left]).wait(100).replays()[0];
+    assert_eq!((taken.first_own_tick(), taken.ticks()), (44, 80));
+    assert_eq!(
+        Transitions::new(taken, Options::of(taken).unwrap()).unwrap().options(),
+        &**task.options()
+    );
+    user.tap(&[Escape, End, Left]);
+    assert!(!user.app.scene::<Watch>().unwrap().can_take_over());
+}
+
+#[test]
 fn ghost_and_hit_circles_can_be_shown_and_hidden() {
     let ghost = spin(Rules::classic(), 9, 500);
     let mut user = User::new(watch_of(&long_game()).with_ghost(&ghost), None);
