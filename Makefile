@@ -21,7 +21,7 @@ ON_THE_OLDEST_JAX := Classic or Duel or one_native_call or other_devices or malf
 train: .venv/with-train
 	$(BIN)/asteroids train $(ARGS)
 
-## Everything but the integrations. Tests that lack a display, ffmpeg or Chromium say that they were left out.
+## Everything but the integrations. Tests that lack a display, ffmpeg or a browser say that they were left out.
 test: .venv/with-dev
 	$(MAKE) --jobs 2 test-python test-rust test-pages
 

@@ -1,9 +1,7 @@
 """Opens pages in headless Chromium. Any request or script error in one fails its test."""
 
-import os
-import shutil
-
 import pytest
+from pages import installed
 from playwright.sync_api import sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -11,9 +9,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 @pytest.fixture(scope="package")
 def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("the pages need chromium")
+    program = installed("chromium", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
@@ -24,7 +20,7 @@ def visit(browser):
 
     def visit(path, fragment="", script="", **options):
         contexts.append(
-            browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **options})
+            browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options})
         )
         page = contexts[-1].new_page()
         page.set_default_timeout(20_000)

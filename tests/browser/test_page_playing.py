@@ -1,27 +1,19 @@
 import re
 
 from helpers import ROOT, asteroids
-from pages import download, expect, expect_tick, export
+from pages import (
+    download,
+    expect,
+    expect_tick,
+    export,
+    fly_past,
+    game_so_far,
+    page_to_play,
+)
 
-from asteroids_rl import Agent, Input, Replay
+from asteroids_rl import Agent, Dataset, Input, Replay
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-
-
-def page_to_play(folder, *options):
-    result = asteroids("play", "--page", folder / "index.html", *options)
-    assert result.returncode == 0, result.stderr
-    return folder / "index.html"
-
-
-def fly_past(page, tick):
-    """Holds thrust and fire until the game has passed `tick`."""
-    page.keyboard.down("ArrowUp")
-    page.keyboard.down("Space")
-    while int(page.get_attribute("#flying", "data-tick")) <= tick:
-        page.wait_for_timeout(50)
-    page.keyboard.up("ArrowUp")
-    page.keyboard.up("Space")
+IS_CLOSING_REFUSED = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))"
 
 
 def verified(path):
@@ -33,7 +25,7 @@ def test_game_played_in_a_page_is_an_exact_demonstration(visit, tmp_path):
     page = visit(page_to_play(tmp_path, "--env", "Classic-v0", "--seed", 2**64 - 1))
     expect(page.locator("#pause")).to_have_text("Start")
     fly_past(page, 70)
-    replay = verified(download(page, page.locator("#download-flight"), tmp_path))
+    replay = game_so_far(page, tmp_path)
     expect(page.locator("#pause")).to_have_text("Resume")
     assert (replay.seed, replay.metadata["source"]) == (2**64 - 1, "play")
     assert re.fullmatch(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\dZ", replay.metadata["started"])
@@ -66,7 +58,7 @@ def test_new_game_can_be_against_an_agent(visit, tmp_path):
     page.get_by_label("Seed").fill(" 7")
     page.keyboard.press("Enter")
     fly_past(page, 60)
-    replay = verified(download(page, page.locator("#download-flight"), tmp_path))
+    replay = game_so_far(page, tmp_path)
     assert (replay.seed, replay.metadata["agents"]) == (7, ["person", "duellist"])
 
 
@@ -77,7 +69,8 @@ def test_own_task_and_policy_go_into_the_page_and_an_ended_game_can_be_watched(v
     assert str(tmp_path) not in path.read_text(encoding="utf-8")
     page = visit(path)
     page.get_by_role("button", name="Start", exact=True).click()
-    expect(page.locator("#pause")).to_have_text("Game over")
+    expect(page.locator("#pause")).to_have_text("Play again")
+    expect(page.locator("#own-games")).to_contain_text(re.compile("short.toml: .*, finished"))
     page.keyboard.press("v")
     expect(page.locator("#verdict")).to_contain_text("Verified")
     replay = verified(download(page, page.locator("#download"), tmp_path))
@@ -92,11 +85,98 @@ def test_python_opponent_is_refused(tmp_path):
     assert result.returncode == 2 and "a page cannot run" in result.stderr
 
 
-def test_phone_plays_by_touch_and_does_not_scroll_sideways(visit, tmp_path):
-    page = visit(page_to_play(tmp_path), **PHONE)
-    page.get_by_role("button", name="Fire").tap()
-    expect(page.locator("#flying")).not_to_have_attribute("data-tick", "0")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert (
-        verified(download(page, page.locator("#download-flight"), tmp_path)).inputs[0] == Input.FIRE
-    )
+def test_start_and_restart_play_what_the_form_says(visit, tmp_path):
+    page = visit(page_to_play(tmp_path))
+    page.get_by_label("Task").select_option("Ice-v0")
+    page.get_by_role("button", name="Start", exact=True).click()
+    fly_past(page, 4)
+    page.get_by_label("Task").select_option("Coop-v0")
+    expect(page.get_by_label("Against")).to_be_hidden()
+    page.locator("#teammates").select_option("spin")
+    expect(page.locator("#playing")).to_have_text("Ice-v0")
+    page.locator("#stage").press("r")
+    expect(page.locator("#playing")).to_have_text("Coop-v0, with spin")
+    fly_past(page, 4)
+    assert game_so_far(page, tmp_path).metadata["agents"] == ["person", "spin"]
+    expect(page.locator("#own-games li")).to_contain_text(["Coop-v0: ", "Ice-v0: "])
+
+
+def test_form_names_the_agents_that_fly_on_each_side(visit, tmp_path):
+    page = visit(page_to_play(tmp_path, "--env", "Teams-v0", "--opponent", "random"))
+    page.get_by_label("Against").select_option("spin")
+    expect(page.locator("#playing")).to_have_text("Teams-v0, against spin, with random")
+    page.locator("#stage").focus()
+    fly_past(page, 4)
+    assert game_so_far(page, tmp_path).metadata["agents"] == ["person", "spin", "random", "spin"]
+
+
+def test_all_games_download_as_one_dataset_though_one_was_taken_over(visit, tmp_path):
+    page = visit(page_to_play(tmp_path, "--env", "Classic-v0"))
+    fly_past(page, 20)
+    page.keyboard.press("p")
+    page.get_by_role("button", name="Watch").click()
+    page.keyboard.press("End")
+    page.get_by_role("button", name="Take over").click()
+    fly_past(page, int(page.locator("#timeline").get_attribute("max")) + 8)
+    handed_in = download(page, page.get_by_role("button", name="Download all"), tmp_path)
+    played, taken = sorted(map(Replay.load, Replay.find(handed_in)), key=lambda it: it.source)
+    assert taken.source == "takeover"
+    assert taken.transitions().options == played.transitions().options
+    assert len(Dataset(handed_in)) == taken.ticks // 4
+    expect(page.locator("#own-games .good")).to_have_text(["downloaded"] * 2)
+    expect(page.locator("#own-games li").first).to_contain_text("taken over at 0:00, unfinished")
+
+
+def test_students_who_start_in_the_same_second_get_different_names(visit, tmp_path):
+    path, names = page_to_play(tmp_path, "--seed", 1), set()
+    for _ in range(2):
+        page = visit(path, script="Date.prototype.toISOString = () => '2030-01-01T09:00:00.000Z'")
+        fly_past(page, 1)
+        names.add(download(page, page.locator("#download-flight"), tmp_path).name)
+    assert len(names) == 2 and all(name.startswith("2030-01-01T090000Z") for name in names)
+
+
+def test_closing_is_refused_only_while_some_play_has_not_been_downloaded(visit, tmp_path):
+    page = visit(page_to_play(tmp_path, "--env", "Classic-v0"))
+    page.locator("#library").wait_for()
+    assert not page.evaluate(IS_CLOSING_REFUSED)
+    fly_past(page, 5)
+    assert page.evaluate(IS_CLOSING_REFUSED)
+    expect(page.locator("#unsent")).to_have_text("1 not downloaded")
+    ticks = game_so_far(page, tmp_path).ticks
+    assert not page.evaluate(IS_CLOSING_REFUSED)
+    fly_past(page, ticks + 1)
+    assert page.evaluate(IS_CLOSING_REFUSED)
+    game_so_far(page, tmp_path)
+    page.keyboard.press("r")
+    assert not page.evaluate(IS_CLOSING_REFUSED)
+    expect(page.locator("#unsent")).to_be_hidden()
+
+
+def test_game_in_flight_is_kept_across_a_reload_until_it_is_deleted(visit, tmp_path):
+    page = visit(page_to_play(tmp_path))
+    page.on("dialog", lambda dialog: dialog.accept())
+    fly_past(page, 5)
+    page.reload()
+    expect(page.locator("#own-games .warning")).to_have_text("not downloaded")
+    page.get_by_role("button", name="Watch").click()
+    expect(page.locator("#verdict")).to_contain_text("Verified")
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete?").click()
+    page.reload()
+    page.locator("#library").wait_for()
+    expect(page.locator("#own-games li")).to_have_count(0)
+
+
+def test_notebook_warns_before_closing_since_it_can_keep_no_game(visit, tmp_path):
+    cell = Agent("spin").record(1, max_ticks=60)._repr_html_()
+    (tmp_path / "notebook.html").write_text(f"<meta charset=utf-8>{cell}", encoding="utf-8")
+    page = visit(tmp_path / "notebook.html")
+    frame = page.frame_locator("iframe")
+    for name in ["New game", "Start"]:
+        frame.get_by_role("button", name=name, exact=True).click()
+    expect(frame.locator("#flying")).not_to_have_attribute("data-tick", "0")
+    with page.expect_event("dialog") as asked:
+        page.close(run_before_unload=True)
+    asked.value.dismiss()
+    expect(frame.locator("#own-games")).to_contain_text("lost if this page is closed")

@@ -81,6 +81,7 @@ def test_link_names_a_game_and_bad_files_are_listed_as_text(visit, result, tmp_p
     expect(page.locator("#faults li")).to_contain_text(
         ['<b onclick="x">&amp;.replay: not an', "000001.replay: incomplete"]
     )
+    page.locator("#group").select_option("all")
     expect(page.get_by_role("group", name="Experiments")).to_contain_text(
         "only 23 of its evaluation's 25"
     )
@@ -109,13 +110,60 @@ def test_full_page_keeps_games_of_each_experiment_and_names_the_rest(visit, tmp_
     expect(page.locator("#left-out li")).to_have_text(ranges)
 
 
+def test_menu_summary_table_and_game_agree_after_a_link_a_reload_or_back(visit, tmp_path):
+    for agent in ["random", "spin"]:
+        evaluate(agent, "Classic-v0", episodes=22, output=tmp_path / "games" / agent)
+    page = visit(export(tmp_path / "games"), "#game=spin/episode-000021.replay")
+
+    def expect_folder(agent):
+        expect(page.locator("#verdict")).to_contain_text(f"{agent}/episode")
+        expect(page.locator("#group")).to_have_value(agent)
+        expect(page.locator(".group:visible dl")).to_contain_text(agent)
+        expect(page.locator("#games tr[aria-current=true]")).to_contain_text(f"{agent}/episode")
+
+    expect_folder("spin")
+    page.locator("#group").select_option("random")
+    page.locator("#games").get_by_role("button", name="Score").click()
+    expect(page).to_have_url(re.compile("experiment=random&down=Score"))
+    page.reload()
+    expect_folder("random")
+    page.goto("data:text/plain,elsewhere")
+    page.evaluate("history.back()")
+    expect_folder("random")
+    expect(page.locator("th[aria-sort=descending]")).to_have_text("Score")
+    page.evaluate("location.hash = 'experiment=random&game=spin/episode-000003.replay'")
+    expect_folder("spin")
+
+
+def test_tournament_names_winners_and_its_cells_list_their_games(visit, tmp_path):
+    (tmp_path / "bad.py").write_text("def agent(observation):\n    raise ValueError\n")
+    words = "tournament spin spin autopilot bad.py:agent --games 2 --json -o cup"
+    games = json.loads(asteroids(*words.split(), cwd=tmp_path).stdout)["games"]
+    page = visit(export(tmp_path / "cup"))
+    page.locator("#library").wait_for()
+    winners = [(it["winner"] or "nobody") + ", by forfeit" * len(it["forfeits"]) for it in games]
+    assert column(page, "Winner") == winners and "spin#2, by forfeit" in winners
+    page.get_by_role("group", name="Ranking").get_by_role("button", name="autopilot").click()
+    expect(page.locator("#rows-shown")).to_have_text("1 to 6 of 6")
+    page.get_by_title("autopilot and bad.py:agent").click()
+    expect(page).to_have_url(re.compile("list=autopilot.and"))
+    page.reload()
+    expect(page.locator("#rows-shown")).to_have_text("1 to 2 of 2")
+    assert column(page, "Winner") == ["autopilot, by forfeit"] * 2
+    page.get_by_role("button", name="Show all").click()
+    expect(page.locator("#rows-shown")).to_have_text("1 to 12 of 12")
+    alone = export(tmp_path / "cup" / games[-1]["replay"]).read_text(encoding="utf-8")
+    assert f"won by {winners[-1]}</h1>" in alone
+
+
 def test_suite_result_shows_its_scores_or_why_it_has_none(visit, tmp_path):
     asteroids("suite", "eval", "--agent", "spin", "--episodes", 2, "-o", tmp_path / "result")
     score = json.loads(asteroids("suite", "score", tmp_path / "result", "--json").stdout)
     page = visit(export(tmp_path / "result"))
     expect(page.locator("#suite tbody tr").last).to_contain_text(f"suite{score['score']:.3f}")
     page.locator("#library").wait_for()
-    page.get_by_role("combobox", name="Experiment").select_option("Fog-v0")
+    page.locator("#suite").get_by_role("button", name="Fog-v0").click()
+    expect(page.get_by_role("combobox", name="Experiment")).to_have_value("Fog-v0")
     assert column(page, "Game") == ["Fog-v0/episode-000000", "Fog-v0/episode-000001"]
     page.locator("#link").click()
     expect(page.locator("#play")).to_have_text("Play")

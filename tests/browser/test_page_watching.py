@@ -2,7 +2,17 @@ import re
 
 import pytest
 from helpers import ROOT, asteroids
-from pages import HOSTILE, download, drop, expect, expect_tick, export, pixels_of, settle, tick_of
+from pages import (
+    HOSTILE,
+    download,
+    drop,
+    expect,
+    expect_tick,
+    export,
+    pixels_of,
+    settle,
+    tick_of,
+)
 
 from asteroids_rl import Agent, Policy, Replay, Rules, evaluate
 
@@ -74,6 +84,40 @@ def test_link_points_at_the_shown_tick(visit, run):
     expect_tick(page, 500)
     page.evaluate("location.hash = 'tick=soon'")
     expect(page.get_by_role("alert")).to_contain_text("no whole number")
+
+
+def test_link_and_address_keep_the_seat_and_the_overlay(visit, tmp_path):
+    evaluate("spin", "Duel-v0", episodes=1).replays[0].save(tmp_path / "duel.replay")
+    page = visit(export(tmp_path / "duel.replay"), "#tick=50")
+    page.locator("#seat").select_option("1")
+    page.get_by_label("Observation").check()
+    expect(page.locator("#link")).to_have_attribute("href", "#tick=50&seat=1&overlay=1")
+    expect(page).to_have_url(re.compile("#tick=50&seat=1&overlay=1$"))
+    page.reload()
+    expect_tick(page, 50)
+    expect(page.locator("#seat")).to_have_value("1")
+    expect(page.get_by_label("Observation")).to_be_checked()
+
+
+def test_deaths_are_named_and_their_marks_lead_to_them(visit, run):
+    deaths = [it for it in Replay.load(run).events() if it["type"] == "ship_lost"]
+    page = visit(export(run), "#tick=0")
+    expect(page.locator("#deaths button")).to_contain_text([it["by"] for it in deaths])
+    page.locator("#marks .death").nth(1).click()
+    second = deaths[1]
+    expect(page.locator("#death")).to_have_text(
+        f"{second['by']}: death 2 of {len(deaths)}, at tick {second['tick']}"
+    )
+    assert -120 <= tick_of(page) - second["tick"] < 60
+
+
+def test_page_s_own_game_can_be_had_back_after_a_drop(visit, run):
+    page = visit(export(run))
+    drop(page, {"other.replay": Agent("random").record(4, max_ticks=60).to_bytes()})
+    expect(page.locator("h1")).to_have_text("other.replay")
+    page.get_by_role("button", name="Back to this page's game").click()
+    expect(page.locator("#verdict")).to_contain_text("seed-3.replay")
+    expect(page.locator("h1")).to_have_text(page.title())
 
 
 def test_tab_is_not_trapped_by_the_picture(visit, run):
@@ -150,7 +194,7 @@ def test_names_stay_text(visit, run):
     replay.save(run)
     page = visit(export(run))
     drop(page, {HOSTILE: run.read_bytes()})
-    expect(page.locator("#own-games")).to_contain_text(HOSTILE)
+    expect(page.locator("#opened")).to_contain_text(HOSTILE)
     expect(page.locator("#link")).not_to_have_attribute("href", re.compile(""))
     expect(page.locator("h1")).to_contain_text(HOSTILE)
     assert page.title().startswith(HOSTILE) and page.locator("img").count() == 0

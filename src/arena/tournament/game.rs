@@ -6,10 +6,9 @@ use serde_json::json;
 use sim::agents::Lineup;
 use sim::env::{ActionSet, EnvError, ObsType, Options, Slot};
 use sim::replay::Replay;
-use sim::replay::provenance::{AGENTS_KEY, TOURNAMENT_KEY};
+use sim::replay::provenance::{AGENTS_KEY, NAMES_KEY, TOURNAMENT_KEY};
 
 use super::Tournament;
-use super::played::NAMES_KEY;
 use super::schedule::Fixture;
 use crate::runner::{Forfeit, Series};
 

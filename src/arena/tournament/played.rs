@@ -4,13 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use sim::env::Fault;
-use sim::replay::provenance::TOURNAMENT_KEY;
 
 use crate::results::EpisodeResult;
 use crate::runner::{self, Finished, Forfeit};
-
-/// Under a replay's `tournament` key: each seat's name in the ranking, where one has a number added.
-pub(super) const NAMES_KEY: &str = "names";
 
 /// A game, as the report lists it. One agent has the first seat's side, and the other the second's.
 #[derive(Serialize)]
@@ -53,10 +49,7 @@ impl Played {
             [forfeit] => Some(1 - params.team_of(forfeit.player) % 2),
             _ => None,
         };
-        let name = |seat: usize| {
-            let numbered = replay.metadata.get(TOURNAMENT_KEY).map(|it| &it[NAMES_KEY][seat]);
-            numbered.and_then(|it| it.as_str()).unwrap_or(replay.source_of(seat)).to_owned()
-        };
+        let name = |seat| replay.entrant_of(seat).to_owned();
         Self {
             replay: runner::path(Path::new(""), index),
             seed: replay.episode_seed().to_string(),

@@ -38,7 +38,7 @@ pub(crate) use transitions::Script;
 pub use transitions::{Transition, Transitions};
 pub(crate) use workers::Workers;
 #[doc(hidden)]
-pub use writer::recorded;
+pub use writer::{CUT_SHORT_KEY, recorded};
 
 pub use crate::agents::Lineup;
 pub(crate) use crate::error::require;

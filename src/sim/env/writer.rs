@@ -13,7 +13,7 @@ use crate::files::{self, Appender};
 use crate::replay::{Replay, ReplayError};
 
 /// True in the metadata of an episode that a reset or a close ended.
-pub(super) const CUT_SHORT_KEY: &str = "cut_short";
+pub const CUT_SHORT_KEY: &str = "cut_short";
 
 #[doc(hidden)]
 pub fn recorded(episode: &Slot) -> Result<Replay, ReplayError> {

@@ -16,6 +16,8 @@ pub const EVALUATION_KEY: &str = "evaluation";
 pub const SOURCE_KEY: &str = "source";
 /// The key of the tick at which a person took over.
 pub const TAKEOVER_KEY: &str = "takeover_tick";
+/// Under [`TOURNAMENT_KEY`]: each seat's name in the ranking, where one has a number added.
+pub const NAMES_KEY: &str = "names";
 /// The key of the seed of an episode that played a level, as text.
 pub const EPISODE_SEED_KEY: &str = "episode_seed";
 
@@ -53,6 +55,13 @@ impl Replay {
     /// As [`Replay::source`], for any seat.
     pub fn source_of(&self, player: usize) -> &str {
         self.agent_of(player).unwrap_or(if player == 0 { self.source() } else { "unknown" })
+    }
+
+    /// As [`Replay::source_of`], with any number that a tournament adds to tell two agents apart.
+    #[doc(hidden)]
+    pub fn entrant_of(&self, player: usize) -> &str {
+        let numbered = self.metadata.get(TOURNAMENT_KEY).map(|about| &about[NAMES_KEY][player]);
+        numbered.and_then(|name| name.as_str()).unwrap_or(self.source_of(player))
     }
 
     /// The number of episodes in the evaluation that it is part of, if any.

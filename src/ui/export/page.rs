@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
+use arena::results::EpisodeResult;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::read::GzEncoder;
@@ -11,9 +12,11 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use sim::agents::{AgentKind, BUILT_IN, Policy};
+use sim::env::Options;
 use sim::files::PAGE_MARK;
 use sim::replay::{Replay, ReplayError};
 
+use crate::export::report::{ending, winner};
 use crate::export::{self, ExportError, Format, Settings};
 use crate::scenes::Games;
 use crate::web::Setup;
@@ -23,9 +26,14 @@ const SCRIPT: &str = concat!(
     include_str!("../web/assets/engine.js"),
     include_str!("../web/assets/speakers.js"),
     include_str!("../web/assets/stage.js"),
+    include_str!("../web/assets/input.js"),
     include_str!("../web/assets/controls.js"),
     include_str!("../web/assets/library.js"),
+    include_str!("../web/assets/form.js"),
+    include_str!("../web/assets/own-games.js"),
     include_str!("../web/assets/report.js"),
+    include_str!("../web/assets/tour.js"),
+    include_str!("../web/assets/address.js"),
     include_str!("../web/assets/main.js"),
 );
 const POSTER_SIZE: u32 = 384;
@@ -107,12 +115,20 @@ impl Page {
             let fits = policy.may_have_played(replay).then_some(policy);
             fits.ok_or_else(|| invalid(path, &"it did not play this game"))
         });
-        let names = (0..replay.players()).map(|it| replay.source_of(it));
+        let names = (0..replay.players()).map(|it| replay.entrant_of(it));
         let title = match (replay.players(), replay.source()) {
             _ if replay.verify().is_err() => "A game that does not verify".into(),
             (1, "unknown" | "play" | "takeover") => format!("A game of {} points", replay.score()),
             (1, agent) => format!("{agent}, {} points", replay.score()),
-            _ => format!("{}: {}", engine::text::listed(names), replay.ending()),
+            _ => {
+                let seats =
+                    Options::of(replay).and_then(|it| EpisodeResult::of_players(replay, &it));
+                let ending = match winner(replay, &seats.unwrap_or_default()) {
+                    Some(winner) => format!("won by {winner}"),
+                    None => ending(replay),
+                };
+                format!("{}: {ending}", engine::text::listed(names))
+            }
         };
         Ok(Self {
             title,
@@ -166,8 +182,9 @@ impl Page {
                 @if let Some(poster) = &poster {
                     img src=(poster) alt=(self.title) style="grid-area:1/1;max-width:100%";
                 }
-                // Without allow-same-origin, nothing in it can reach the notebook.
-                iframe title=(self.title) style=(frame) sandbox="allow-scripts allow-downloads"
+                // Without allow-same-origin, nothing in it can reach the notebook. The warning
+                // before closing is a modal.
+                iframe title=(self.title) style=(frame) sandbox="allow-scripts allow-downloads allow-modals"
                     allow="fullscreen" srcdoc=(self.document(poster.as_deref(), true)) {}
             }
         };
@@ -217,12 +234,19 @@ impl Page {
                     style { (PreEscaped(include_str!("../web/assets/page.css"))) }
                 }
                 body {
-                    header { h1 #title { (self.title) } span { "asteroids-rl " (env!("CARGO_PKG_VERSION")) } }
+                    header {
+                        h1 #title { (self.title) }
+                        button #home type="button" hidden { "Back to this page's game" }
+                        button #unsent .warning type="button" title="Download all" hidden {}
+                        span { "asteroids-rl " (env!("CARGO_PKG_VERSION")) }
+                    }
                     main {
                         section #player aria-label="Player" {
-                            div #stage tabindex="0" role="application" aria-label="The game" {
-                                @if let Some(poster) = poster { img #poster src=(poster) alt="A moment of the game"; }
-                                canvas #screen hidden {}
+                            div #view {
+                                div #stage tabindex="0" role="application" aria-label="The game" {
+                                    @if let Some(poster) = poster { img #poster src=(poster) alt="A moment of the game"; }
+                                    canvas #screen hidden {}
+                                }
                             }
                             (PreEscaped(include_str!("../web/assets/controls.html")))
                         }

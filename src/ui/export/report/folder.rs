@@ -12,7 +12,7 @@ use arena::tournament::Ranking;
 use maud::{Markup, html};
 use sim::files::{self, Kind};
 
-use super::markup;
+use super::markup::{self, Filter, List};
 use crate::export::{ExportError, Progress};
 
 /// What the trainer calls its plots.
@@ -57,7 +57,10 @@ fn suite(folder: &Path, progress: Progress) -> Result<Option<Section>, ExportErr
     let keep_going = &mut |done, total| progress(done as u64, total as u64);
     Ok(Some(match suite::score(&[folder.join("")], None, keep_going) {
         Ok(score) => Ok(html! {
-            (markup::table("Suite scores", &suite_table(&score)))
+            (markup::table("Suite scores", &suite_table(&score), |row, column| {
+                let id = score.tasks.get(row).filter(|_| column == 0)?.task.id;
+                Some(List { name: id.into(), games: Filter::Folder(id) })
+            }))
             @for caveat in suite_caveats(&score) { p .hint { (caveat) } }
         }),
         Err(SuiteError::Stopped) => return Err(ExportError::Cancelled),
@@ -71,12 +74,22 @@ fn tournament(folder: &Path, paths: &[PathBuf], results: &Results) -> Option<Sec
     Some(match Ranking::of_folder(folder, paths, results).transpose()? {
         Ok(ranking) => Ok(html! {
             p .warning[ranking.partial] { (ranking_heading(&ranking)) }
-            (markup::table("Ranking", &ranking_table(&ranking)))
-            (markup::table("Head to head", &head_to_head_table(&ranking)))
+            (markup::table("Ranking", &ranking_table(&ranking), |row, column| games_at(&ranking, row, column).filter(|_| column == 1)))
+            (markup::table("Head to head", &head_to_head_table(&ranking), |row, column| games_at(&ranking, row, column)))
             @for line in ranking_notes(&ranking) { p .hint { (line) } }
         }),
         Err(cause) => Err(format!("no ranking is shown: {cause}")),
     })
+}
+
+/// The games behind a cell of the head-to-head table, whose rows begin with a rank and a name.
+fn games_at(ranking: &Ranking, row: usize, column: usize) -> Option<List<'_>> {
+    let agent = &*ranking.ranking.get(row).filter(|_| column > 0)?.agent;
+    if column == 1 {
+        return Some(List { name: agent.into(), games: Filter::Agent(agent) });
+    }
+    let other = &*ranking.ranking.get(column - 2)?.agent;
+    Some(List { name: format!("{agent} and {other}"), games: Filter::Among([agent, other]) })
 }
 
 fn curve(folder: &Path) -> Option<Section> {

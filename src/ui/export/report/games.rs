@@ -1,17 +1,29 @@
 //! A report's table of games, which `assets/report.js` fills in from each game's row.
 
+use std::collections::BTreeSet;
+
 use arena::report::{decimals_for, measure_name};
 use arena::results::{EpisodeResult, Results};
 use engine::episode::Deaths;
 use engine::text::{clock, listed};
 use maud::{Markup, html};
 use serde_json::{Value, json};
-use sim::replay::{Replay, ReplayError};
+use sim::replay::{EndReason, Replay, ReplayError};
 
 use crate::export::page::PageGame;
 
-const COLUMNS: [&str; 9] =
-    ["Game", "Played by", "Return", "Score", "Time", "Wave", "Ships lost", "Accuracy", "Ending"];
+const COLUMNS: [&str; 10] = [
+    "Game",
+    "Winner",
+    "Played by",
+    "Return",
+    "Score",
+    "Time",
+    "Wave",
+    "Ships lost",
+    "Accuracy",
+    "Ending",
+];
 
 /// What the row of a game that verifies is made from.
 pub struct Figures<'a> {
@@ -37,6 +49,38 @@ pub fn in_turns(results: &Results) -> impl Iterator<Item = (usize, Option<Figure
     all.into_iter().map(|(_, index, figures)| (index, Some(figures)))
 }
 
+/// Names the agents in these seats, with the seat where a name is on both sides.
+fn names_in(replay: &Replay, seats: &[usize]) -> String {
+    let mut names = Vec::new();
+    for &seat in seats {
+        let name = replay.entrant_of(seat);
+        let mut others = (0..replay.players()).filter(|other| !seats.contains(other));
+        let is_clear = name != "unknown" && others.all(|other| replay.entrant_of(other) != name);
+        let name = if is_clear { name.into() } else { format!("{name} (player {seat})") };
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names.join(" and ")
+}
+
+/// Who beat the other teams, by the rules or by a forfeit. `seats` has every player's figures.
+pub fn winner(replay: &Replay, seats: &[EpisodeResult]) -> Option<String> {
+    let winners = Vec::from_iter((0..seats.len()).filter(|&seat| seats[seat].result == Some(1)));
+    let forfeit = if replay.forfeits().is_empty() { "" } else { ", by forfeit" };
+    (!winners.is_empty()).then(|| names_in(replay, &winners) + forfeit)
+}
+
+/// How a game ended, whoever won it.
+pub fn ending(replay: &Replay) -> String {
+    let forfeits = BTreeSet::from_iter(replay.forfeits().iter().map(|it| replay.entrant_of(it.0)));
+    match replay.end() {
+        _ if !forfeits.is_empty() => format!("forfeited by {}", listed(forfeits)),
+        Some(end) if end.reason == EndReason::Won => "won".into(),
+        _ => replay.ending(),
+    }
+}
+
 /// The game as a page holds it. One with no figures does not verify, and its claims are not shown.
 pub fn with_row(
     name: String,
@@ -44,9 +88,12 @@ pub fn with_row(
     figures: Option<Figures>,
 ) -> Result<PageGame, ReplayError> {
     let mut game = PageGame::new(name, replay)?;
-    let agents = listed((0..replay.players()).map(|player| replay.source_of(player)));
+    let agents = Vec::from_iter((0..replay.players()).map(|player| replay.entrant_of(player)));
+    game.row.insert("agents".into(), json!(agents));
+    let agents = listed(agents);
     let Some(Figures { experiment, seats, decimals }) = figures else {
-        let cells = json!([[agents], null, null, null, null, null, null, ["does not verify"]]);
+        let cells =
+            json!([null, [agents], null, null, null, null, null, null, ["does not verify"]]);
         game.row.extend([("cells".into(), cells), ("deaths".into(), json!({}))]);
         return Ok(game);
     };
@@ -59,13 +106,13 @@ pub fn with_row(
         json!([listed(texts), seats.iter().map(value).fold(f64::NAN, f64::max)])
     };
     let (first, is_every_seat) = (&seats[0], seats.len() == replay.players());
-    let ending = match replay.forfeits().first() {
-        Some((player, _)) => format!("forfeited by player {player}"),
-        None if seats.len() > 1 => replay.ending(),
-        None => first.end_reason.into(),
-    };
+    let is_of_all = seats.len() > 1 || !replay.forfeits().is_empty();
+    let ending = if is_of_all { ending(replay) } else { first.end_reason.into() };
+    let is_contest = is_every_seat && first.result.is_some();
+    let winner = is_contest.then(|| [winner(replay, seats).unwrap_or("nobody".into())]);
     let subject = format!("{} (other seats: {})", replay.source(), listed(&first.other_agents));
     let cells = json!([
+        winner,
         [if is_every_seat { agents } else { subject }],
         decimals.map(|decimals| cell(|it| it.measure, decimals, "")),
         cell(|it| it.score as f64, 0, ""),
@@ -89,8 +136,11 @@ pub fn with_row(
 
 pub fn table() -> Markup {
     html! {
-        section {
-            h2 { "Games" }
+        section #listing {
+            div .row {
+                h2 { "Games" span #list-name {} }
+                button #list-all type="button" hidden { "Show all" }
+            }
             div .scrolls {
                 table #games {
                     thead { tr { @for column in COLUMNS { th scope="col" { button type="button" { (column) } } } } }

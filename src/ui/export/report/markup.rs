@@ -9,6 +9,8 @@ use arena::results::{Experiment, Omission};
 use engine::episode::Deaths;
 use engine::text::listed;
 use maud::{Markup, html};
+use serde::Serialize;
+use serde_json::json;
 
 use crate::export::page::png_url;
 
@@ -20,13 +22,48 @@ const MOST_BARS: f64 = 24.0;
 /// Further omissions are only counted.
 const MOST_NAMED: usize = 1000;
 
-/// The first row is the header.
-pub fn table(caption: &str, rows: &[Vec<String>]) -> Markup {
+/// Some of a report's games, which a click on a table's cell lists.
+#[derive(Serialize)]
+pub struct List<'a> {
+    pub name: String,
+    #[serde(flatten)]
+    pub games: Filter<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Filter<'a> {
+    /// Those in any folder of this name.
+    Folder(&'a str),
+    /// The tournament's games that this agent played.
+    Agent(&'a str),
+    /// The tournament's games that only these agents played.
+    Among([&'a str; 2]),
+}
+
+/// The first row is the header. `list_at` is given each cell's row below that, and its column.
+pub fn table<'a>(
+    caption: &str,
+    rows: &[Vec<String>],
+    list_at: impl Fn(usize, usize) -> Option<List<'a>>,
+) -> Markup {
+    let cell = |text: &str, list: Option<List>| {
+        html! {
+            @match list.filter(|_| !text.is_empty()) {
+                Some(list) => button type="button" data-list=(json!(list)) title={ "List the games: " (list.name) } { (text) },
+                None => (text),
+            }
+        }
+    };
     html! {
         div .scrolls tabindex="0" role="group" aria-label=(caption) {
             table {
                 thead { tr { @for cell in &rows[0] { th scope="col" { (cell) } } } }
-                tbody { @for row in &rows[1..] { tr { @for cell in row { td { (cell) } } } } }
+                tbody {
+                    @for (row, texts) in rows[1..].iter().enumerate() {
+                        tr { @for (column, text) in texts.iter().enumerate() { td { (cell(text, list_at(row, column))) } } }
+                    }
+                }
             }
         }
     }
@@ -163,7 +200,7 @@ fn overview(experiments: &[Experiment], labels: &[String]) -> Markup {
         let rest = keys.iter().map(|key| listed(lines.get(key)));
         [label.clone(), listed(mean)].into_iter().chain(rest).collect()
     });
-    table("Experiments", &Vec::from_iter([header.collect()].into_iter().chain(rows)))
+    table("Experiments", &Vec::from_iter([header.collect()].into_iter().chain(rows)), |_, _| None)
 }
 
 /// Each experiment's figures, and with several an overview. No figure pools two of them.
@@ -175,10 +212,10 @@ pub fn summaries(experiments: &[Experiment], names: &[String]) -> Markup {
             h2 { "Summary" }
             label hidden[shown.len() < 2] {
                 "Experiment "
-                select #group {
-                    @if !is_alone { option { "all" } }
+                select #group autocomplete="off" {
+                    @if !is_alone { option value="" { "all" } }
                     @for (index, label) in labels.iter().enumerate().take(shown.len()) {
-                        option data-experiment=[(!is_alone).then_some(index)] { (label) }
+                        option value=(label) data-experiment=[(!is_alone).then_some(index)] { (label) }
                     }
                 }
             }

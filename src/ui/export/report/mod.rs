@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use arena::results::{Load, Omission, Results};
 pub use folder::sections_of;
+pub(super) use games::{ending, winner};
 pub use markup::curve;
 use maud::{Markup, html};
 use sim::agents::Policy;

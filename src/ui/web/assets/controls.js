@@ -4,6 +4,11 @@ const TOGGLES = ["shows_circles", "shows_overlay", "shows_ghost"];
 /** Marks that are nearer than this share of the timeline count as one. */
 const MARK_ROOM = 1 / 400;
 
+/** For what is set at every frame, and seldom changes. */
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 const controls = {
   /** The replay that is watched, as the engine describes it. */
   watched: null,
@@ -26,7 +31,6 @@ const controls = {
   /** `library.current` is the game that the engine has just opened, and described as `watched`. */
   describe(watched) {
     const { name } = library.current;
-    if (!report.table) byId("title").textContent = library.isInFile(library.current) ? document.title : name;
     const { fault, hash, scores, rules, ticks, time, players, deaths, waves, last_good_tick } = (this.watched = watched);
     const verdict = byId("verdict");
     verdict.className = fault ? "warning" : "good";
@@ -37,14 +41,19 @@ const controls = {
     byId("length").textContent = time;
 
     const marks = new Map();
-    const mark = (className, tick, color = "") => {
+    const mark = (className, tick, color = "", properties = {}) => {
       const place = `${className} ${color} ${Math.round(tick / ticks / MARK_ROOM)}`;
-      if (!marks.has(place)) marks.set(place, element("i", { className, style: `left:${(100 * tick) / ticks}%;color:${color}` }));
+      const style = `left:${(100 * tick) / ticks}%;color:${color}`;
+      if (!marks.has(place)) marks.set(place, element("i", { className, style, ...properties }));
     };
     for (const tick of waves) mark("wave", tick);
-    for (const { tick, player } of deaths) mark("death", tick, players.length > 1 ? players[player].color : "");
+    deaths.forEach((death, index) => {
+      const color = players.length > 1 ? players[death.player].color : "";
+      mark("death", death.tick, color, { title: tour.label(death), onclick: () => tour.ofGame(index) });
+    });
     if (last_good_tick !== null) mark("doubtful", last_good_tick);
     byId("marks").replaceChildren(...marks.values());
+    tour.listDeaths();
 
     const seats = players.map((player, seat) => new Option(player.name ? `${seat}: ${player.name}` : seat, seat));
     byId("seat").replaceChildren(...seats);
@@ -57,11 +66,9 @@ const controls = {
     byId("timeline").ariaValueText = time;
     byId("time").textContent = time;
     byId("tick").textContent = tick;
-    const link = new URLSearchParams({ ...(data.games.length > 1 && { game: library.current.name }), tick });
-    // A link can lead only to a game that is in the page's file.
-    if (library.isInFile(library.current)) byId("link").href = `#${link}`;
+    if (library.isInFile(library.current)) byId("link").href = address.ofView(true);
     else byId("link").removeAttribute("href");
-    byId("play").textContent = is_at_end ? "Again" : chosen.is_paused ? "Play" : "Pause";
+    setText(byId("play"), is_at_end ? "Again" : chosen.is_paused ? "Play" : "Pause");
     for (const id of ["speed", "seat"]) if (byId(id).value !== String(chosen[id])) byId(id).value = chosen[id];
     for (const id of TOGGLES) byId(id).checked = chosen[id];
     byId("shows_ghost").parentElement.hidden = !has_ghost;
@@ -73,22 +80,27 @@ const controls = {
     }
   },
 
-  showFlying({ tick, state: { phase } }) {
-    byId("flying").dataset.tick = tick;
-    byId("pause").textContent = { ready: "Start", flying: "Pause", paused: "Resume", over: "Game over" }[phase];
-    byId("pause").disabled = phase === "over";
-    byId("download-flight").disabled = tick === 0;
+  showFlying({ tick, state: { phase }, is_fresh, has_gun, has_hyperspace }) {
+    Object.assign(byId("flying").dataset, { tick, phase });
+    setText(byId("pause"), { ready: "Start", flying: "Pause", paused: "Resume", over: "Play again" }[phase]);
+    byId("pause").dataset.taps = phase === "over" ? "KeyR" : "KeyP";
+    byId("download-flight").disabled = byId("restart").disabled = phase === "ready";
+    byId("fire").hidden = !has_gun;
+    byId("jump").hidden = !has_hyperspace;
+    setText(byId("playing"), is_fresh ? form.description : `Taken over: ${library.current.name}`);
+  },
+
+  restart(button) {
+    input.pause();
+    if (stage.frame.flight.state.phase === "over" || isConfirmed(button)) (stage.focus(), input.tap("KeyR"));
   },
 
   connect() {
     const on = (id, type, listener) => byId(id).addEventListener(type, (event) => attempt(() => listener(event)));
     for (const button of document.querySelectorAll("[data-taps]")) {
-      const flies = button.matches("#take-over, #flying *");
-      // A click would otherwise pause the game first, by taking the focus.
-      if (flies) button.addEventListener("mousedown", (event) => event.preventDefault());
       button.addEventListener("click", () => {
-        if (flies) stage.focus();
-        attempt(() => (stage.tap(button.dataset.taps), stage.show()));
+        if (button.matches("#take-over, #pause")) stage.focus();
+        attempt(() => input.tap(button.dataset.taps));
       });
     }
     on("timeline", "input", ({ target }) => this.seek(target.valueAsNumber));
@@ -97,7 +109,9 @@ const controls = {
     for (const id of ["speed", "seat"]) on(id, "change", ({ target }) => this.set({ [id]: Number(target.value) }));
     for (const id of TOGGLES) on(id, "change", ({ target }) => this.set({ [id]: target.checked }));
     // The first Esc only pauses a game in flight.
-    on("leave", "click", () => (engine.ask("lose_focus"), stage.tap("Escape"), stage.show()));
+    on("leave", "click", () => (input.pause(), input.tap("Escape")));
+    on("restart", "click", ({ target }) => this.restart(target));
+    on("dismiss", "click", clearComplaints);
     on("sound", "change", ({ target }) => engine.ask("mute", { is_muted: !target.checked }));
     on("full-screen", "click", () => stage.toggleFullScreen());
     byId("full-screen").hidden = !document.fullscreenEnabled;

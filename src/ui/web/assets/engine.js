@@ -10,6 +10,32 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+const button = (textContent, onclick = null) => element("button", { type: "button", textContent, onclick });
+
+/** Whether this is the second press of a button. The first only has it ask, until the next press elsewhere. */
+function isConfirmed(button) {
+  if (button.classList.contains("asks")) return true;
+  const label = button.textContent;
+  const stopAsking = () => (button.classList.remove("asks"), (button.textContent = label), listening.abort());
+  const listening = new AbortController();
+  button.classList.add("asks");
+  button.textContent = `${label}?`;
+  const { signal } = listening;
+  for (const type of ["pointerdown", "keydown"]) addEventListener(type, ({ target }) => target !== button && stopAsking(), { signal });
+  button.addEventListener("click", stopAsking, { signal });
+  return false;
+}
+
+function download(name, bytes) {
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+const randomWords = () => [...crypto.getRandomValues(new Uint32Array(2))];
+
+const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+
 function fromBase64(text) {
   const characters = atob(text);
   const bytes = new Uint8Array(characters.length);
@@ -38,13 +64,12 @@ const engine = {
     return new Type(this.exports.memory.buffer, start >>> 0, bytes / Type.BYTES_PER_ELEMENT);
   },
 
-  ask(request, fields = {}, file = new Uint8Array()) {
+  ask(request, fields = {}, ...files) {
     const { asteroids_reserve, asteroids_answer, asteroids_message } = this.exports;
     const json = new TextEncoder().encode(JSON.stringify({ do: request, ...fields }));
-    const length = json.length + file.length;
+    const length = files.reduce((sum, file) => sum + file.length, json.length);
     const message = this.view(Uint8Array, [asteroids_reserve(length), length]);
-    message.set(json);
-    message.set(file, json.length);
+    [json, ...files].reduce((start, part) => (message.set(part, start), start + part.length), 0);
     const replyLength = asteroids_answer(json.length);
     const reply = this.view(Uint8Array, [asteroids_message(), replyLength]);
     const { value, error } = JSON.parse(new TextDecoder().decode(reply));

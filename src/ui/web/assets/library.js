@@ -1,18 +1,18 @@
-// The games that the page has: those that it came with, and those opened or played in it.
+// Opens games: those that the page came with, and files that it is given.
 
 /** Nothing is read from a larger file. The longest replays and largest policies are smaller. */
 const MOST_FILE_BYTES = 256 << 20;
 
 const library = {
-  /** By name. A game's `bytes` stay in base 64 until they are needed. */
-  games: new Map(data.games.map((game) => [game.name, game])),
+  /** Those of the replays that were opened. */
+  names: new Set(data.games.map((game) => game.name)),
   policies: [],
   /** The one that is watched, or was before the game in flight. */
   current: null,
-  /** Games played here that have not been downloaded. */
-  unsaved: new Set(),
-  tasks: [],
+  /** The latest of the page's own that was watched. */
+  home: null,
 
+  /** Such a game's `bytes` stay in base 64 until they are needed. */
   isInFile: (game) => typeof game.bytes === "string",
 
   bytesOf: ({ bytes }) => (typeof bytes === "string" ? fromBase64(bytes) : bytes),
@@ -22,6 +22,7 @@ const library = {
       const { speed, shows_circles, shows_overlay } = controls.chosen;
       engine.ask("watch", { name: game.name }, this.bytesOf(game));
       this.current = game;
+      if (this.isInFile(game)) this.home = game;
       controls.lastTick = Infinity;
       stage.show();
       controls.set({ ...(speed && { speed, shows_circles, shows_overlay }), ...changes });
@@ -29,54 +30,14 @@ const library = {
     }, game.name);
   },
 
-  /** Follows an address such as `#game=episode-000003.replay&tick=1200`. */
-  openLink(address) {
-    const link = new URLSearchParams(address.slice(1));
-    const game = link.has("game") ? this.games.get(link.get("game")) : data.games[0];
-    const tick = link.get("tick") ?? data.tick;
-    if (!game) return link.has("game") && complain(`This page has no game ${link.get("game")}.`);
-    const isStill = tick !== null || matchMedia("(prefers-reduced-motion: reduce)").matches;
-    if (!this.open(game, { is_paused: isStill }) || tick === null) return;
-    if (/^\d+$/.test(tick)) controls.seek(Math.min(Number(tick), controls.watched.ticks));
-    else complain(`The link's tick, "${tick}", is no whole number.`);
-  },
-
   download(game) {
-    const href = URL.createObjectURL(new Blob([this.bytesOf(game)], { type: "application/octet-stream" }));
-    element("a", { href, download: game.name.split("/").at(-1) }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    this.unsaved.delete(game.name);
+    download(game.name.split("/").at(-1), this.bytesOf(game));
+    ownGames.markDownloaded([game]);
   },
 
-  add(game) {
-    this.games.set(game.name, game);
-    const button = (textContent, onclick) => element("button", { type: "button", textContent, onclick });
+  rowOf(game, ...details) {
     const watch = button("Watch", () => this.open(game) && stage.bringIntoView());
-    const label = element("span", {}, game.name, element("small", { textContent: game.about ?? "" }));
-    byId("own-games").prepend(element("li", {}, label, watch, button("Download", () => this.download(game))));
-    byId("own-games").parentElement.hidden = false;
-  },
-
-  copied: (game) => game && { ...game, bytes: engine.view(Uint8Array, game.bytes).slice() },
-
-  collectEnded() {
-    for (let game; (game = this.copied(engine.ask("take_ended"))); ) {
-      if (this.downloaded !== `${game.name} ${game.ticks}`) this.unsaved.add(game.name);
-      this.add(game);
-    }
-  },
-
-  downloadFlight() {
-    engine.ask("lose_focus");
-    const game = this.copied(engine.ask("replay"));
-    this.downloaded = `${game.name} ${game.ticks}`;
-    this.download(game);
-  },
-
-  hasUnsaved() {
-    const { flight } = stage.frame;
-    const isBegun = ["flying", "paused"].includes(flight?.state.phase);
-    return this.unsaved.size > 0 || (isBegun && !this.downloaded?.endsWith(` ${flight.tick}`));
+    return element("li", {}, element("span", {}, ...details), watch, button("Download", () => this.download(game)));
   },
 
   async openFiles(files, take = (name, bytes) => this.takeFile(name, bytes)) {
@@ -93,7 +54,7 @@ const library = {
   takeFile(name, bytes) {
     if (/\.npz$/i.test(name)) {
       const policy = engine.ask("add_policy", { is_chosen: true }, bytes);
-      byId("opponent").append(new Option(name, policy));
+      form.addAgent(name, policy);
       this.policies.push({ bytes, is_chosen: true });
       const { watch } = stage.frame;
       if (watch && this.open(this.current, { ...watch.controls, shows_overlay: true })) controls.seek(watch.tick);
@@ -103,8 +64,10 @@ const library = {
       return;
     }
     const game = { name, bytes };
-    for (let copy = 2; this.games.has(game.name); copy++) game.name = name.replace(/(\.replay)?$/i, `-${copy}$1`);
-    if (this.open(game)) this.add(game);
+    for (let copy = 2; this.names.has(game.name); copy++) game.name = name.replace(/(\.replay)?$/i, `-${copy}$1`);
+    if (!this.open(game)) return;
+    this.names.add(game.name);
+    byId("opened").prepend(this.rowOf(game, game.name));
   },
 
   takeGhost(name, bytes) {
@@ -120,48 +83,18 @@ const library = {
   /** Gives a new engine what the page holds, and fills in the form for a new game. */
   stock() {
     for (const { bytes, is_chosen } of this.policies) engine.ask("add_policy", { is_chosen }, bytes);
-    const { tasks, agents, opponents, seed } = engine.ask("offer", { setup: data.setup });
-    this.tasks = tasks;
-    byId("task").replaceChildren(...tasks.map(({ name }, index) => new Option(name, index)));
-    const usual = opponents || "autopilot";
-    const others = agents.filter((name) => name !== usual).map((name) => new Option(name));
-    byId("opponent").replaceChildren(new Option(usual, ""), ...others);
-    byId("seed").value = seed ?? "";
-    this.showTask();
+    form.fill();
     if (data.ghost) this.takeGhost(data.ghost.name, this.bytesOf(data.ghost));
   },
 
-  showTask() {
-    const { summary, has_agents } = this.tasks[byId("task").value];
-    byId("task-summary").textContent = summary;
-    byId("opponent").parentElement.hidden = !has_agents;
-  },
-
-  play() {
-    const task = Number(byId("task").value);
-    const opponent = this.tasks[task].has_agents ? byId("opponent").value : "";
-    const random = [...crypto.getRandomValues(new Uint32Array(2))];
-    engine.ask("play", { task, opponent, seed: byId("seed").value, random });
-    report.endTour();
-    if (!report.table) byId("title").textContent = "Play Asteroids";
-    stage.show();
-    stage.focus();
-  },
-
   connect() {
-    const start = () => (clearComplaints(), attempt(() => this.play()));
-    byId("start").addEventListener("click", start);
-    byId("seed").addEventListener("keydown", ({ key }) => key === "Enter" && start());
-    byId("task").addEventListener("change", () => this.showTask());
+    byId("home").addEventListener("click", () => this.open(report.games.length && !report.games.includes(this.home) ? report.games[0] : this.home));
     byId("download").addEventListener("click", () => this.download(this.current));
-    byId("download-flight").addEventListener("click", () => attempt(() => this.downloadFlight()));
     byId("keep-ghost").addEventListener("click", () => attempt(() => this.takeGhost(this.current.name, this.bytesOf(this.current))));
     for (const [id, take] of [["files"], ["ghost-file", this.takeGhost]]) {
       byId(id).addEventListener("change", ({ target }) => this.openFiles([...target.files], take).then(() => (target.value = "")));
     }
     addEventListener("dragover", (event) => event.preventDefault());
     addEventListener("drop", (event) => (event.preventDefault(), this.openFiles([...event.dataTransfer.files])));
-    addEventListener("hashchange", () => (clearComplaints(), this.openLink(location.hash)));
-    addEventListener("beforeunload", (event) => this.hasUnsaved() && event.preventDefault());
   },
 };

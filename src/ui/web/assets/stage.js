@@ -1,7 +1,9 @@
-// Shows the engine's pictures, and gives it the keys.
+// Shows the engine's pictures.
 
 /** A larger picture is stretched from this many pixels. */
 const LARGEST_PICTURE = 1024;
+/** A game pauses when less than this share of its picture is on screen. */
+const LEAST_IN_SIGHT = 0.5;
 
 const stage = {
   box: byId("stage"),
@@ -28,17 +30,8 @@ const stage = {
     if (frame.picture || frame.changes !== before.changes) follow(frame, before);
   },
 
-  key(code, isDown, { key: label = null, repeat = false } = {}) {
-    return engine.ask("key", { code, label, is_down: isDown, is_repeat: repeat });
-  },
-
-  tap(code) {
-    this.key(code, true);
-    this.key(code, false);
-  },
-
   bringIntoView() {
-    this.box.scrollIntoView({ block: "nearest" });
+    for (const part of [byId("player"), this.box]) part.scrollIntoView({ block: "nearest" });
   },
 
   focus() {
@@ -52,32 +45,15 @@ const stage = {
   },
 
   connect() {
-    const onKey = (event) => {
-      const isDown = event.type === "keydown";
-      if (isDown && (event.ctrlKey || event.metaKey || event.altKey || event.key === "F11")) return;
-      if (isDown && !event.repeat && event.key.toLowerCase() === "f") this.toggleFullScreen();
-      attempt(() => this.key(event.code, isDown, event) && event.preventDefault());
-    };
-    this.box.addEventListener("keydown", onKey);
-    this.box.addEventListener("keyup", onKey);
-    this.box.addEventListener("blur", () => engine.ask("lose_focus"));
-
-    for (const button of document.querySelectorAll("#pad button")) {
-      button.addEventListener("pointerdown", (event) => {
-        // The stage keeps the focus, or the game would pause.
-        event.preventDefault();
-        this.box.focus({ preventScroll: true });
-        button.setPointerCapture(event.pointerId);
-        attempt(() => this.key(button.dataset.key, true));
-      });
-      button.addEventListener("lostpointercapture", () => this.key(button.dataset.key, false));
-      button.addEventListener("contextmenu", (event) => event.preventDefault());
-    }
-
     new ResizeObserver(() => {
       this.size = Math.min(Math.round(this.box.clientWidth * devicePixelRatio), LARGEST_PICTURE);
     }).observe(this.box);
-    new IntersectionObserver((entries) => (this.isOnScreen = entries.at(-1).isIntersecting)).observe(this.box);
+    const followScrolling = (entries) => {
+      const { isIntersecting, intersectionRatio } = entries.at(-1);
+      this.isOnScreen = isIntersecting;
+      if (intersectionRatio < LEAST_IN_SIGHT) input.pause();
+    };
+    new IntersectionObserver(followScrolling, { threshold: [0, LEAST_IN_SIGHT] }).observe(this.box);
     const everyFrame = (milliseconds) => {
       if (this.isOnScreen && engine.exports) attempt(() => this.show(milliseconds));
       requestAnimationFrame(everyFrame);

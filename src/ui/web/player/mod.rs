@@ -1,20 +1,22 @@
 //! The scenes, as a page drives them. Each request is a JSON object, with a file's bytes if it has one.
 
 mod exports;
+mod form;
 mod shelf;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use engine::game::Rules;
-use engine::seeds;
 use engine::text::clock;
+use form::Form;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use shelf::Shelf;
-use sim::agents::{AgentKind, Policy};
+use sim::agents::Policy;
+use sim::env::{CUT_SHORT_KEY, OPTIONS_KEY};
 use sim::render::{Canvas, Color, Format, SIZES, palette};
-use sim::replay::{MAX_TICKS, Replay};
+use sim::replay::{EndReason, MAX_TICKS, Replay};
 use sim::tasks::Task;
 
 use super::Setup;
@@ -23,7 +25,7 @@ use crate::scenes::clock::Clock;
 use crate::scenes::keys::{Action, Key};
 use crate::scenes::play::{Choices, Flight, Start};
 use crate::scenes::scene::Next;
-use crate::scenes::watch::{Controls, LEAD_TICKS};
+use crate::scenes::watch::{Controls, Death, LEAD_TICKS};
 use crate::scenes::{Games, Watch};
 use crate::sound::{Frame, SAMPLE_RATE};
 
@@ -38,12 +40,11 @@ enum Request {
     /// Lists the tasks and agents for a new game.
     Offer {
         setup: Option<Box<Setup>>,
+        has_keys: bool,
+        random: [u32; 2],
     },
-    /// `seed` is as it was typed, and `random` serves if that is empty.
     Play {
-        task: usize,
-        opponent: String,
-        seed: String,
+        form: Form,
         random: [u32; 2],
     },
     Watch {
@@ -78,6 +79,10 @@ enum Request {
     Replay,
     /// The replay of a game that has ended, until there are no more.
     TakeEnded,
+    /// Makes one file of several, which are given end to end. Each has its name and length here.
+    Zip {
+        files: Vec<(String, u64)>,
+    },
 }
 
 type Reply = Result<Value, Box<dyn std::error::Error>>;
@@ -98,6 +103,10 @@ struct Player {
 /// Where the page finds these bytes, until its next request.
 fn span(bytes: &[u8]) -> Value {
     json!([bytes.as_ptr() as usize, bytes.len()])
+}
+
+fn joined([high, low]: [u32; 2]) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
 }
 
 impl Player {
@@ -131,9 +140,20 @@ impl Player {
                     is_chosen.then(|| policy.clone()).or(self.chosen_policy.take());
                 return Ok(policy.name().into());
             }
-            Request::Offer { setup } => return self.offer(setup),
-            Request::Play { task, opponent, seed, random } => {
-                self.play(task, &opponent, &seed, random)?
+            Request::Offer { setup, has_keys, random } => {
+                let free_play = || {
+                    let task = Task::every_tick(Rules::classic().into(), MAX_TICKS);
+                    Ok(Games { task, seed: 0, repeat_seed: false, lineup: Default::default() })
+                };
+                let given = setup.map_or_else(free_play, |setup| setup.games(&self.policies))?;
+                (self.choices, self.app.shared.has_keys) = (Choices::beside(given), has_keys);
+                self.shelf.set_token(joined(random));
+                return Ok(form::offer(&self.choices, &self.policies));
+            }
+            Request::Play { form, random } => {
+                let games = form.games(&self.choices, &self.policies, joined(random))?;
+                let flight = Flight::new(Start::Fresh(games.into()), &mut self.app.shared)?;
+                self.app.go(Next::Restart(Box::new(flight)))?;
             }
             Request::Watch { name } => {
                 let mut watch = Watch::replay(name.as_ref(), &Replay::read(file)?);
@@ -153,13 +173,15 @@ impl Player {
             Request::Key { code, label, is_down, is_repeat } => {
                 let is_watching = self.app.scene::<Watch>().is_some();
                 // Tab is the browser's, and a page can be neither quit nor left.
-                let is_ours = |key: &Key| {
+                let is_ours = |&key: &Key| {
                     !matches!(
-                        (key, is_watching),
+                        (self.app.meaning_of(key), is_watching),
                         (Key::Tab | Key::Letter('q'), _) | (Key::Escape, true)
                     )
                 };
-                let Some(key) = Key::of(&code, label.as_deref()).filter(is_ours) else {
+                let Some(key) =
+                    Key::of(&code, label.as_deref()).filter(|key| !is_down || is_ours(key))
+                else {
                     return Ok(false.into());
                 };
                 self.app.act(match (is_down, is_repeat) {
@@ -176,59 +198,23 @@ impl Player {
             }
             Request::Replay => {
                 let flight = self.app.scene::<Flight>().ok_or("no game is being played")?;
-                let game = flight.replay()?.map(|replay| (flight.path.clone(), replay));
+                let game = flight
+                    .replay()?
+                    .filter(shelf::is_begun)
+                    .map(|replay| (flight.path.clone(), replay));
                 return self.hand_over(game);
             }
             Request::TakeEnded => return self.hand_over(self.shelf.take()),
+            Request::Zip { files } => {
+                self.file = shelf::zipped(files, file)?;
+                return Ok(span(&self.file));
+            }
         }
         Ok(Value::Null)
     }
 
     fn watch(&mut self) -> Result<&mut Watch, &'static str> {
         self.app.scene().ok_or("no replay is being watched")
-    }
-
-    fn offer(&mut self, setup: Option<Box<Setup>>) -> Reply {
-        let free_play = || {
-            let task = Task::every_tick(Rules::classic().into(), MAX_TICKS);
-            Ok(Games { task, seed: 0, repeat_seed: false, lineup: Default::default() })
-        };
-        let given = setup.map_or_else(free_play, |setup| setup.games(&self.policies))?;
-        let seed = given.repeat_seed.then(|| given.seed.to_string());
-        let opponents =
-            engine::text::listed(given.lineup.opponents.iter().map(AgentKind::full_name));
-        self.choices = Choices::beside(given);
-        let tasks = self.choices.0.iter().map(|it| {
-            let has_agents = it.task.rules.players() > it.lineup.callers.len();
-            json!({"name": it.name(), "summary": it.summary(), "has_agents": has_agents})
-        });
-        let scripts =
-            AgentKind::NAMES.into_iter().filter(|name| AgentKind::named(name, &[]).is_some());
-        let agents = scripts.map(String::from).chain(self.policies.iter().map(|it| it.name()));
-        let (tasks, agents) = (Vec::from_iter(tasks), Vec::from_iter(agents));
-        Ok(json!({"tasks": tasks, "agents": agents, "opponents": opponents, "seed": seed}))
-    }
-
-    fn play(
-        &mut self,
-        task: usize,
-        opponent: &str,
-        seed: &str,
-        random: [u32; 2],
-    ) -> Result<(), Box<dyn std::error::Error>> {
-        let mut games = self.choices.0.get(task).ok_or("there is no such task")?.clone();
-        games.repeat_seed = !seed.trim().is_empty();
-        games.seed = match games.repeat_seed {
-            true => {
-                seed.trim().parse().map_err(|_| "a seed is a whole number from 0 to 2^64 - 1")?
-            }
-            false => seeds::derive(u64::from(random[0]) << 32 | u64::from(random[1])),
-        };
-        if let Some(agent) = AgentKind::named(opponent, &self.policies) {
-            games.lineup.opponents = vec![agent];
-        }
-        let flight = Flight::new(Start::Fresh(games.into()), &mut self.app.shared)?;
-        Ok(self.app.go(Next::Restart(Box::new(flight)))?)
     }
 
     fn frame(&mut self, now: Duration, size: u32) -> Reply {
@@ -257,10 +243,15 @@ impl Player {
                 "can_take_over": watch.can_take_over(),
             })
         });
-        let flight = self
-            .app
-            .scene::<Flight>()
-            .map(|it| json!({"tick": it.game().tick(), "state": it.phase}));
+        let flight = self.app.scene::<Flight>().map(|flight| {
+            json!({
+                "tick": flight.game().tick(),
+                "state": flight.phase,
+                "is_fresh": matches!(flight.start, Start::Fresh(_)),
+                "has_gun": flight.game().params().gun,
+                "has_hyperspace": flight.game().params().hyperspace,
+            })
+        });
         Ok(json!({
             "picture": is_new.then(|| span(&self.picture)),
             "size": size,
@@ -276,10 +267,18 @@ impl Player {
     fn hand_over(&mut self, game: Option<(std::path::PathBuf, Replay)>) -> Reply {
         let Some((name, replay)) = game else { return Ok(Value::Null) };
         self.file = replay.to_bytes()?;
+        let is_finished = match replay.metadata.contains_key(OPTIONS_KEY) {
+            true => !replay.metadata.contains_key(CUT_SHORT_KEY),
+            false => replay.end().is_some_and(|end| end.reason != EndReason::Stopped),
+        };
+        let takeover = Some(replay.first_own_tick()).filter(|&tick| tick > 0);
         let about = format!(
-            "{} points in {}",
+            "{}: {} points in {}{}, {}",
+            form::task_name(&self.choices, &replay),
             engine::text::listed(replay.scores()),
-            clock(replay.ticks())
+            clock(replay.ticks()),
+            takeover.map(|tick| format!(", taken over at {}", clock(tick))).unwrap_or_default(),
+            if is_finished { "finished" } else { "unfinished" },
         );
         Ok(
             json!({"name": name, "about": about, "ticks": replay.ticks(), "bytes": span(&self.file)}),
@@ -295,6 +294,9 @@ fn describe(watch: &Watch) -> Value {
         let policy = watch.policy_in(player).map(|policy| policy.name());
         json!({"name": watch.name_in(player), "policy": policy, "color": format!("rgb({red} {green} {blue})")})
     });
+    let deaths = reel.deaths.iter().map(|&Death { tick, player, cause }| {
+        json!({"tick": tick, "time": clock(tick), "player": player, "cause": cause})
+    });
     json!({
         "name": watch.name(),
         "fault": watch.fault().map(ToString::to_string),
@@ -305,7 +307,7 @@ fn describe(watch: &Watch) -> Value {
         "ticks": reel.ticks(),
         "time": clock(reel.ticks()),
         "players": Vec::from_iter(players),
-        "deaths": reel.deaths,
+        "deaths": Vec::from_iter(deaths),
         "waves": reel.waves,
         "lead_ticks": LEAD_TICKS,
     })
