@@ -156,6 +156,23 @@ def test_policy_is_in_a_page_only_if_asked_for_and_then_shows_its_probabilities(
     assert refusal.returncode == 2 and "did not play" in refusal.stderr
 
 
+def test_policy_serves_a_nameless_game_only_if_it_is_opened_for_one(visit, run):
+    policy = {"policy.npz": (ROOT / "tests/determinism/recurrent.npz").read_bytes()}
+    nameless, white = Replay.load(run), []
+    del nameless.metadata["agent"]
+    page = visit(export(run), device_scale_factor=2)
+    drop(page, policy)
+    expect(page.get_by_role("alert")).to_contain_text("did not play this game")
+    for files in [{"nameless.replay": nameless.to_bytes()}, policy]:
+        drop(page, files)
+        expect(page.locator("h1")).to_have_text("nameless.replay")
+        page.keyboard.press("Home")
+        page.keyboard.press("ArrowRight")
+        expect_tick(page, 1)
+        white.append(pixels_of(page, [236, 241, 250]))
+    assert white[1] > white[0] + 500
+
+
 def test_sound_plays_once_it_is_turned_on(visit, run):
     page = visit(export(run), script=COUNT_LOUD_BUFFERS)
     page.get_by_label("Hit circles").check()

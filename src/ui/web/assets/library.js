@@ -53,10 +53,12 @@ const library = {
 
   takeFile(name, bytes) {
     if (/\.npz$/i.test(name)) {
-      const policy = engine.ask("add_policy", { is_chosen: true }, bytes);
-      form.addAgent(name, policy);
-      this.policies.push({ bytes, is_chosen: true });
       const { watch } = stage.frame;
+      // It serves games that name no agent only if it was opened for one.
+      const is_chosen = Boolean(watch) && controls.watched.players.some((player) => player.name === null);
+      const policy = engine.ask("add_policy", { is_chosen }, bytes);
+      form.addAgent(name, policy);
+      this.policies.push({ bytes, is_chosen });
       if (watch && this.open(this.current, { ...watch.controls, shows_overlay: true })) controls.seek(watch.tick);
       if (watch && !controls.watched.players.some((player) => player.policy === policy)) {
         complain(`${name} did not play this game. You can play against it under "New game".`);
