@@ -296,7 +296,7 @@ impl Gunner {
         let hits = members(scene.circles.in_line(among, &shot, tick + ahead)).filter_map(|index| {
             let flight = first_touch(&shot, &scene.circles.get(index, tick + ahead), ahead)?;
             let lasts = self.hit_ticks[index].wrapping_sub(tick as u16) as i16;
-            let is_gone = self.claimed >> index & 1 == 1 && flight as i64 > lasts.into();
+            let is_gone = self.claimed >> index & 1 == 1 && flight as i64 > i64::from(lasts);
             (flight <= life && !is_gone).then_some((flight, index))
         });
         hits.min()
