@@ -166,8 +166,8 @@ def test_policy_serves_a_nameless_game_only_if_it_is_opened_for_one(visit, run):
     for files in [{"nameless.replay": nameless.to_bytes()}, policy]:
         drop(page, files)
         expect(page.locator("h1")).to_have_text("nameless.replay")
-        page.keyboard.press("Home")
-        page.keyboard.press("ArrowRight")
+        for key in ["ArrowRight", "Home", "ArrowRight"]:
+            page.keyboard.press(key)
         expect_tick(page, 1)
         white.append(pixels_of(page, [236, 241, 250]))
     assert white[1] > white[0] + 500

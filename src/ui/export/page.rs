@@ -215,8 +215,10 @@ impl Page {
         });
         // Only a `<` could end the element, and JSON has one only within a string.
         let data = data.to_string().replace('<', "\\u003c");
-        // A browser reads any line ending as a line feed before it checks the script's digest.
-        let script = SCRIPT.replace("\r\n", "\n");
+        // Comments and indentation are left out. A browser reads any line ending as a line feed
+        // before it checks the script's digest.
+        let is_code = |line: &&str| !line.starts_with("//") && !line.starts_with("/**");
+        let script = Vec::from_iter(SCRIPT.lines().map(str::trim).filter(is_code)).join("\n");
         let permissions = format!(
             "default-src 'none'; img-src data:; style-src 'unsafe-inline'; form-action 'none'; \
              script-src 'sha256-{}' 'wasm-unsafe-eval'",
