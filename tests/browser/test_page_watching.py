@@ -156,21 +156,22 @@ def test_policy_is_in_a_page_only_if_asked_for_and_then_shows_its_probabilities(
     assert refusal.returncode == 2 and "did not play" in refusal.stderr
 
 
-def test_policy_serves_a_nameless_game_only_if_it_is_opened_for_one(visit, run):
+def test_policy_serves_only_the_nameless_game_that_it_is_opened_for(visit, run):
     policy = {"policy.npz": (ROOT / "tests/determinism/recurrent.npz").read_bytes()}
     nameless, white = Replay.load(run), []
     del nameless.metadata["agent"]
     page = visit(export(run), device_scale_factor=2)
     drop(page, policy)
     expect(page.get_by_role("alert")).to_contain_text("did not play this game")
-    for files in [{"nameless.replay": nameless.to_bytes()}, policy]:
+    first, later = ({name: nameless.to_bytes()} for name in ("first.replay", "later.replay"))
+    for files, [shown] in [(first, first), (policy, first), (later, later)]:
         drop(page, files)
-        expect(page.locator("h1")).to_have_text("nameless.replay")
-        for key in ["ArrowRight", "Home", "ArrowRight"]:
+        expect(page.locator("h1")).to_have_text(shown)
+        for key in ("ArrowRight", "Home", "ArrowRight"):
             page.keyboard.press(key)
         expect_tick(page, 1)
         white.append(pixels_of(page, [236, 241, 250]))
-    assert white[1] > white[0] + 500
+    assert white[1] > max(white[0], white[2]) + 500
 
 
 def test_sound_plays_once_it_is_turned_on(visit, run):

@@ -20,7 +20,7 @@ const library = {
   open(game, changes = {}) {
     return attempt(() => {
       const { speed, shows_circles, shows_overlay } = controls.chosen;
-      engine.ask("watch", { name: game.name }, this.bytesOf(game));
+      engine.ask("watch", { name: game.name, policy: game.policy }, this.bytesOf(game));
       this.current = game;
       if (this.isInFile(game)) this.home = game;
       controls.lastTick = Infinity;
@@ -54,11 +54,10 @@ const library = {
   takeFile(name, bytes) {
     if (/\.npz$/i.test(name)) {
       const { watch } = stage.frame;
-      // It serves games that name no agent only if it was opened for one.
-      const is_chosen = Boolean(watch) && controls.watched.players.some((player) => player.name === null);
-      const policy = engine.ask("add_policy", { is_chosen }, bytes);
+      const policy = engine.ask("add_policy", {}, bytes);
       form.addAgent(name, policy);
-      this.policies.push({ bytes, is_chosen });
+      this.policies.push(bytes);
+      if (watch) this.current.policy = policy;
       if (watch && this.open(this.current, { ...watch.controls, shows_overlay: true })) controls.seek(watch.tick);
       if (watch && !controls.watched.players.some((player) => player.policy === policy)) {
         complain(`${name} did not play this game. You can play against it under "New game".`);
@@ -78,13 +77,13 @@ const library = {
   },
 
   async unpackPolicies() {
-    const files = await Promise.all(data.policies.map(unpacked));
-    this.policies = files.map((bytes, index) => ({ bytes, is_chosen: index === 0 && data.has_chosen_policy }));
+    this.policies = await Promise.all(data.policies.map(unpacked));
   },
 
   /** Gives a new engine what the page holds, and fills in the form for a new game. */
   stock() {
-    for (const { bytes, is_chosen } of this.policies) engine.ask("add_policy", { is_chosen }, bytes);
+    const [first] = this.policies.map((bytes) => engine.ask("add_policy", {}, bytes));
+    if (data.has_chosen_policy) for (const game of data.games) game.policy ??= first;
     form.fill();
     if (data.ghost) this.takeGhost(data.ghost.name, this.bytesOf(data.ghost));
   },

@@ -32,11 +32,8 @@ use crate::sound::{Frame, SAMPLE_RATE};
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 enum Request {
-    /// Keeps a policy file, for the overlay and as an opponent. One that the user has chosen also
-    /// serves replays that name no agent.
-    AddPolicy {
-        is_chosen: bool,
-    },
+    /// Keeps a policy file, for the overlay and as an opponent.
+    AddPolicy,
     /// Lists the tasks and agents for a new game.
     Offer {
         setup: Option<Box<Setup>>,
@@ -47,8 +44,10 @@ enum Request {
         form: Form,
         random: [u32; 2],
     },
+    /// `policy` names one that was chosen for this replay, and serves its seats that name no agent.
     Watch {
         name: String,
+        policy: Option<String>,
     },
     Ghost,
     Describe,
@@ -91,7 +90,6 @@ struct Player {
     app: App,
     shelf: Shelf,
     policies: Vec<Arc<Policy>>,
-    chosen_policy: Option<Arc<Policy>>,
     choices: Choices,
     ghost: Option<Replay>,
     clock: Clock<Duration>,
@@ -120,7 +118,6 @@ impl Player {
             app,
             shelf,
             policies,
-            chosen_policy: None,
             choices,
             ghost: None,
             clock: Clock::new(Duration::ZERO),
@@ -133,11 +130,9 @@ impl Player {
     fn answer(&mut self, request: Request, file: &[u8]) -> Reply {
         self.app.needs_drawing |= !matches!(request, Request::Frame { .. });
         match request {
-            Request::AddPolicy { is_chosen } => {
+            Request::AddPolicy => {
                 let policy = Arc::new(Policy::from_bytes(file.into())?);
                 self.policies.push(policy.clone());
-                self.chosen_policy =
-                    is_chosen.then(|| policy.clone()).or(self.chosen_policy.take());
                 return Ok(policy.name().into());
             }
             Request::Offer { setup, has_keys, random } => {
@@ -155,10 +150,11 @@ impl Player {
                 let flight = Flight::new(Start::Fresh(games.into()), &mut self.app.shared)?;
                 self.app.go(Next::Restart(Box::new(flight)))?;
             }
-            Request::Watch { name } => {
+            Request::Watch { name, policy } => {
                 let mut watch = Watch::replay(name.as_ref(), &Replay::read(file)?);
                 self.ghost.iter().for_each(|ghost| watch.set_ghost(ghost));
-                let watch = self.chosen_policy.iter().cloned().fold(watch, Watch::with_policy);
+                let chosen = self.policies.iter().filter(|it| Some(it.name()) == policy);
+                let watch = chosen.cloned().fold(watch, Watch::with_policy);
                 self.app.go(Next::Restart(Box::new(watch.knowing(&self.policies))))?;
             }
             Request::Ghost => {
