@@ -132,9 +132,8 @@ class TestOnOneCluster:
 @pytest.mark.parametrize("head_cpus", [1, 0])
 def test_a_node_killed_in_mid_run_loses_and_repeats_no_episode(head_cpus, tmp_path, monkeypatch):
     """With no CPUs on the head, every task in flight is certain to be lost."""
-    paths = [tmp_path / f"{index}.replay" for index in range(200)]
-    here = evaluate("autopilot", "Classic-v0", len(paths), max_episode_ticks=3000)
-    task = ("Classic-v0", "classic", here.report["options"], len(paths), None)
+    here = evaluate("autopilot", "Classic-v0", 200, max_episode_ticks=3000)
+    command = "asteroids eval --agent autopilot --env Classic-v0 --episodes 200 --max-ticks 3000"
     writes, write_file = Counter(), _native.write_file
 
     with cluster_with_head(head_cpus) as cluster:
@@ -149,11 +148,12 @@ def test_a_node_killed_in_mid_run_loses_and_repeats_no_episode(head_cpus, tmp_pa
                     add_node(cluster, 1)
 
         monkeypatch.setattr(_native, "write_file", write_and_kill)
-        _cluster.evaluate(cluster.address, "autopilot", task, [[], []], paths)
+        places = ["--ray", cluster.address, "-o", str(tmp_path)]
+        assert _native.run_command([*command.split(), *places]) == 0
         assert not doomed.any_processes_alive()
 
-    assert writes == dict.fromkeys(paths, 1)
-    assert list(map(Replay.load, paths)) == here.replays
+    assert list(writes.values()) == [1] * 200
+    assert list(map(Replay.load, sorted(tmp_path.glob("*.replay")))) == here.replays
 
 
 @pytest.mark.parametrize(
