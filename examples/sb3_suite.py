@@ -14,7 +14,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from asteroids_rl import evaluate, suite
 from asteroids_rl.sb3 import make_vec_env
 
-# What the built-in baseline learns from. Sparse-v0 must keep its own reward.
+# What the built-in baseline learns from. The sparse task must keep its own reward.
 SHAPED = {"points": 0.002, "rocks_hit": 0.4, "ships_lost": -8}
 ENVS, HORIZON = 64, 64
 
@@ -28,7 +28,7 @@ class Agent:
 
 
 def ppo(task: str, steps: int) -> Agent:
-    envs = make_vec_env(task, ENVS, reward=None if task == "Sparse-v0" else SHAPED)
+    envs = make_vec_env(task, ENVS, reward=None if task.startswith("Sparse") else SHAPED)
     settings = {"n_steps": HORIZON, "batch_size": 512, "n_epochs": 4, "ent_coef": 0.01}
     model = PPO("MlpPolicy", envs, lambda left: 1e-3 * left, seed=0, device="cpu", **settings)
     # Whole updates, within the budget.

@@ -18,6 +18,13 @@ def pytest_configure():
             signal.signal(number, lambda *_: None)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ASTEROIDS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         # By the word in its file's name, its own name or its parameters; "pretrained" is no match.

@@ -19,6 +19,8 @@ from ._signals import STOP_SIGNALS, unwinding
 _COMMANDS = {
     "train": ("train", "train", "train"),
     "suite train": ("train.baseline", "train", "train"),
+    "a shipped baseline": ("suite", "_shipped", ""),
+    "--figure": ("_suite_figure", "draw", "train"),
     "bench": ("_bench", "run", "bench"),
     "play_on_ray": ("_cluster", "play", "ray"),
     "verify_on_ray": ("_cluster", "verify", "ray"),

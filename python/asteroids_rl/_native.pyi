@@ -44,6 +44,7 @@ __all__ = [
     "Series",
     "Stateless",
     "after_fork",
+    "compare_suite",
     "create_run_folder",
     "evaluate",
     "evaluate_suite",
@@ -52,6 +53,7 @@ __all__ = [
     "is_folder",
     "load_numpy",
     "load_task",
+    "measure_suite",
     "move_folder",
     "paired_difference",
     "repeated_replays",
@@ -124,6 +126,12 @@ def report_page(
 def require_training_game(replay: Replay) -> None: ...
 def score_suite(
     folders: Sequence[_Path], selection: _Selection, salt: str | None
+) -> dict[str, Any]: ...
+def measure_suite(
+    folders: Sequence[_Path], selection: _Selection, salt: str | None
+) -> dict[str, Any]: ...
+def compare_suite(
+    methods: list[tuple[str, dict[str, Any]]], selection: _Selection
 ) -> dict[str, Any]: ...
 def select_suite(scope: _Selection) -> tuple[list[str], int]: ...
 def write_suite_manifest(folder: _Path, scope: _Selection) -> None: ...

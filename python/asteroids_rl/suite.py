@@ -3,13 +3,30 @@
 ``asteroids_rl.train.baseline.train`` trains the built-in baseline on it.
 """
 
+import gzip
+import json
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import _native
+from ._standard_datasets import dataset_path
 
-__all__ = ["EPISODES", "REFERENCES", "TASKS", "VERSIONS", "References", "evaluate", "score"]
+__all__ = [
+    "EPISODES",
+    "REFERENCES",
+    "TASKS",
+    "VERSIONS",
+    "References",
+    "baselines",
+    "compare",
+    "dataset_path",
+    "evaluate",
+    "has_task",
+    "measures",
+    "score",
+]
 
 
 class References(NamedTuple):
@@ -30,6 +47,7 @@ TASKS = list(REFERENCES)
 """The current version's ids. Gymnasium wants "AsteroidsRL/" before each."""
 EPISODES = _native.SUITE_EPISODES
 """Those of each task in a standard result."""
+_BASELINES = Path(__file__).with_name("baselines")
 
 
 def has_task(name: str) -> bool:
@@ -80,3 +98,58 @@ def score(
     if not folders:
         raise TypeError("score needs a folder")
     return _native.score_suite(folders, _selection(tasks, version), salt)
+
+
+def baselines() -> list[str]:
+    """The names of the shipped baselines."""
+    return sorted(path.name.removesuffix(".json.gz") for path in _BASELINES.glob("*.json.gz"))
+
+
+def _shipped(name: str) -> dict[str, Any]:
+    if name not in baselines():
+        known = ", ".join(baselines())
+        raise ValueError(f"{name!r} is no folder, and no shipped baseline; those are {known}")
+    return dict(json.loads(gzip.decompress((_BASELINES / f"{name}.json.gz").read_bytes())))
+
+
+def measures(
+    method: str | os.PathLike[str],
+    *,
+    salt: str | None = None,
+    tasks: Sequence[str] | None = None,
+    version: int | None = None,
+) -> dict[str, Any]:
+    """All that the figures of a result, or of a shipped baseline, are worked out from.
+
+    Each of its "tasks" has an "id", the "measures" by run and episode, and each run's "curves" as
+    pairs of steps and mean measure. The keywords are for a result, and are as for ``score``.
+    """
+    is_name = isinstance(method, str) and not set(method) & set("./\\~")
+    if is_name and not _native.is_folder(method):
+        return _shipped(os.fspath(method))
+    return _native.measure_suite([method], _selection(tasks, version), salt)
+
+
+def compare(
+    *methods: str | os.PathLike[str],
+    names: Sequence[str] | None = None,
+    figure: str | os.PathLike[str] | None = None,
+    salt: str | None = None,
+    tasks: Sequence[str] | None = None,
+    version: int | None = None,
+) -> dict[str, Any]:
+    """What ``asteroids suite compare --json`` prints, for results and shipped baselines.
+
+    ``figure`` is a .png, .pdf or .svg for the scores and learning curves. It needs matplotlib.
+    """
+    names = list(map(os.fsdecode, methods)) if names is None else names
+    if len(names) != len(methods):
+        raise ValueError("names needs one name for each method")
+    each = [measures(method, salt=salt, tasks=tasks, version=version) for method in methods]
+    named = list(zip(names, each, strict=True))
+    comparison = _native.compare_suite(named, _selection(tasks, version))
+    if figure is not None:
+        from ._suite_figure import draw
+
+        draw(figure, comparison, each)
+    return comparison

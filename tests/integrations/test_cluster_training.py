@@ -6,20 +6,15 @@ from pathlib import Path
 import pytest
 from test_cluster import add_node, asteroids, cluster_with_head, files
 
-from asteroids_rl import _native, _signals, suite
+from asteroids_rl import _native, _signals
 from asteroids_rl.train import baseline, checkpoint, log
 
 TINY = {"num_envs": 32, "horizon": 8, "minibatch": 128, "hidden": 16}
 RUN = Path("training", "seed-0", "Ice-v0")
 
 
-@pytest.fixture(autouse=True)
-def one_task(monkeypatch):
-    monkeypatch.setattr(suite, "TASKS", ["Ice-v0"])
-
-
 def test_it_gives_the_local_policy_and_result(tmp_path, monkeypatch):
-    keywords = {"steps": 2048, "episodes": 3, "hyperparameters": TINY}
+    keywords = {"steps": 2048, "episodes": 3, "tasks": ["Ice-v0"], "hyperparameters": TINY}
     with cluster_with_head(1) as cluster:
         # The workers stay in another folder, so they cannot write to "there".
         monkeypatch.chdir(tmp_path)
@@ -34,7 +29,7 @@ def test_it_gives_the_local_policy_and_result(tmp_path, monkeypatch):
 
 
 def test_it_resumes_from_the_drivers_files_and_outlives_a_node(tmp_path, monkeypatch):
-    keywords = {"steps": 102_400, "episodes": 2, "hyperparameters": TINY}
+    keywords = {"steps": 102_400, "episodes": 2, "tasks": ["Ice-v0"], "hyperparameters": TINY}
 
     def stopped_early(jobs):
         (job,) = jobs
@@ -67,7 +62,7 @@ def test_it_resumes_from_the_drivers_files_and_outlives_a_node(tmp_path, monkeyp
     assert replacements and len(before) > 1 and after[: len(before)] == before
     assert steps == sorted(set(steps)) and steps[-1] == 102_400
     assert checkpoint.load(tmp_path / RUN)[0].steps == 102_400
-    assert len(files(tmp_path / "seed-0" / "Ice-v0")) == 2
+    assert len(list(tmp_path.glob("seed-0/Ice-v0/*.replay"))) == 2
 
 
 def test_command_takes_the_address(tmp_path):

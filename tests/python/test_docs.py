@@ -55,7 +55,9 @@ def test_examples_in_help_run(command, tmp_path):
             run_command(example, tmp_path)
 
 
-@pytest.mark.parametrize("command", [*subcommands(), "suite train", "suite eval", "suite score"])
+@pytest.mark.parametrize(
+    "command", [*subcommands(), "suite train", "suite eval", "suite score", "suite compare"]
+)
 def test_help_describes_every_option(command):
     options = re.findall(
         r"(?m)^ +((?:-\w, )?--\S+(?: <[\w=,]+>)?|[<[][A-Z]\S+)(.*)", help_of(*command.split())

@@ -109,7 +109,8 @@ def _run_all(jobs: list[Job], run: Callable[[list[Job]], Steps]) -> None:
 def _plot(path: Path, jobs: list[Job], tasks: dict[str, suite.References]) -> None:
     figure = Figure(figsize=(12, 5.2), layout="constrained")
     figure.suptitle("The latest training episodes, from random (0) to the planner (1)")
-    for axes, task in zip(figure.subplots(2, 4, sharey=True).flat, tasks, strict=False):
+    grid = figure.subplots(-(-len(tasks) // 4), min(4, len(tasks)), sharey=True, squeeze=False)
+    for axes, task in zip(grid.flat, tasks, strict=False):
         runs = [job for job in jobs if job.task == task]
         column, scale = curves.measure_column(runs[0].run), tasks[task].normalised
         curves.draw(axes, [job.folder for job in runs], column, scale)

@@ -18,6 +18,7 @@ mod samples;
 mod series;
 mod stats;
 mod suite;
+mod suite_compare;
 mod summary;
 mod tournament;
 mod trace;

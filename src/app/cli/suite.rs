@@ -14,17 +14,19 @@ use super::options::{AGENT_HELP, BotOptions, ThreadsOption};
 use super::output::{note, progress, say, say_json};
 use super::paths::for_python;
 use super::series::Venue;
+use super::suite_compare::Compare;
 use super::summary::print_table;
 use super::train::Learning;
 use super::{Failure, Python, Status};
 use crate::signals;
 
-/// Train on the benchmark suite, play it, and score the replays
+/// Train on the benchmark suite, play it, score the replays, and compare results
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   asteroids suite eval --agent autopilot --episodes 4 -o results/autopilot
-  asteroids suite score results/autopilot")]
+  asteroids suite score results/autopilot
+  asteroids suite compare results/autopilot random")]
 pub struct Suite {
     #[command(subcommand)]
     command: Command,
@@ -35,6 +37,7 @@ enum Command {
     Train(Train),
     Eval(Eval),
     Score(Scoring),
+    Compare(Compare),
 }
 
 /// Train the built-in baseline on every task, and evaluate it
@@ -80,7 +83,7 @@ struct Episodes {
 }
 
 #[derive(Args, Clone, Serialize)]
-struct Part {
+pub struct Part {
     /// Only these tasks, such as Ice-v0,Fog-v0
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tasks: Option<Vec<String>>,
@@ -147,6 +150,7 @@ impl Suite {
     pub fn run(self, python: Python) -> Result<Status, Failure> {
         let (folders, part, salt) = match self.command {
             Command::Score(command) => return command.run(),
+            Command::Compare(command) => return command.run(python),
             Command::Eval(command) => {
                 command.run(python)?;
                 (vec![command.output], command.part, command.salt)
@@ -204,7 +208,11 @@ impl Eval {
 }
 
 /// Checks one method's results, with a progress bar. There is none if they are refused.
-fn check(folders: &[PathBuf], part: &Part, salt: Option<&str>) -> Result<Option<Method>, Failure> {
+pub fn check(
+    folders: &[PathBuf],
+    part: &Part,
+    salt: Option<&str>,
+) -> Result<Option<Method>, Failure> {
     let bar = progress(0, "replays");
     let method = Method::check(folders, &part.clone().into(), salt, &mut |done, total| {
         bar.set_length(total as u64);

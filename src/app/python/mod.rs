@@ -82,6 +82,8 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(single::step_one, module)?)?;
     module.add_function(wrap_pyfunction!(suite::evaluate_suite, module)?)?;
     module.add_function(wrap_pyfunction!(suite::score_suite, module)?)?;
+    module.add_function(wrap_pyfunction!(suite::measure_suite, module)?)?;
+    module.add_function(wrap_pyfunction!(suite::compare_suite, module)?)?;
     module.add_function(wrap_pyfunction!(suite::select_suite, module)?)?;
     module.add_function(wrap_pyfunction!(suite::write_suite_manifest, module)?)?;
     module.add_function(wrap_pyfunction!(tasks::load_task, module)?)?;

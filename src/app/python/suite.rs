@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use arena::evaluation::MAX_EPISODES;
-use arena::suite::{self, Method, Scope, Selection, SuiteError, VERSION};
+use arena::suite::{self, Comparison, Method, Scope, Selection, SuiteError, VERSION};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use sim::env::EnvError;
@@ -100,4 +100,26 @@ pub fn score_suite<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let method = check(py, folders, &selection, salt)?;
     convert::plain(py, &serde_json::json!(py.detach(|| method.score())))
+}
+
+/// The checked measures of one method's results.
+#[pyfunction]
+pub fn measure_suite<'py>(
+    py: Python<'py>,
+    folders: Vec<PathBuf>,
+    #[pyo3(from_py_with = selection)] selection: Selection,
+    salt: Option<&str>,
+) -> PyResult<Bound<'py, PyAny>> {
+    convert::plain(py, &serde_json::json!(check(py, folders, &selection, salt)?))
+}
+
+/// What `asteroids suite compare --json` prints, for a list of names with their measures.
+#[pyfunction]
+pub fn compare_suite<'py>(
+    methods: &Bound<'py, PyAny>,
+    #[pyo3(from_py_with = selection)] selection: Selection,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (py, methods) = (methods.py(), pythonize::depythonize(methods)?);
+    let comparison = py.detach(|| Comparison::of(methods, &selection));
+    convert::plain(py, &serde_json::json!(comparison.map_err(PyValueError::new_err)?))
 }

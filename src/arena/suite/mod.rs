@@ -5,6 +5,7 @@
 
 mod bootstrap;
 mod checking;
+mod comparison;
 mod curves;
 mod method;
 mod runs;
@@ -14,6 +15,7 @@ mod versions;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use comparison::{Comparison, Estimate, MAX_METHODS, NamedScore, Pair};
 pub use curves::Curve;
 pub use method::{Method, TaskRuns};
 pub use runs::{holds_result, write_manifest};

@@ -10,7 +10,7 @@ use sim::tasks::Task;
 pub struct SuiteTask {
     /// Its id.
     pub id: &'static str,
-    /// The mean measure of uniform random actions, which is 0 on its scale.
+    /// The mean measure of random actions, which is 0 on its scale.
     pub random: f64,
     /// The mean measure of that version's planner, which is 1.
     pub planner: f64,
@@ -29,13 +29,13 @@ pub static VERSIONS: [[SuiteTask; 8]; 2] = [
         SuiteTask { id: "Sparse-v0", random: 0.0, planner: 0.9875 },
     ],
     [
-        SuiteTask { id: "Ice-v0", random: 163.0, planner: 8931.0 },
-        SuiteTask { id: "Swarm-v0", random: 235.0, planner: 19835.0 },
-        SuiteTask { id: "Sniper-v0", random: 113.0, planner: 19402.0 },
-        SuiteTask { id: "Fog-v0", random: 832.0, planner: 34615.0 },
-        SuiteTask { id: "Shift-v1", random: 143.0, planner: 24934.0 },
-        SuiteTask { id: "Stick-v0", random: 167.0, planner: 20734.0 },
-        SuiteTask { id: "Careful-v1", random: 167.0, planner: 11915.0 },
+        SuiteTask { id: "Ice-v0", random: 161.15, planner: 8931.0 },
+        SuiteTask { id: "Swarm-v0", random: 208.05, planner: 19835.0 },
+        SuiteTask { id: "Sniper-v0", random: 113.31, planner: 19402.0 },
+        SuiteTask { id: "Fog-v0", random: 645.83, planner: 34615.0 },
+        SuiteTask { id: "Shift-v1", random: 169.91, planner: 24934.0 },
+        SuiteTask { id: "Stick-v0", random: 175.61, planner: 20734.0 },
+        SuiteTask { id: "Careful-v1", random: 156.38, planner: 11915.0 },
         SuiteTask { id: "Sparse-v1", random: 0.0, planner: 0.9875 },
     ],
 ];
