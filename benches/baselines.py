@@ -17,6 +17,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from asteroids_rl import Replay, _standard_datasets, evaluate, suite
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -52,11 +54,13 @@ def ship(name: str, result: Path, policies: Path | None = None) -> None:
             about = Replay.load(Replay.find(Path(folder, task["id"]))[0]).metadata
             if about.get("agent_sha256") not in files:
                 sys.exit(f"{policies} lacks {about['agent']} of {task['id']}: name --policies")
-            copies[policy_path(name, run, task["id"])] = files[about["agent_sha256"]].read_bytes()
+            copies[policy_path(name, run, task["id"])] = files[about["agent_sha256"]]
     shutil.rmtree(POLICIES / name, ignore_errors=True)
     for path, policy in copies.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(policy)
+        # Most of a first layer is zeros. Only the file's digest changes.
+        with np.load(policy) as arrays:
+            np.savez_compressed(path, **arrays)
     text = json.dumps(measures | {"runs": runs}, separators=(",", ":"))
     (MEASURES / f"{name}.json.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
     for task in measures["tasks"]:

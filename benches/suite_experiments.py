@@ -37,7 +37,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
 
 
 def train(name: str, steps: int, folder: Path) -> None:
-    trainer = Trainer(options.new_run(0, **VARIANTS[name]))
+    trainer = Trainer(options.new_run(0, **VARIANTS[name], steps=steps))
     budget = options.budget(None, steps - steps % trainer.settings.batch_steps)
     folder.mkdir(parents=True)
     for _ in trainer.learn(folder, budget, Stop()):

@@ -81,7 +81,8 @@ def estimate_advantages(
     # step that follows cuts the sum off from the next episode.
     later = settings.discount * steps.goes_on * np.vstack([steps.values[1:], last_values])
     errors = steps.rewards - price * steps.costs + later - steps.values
-    advantages, running = np.empty_like(steps.values), np.zeros_like(last_values)
+    advantages: Floats = np.empty_like(steps.values)
+    running = np.zeros_like(last_values)
     for t in reversed(range(len(errors))):
         running = steps.is_real[t] * (errors[t] + settings.discount * settings.gae_lambda * running)
         advantages[t] = running
@@ -168,6 +169,6 @@ class Actor:
         parts = [steps.inputs, steps.actions, steps.log_probabilities, normalised, returns]
         parts = [part[: self.settings.horizon] for part in (*parts, steps.is_real, steps.first)]
         if self.network.memory:
-            return Batch(*parts, steps.memory[:1])
+            return Batch._make([*parts, steps.memory[:1]])
         parts = [part.reshape(1, size, *part.shape[2:]) for part in parts]
-        return Batch(*parts, np.empty((1, size, 0), np.float32))
+        return Batch._make([*parts, np.empty((1, size, 0), np.float32)])

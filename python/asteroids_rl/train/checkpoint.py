@@ -23,10 +23,25 @@ SETTINGS = "settings.json"
 _FORMAT = 1
 # What runs had before they stored it.
 _FIRST_REWARD = {"points": 0.002, "rocks_hit": 0.4, "ships_lost": -8.0}
-_FIRST_SETTINGS = {"num_envs": 512, "horizon": 32, "minibatch": 2048, "weight_decay": 0}
-_FIRST_SETTINGS |= {"discount": 0.99, "gae_lambda": 0.9, "value_weight": 0.25}
-_FIRST_SETTINGS |= {"entropy_weight": 0.01, "encoded": 32, "hidden": 96, "rocks": 8, "shots": 2}
-_FIRST_SETTINGS |= {"own_shots": 0, "mirror": 0, "patches": 0, "temperature": 1}
+_FIRST_SETTINGS = {
+    "num_envs": 512,
+    "horizon": 32,
+    "minibatch": 2048,
+    "learning_rate": 0.01,
+    "weight_decay": 0,
+    "discount": 0.99,
+    "gae_lambda": 0.9,
+    "value_weight": 0.25,
+    "entropy_weight": 0.01,
+    "encoded": 32,
+    "hidden": 96,
+    "rocks": 8,
+    "shots": 2,
+    "own_shots": 0,
+    "mirror": 0,
+    "patches": 0,
+    "temperature": 1,
+}
 _FIRST_FOR_PIXELS = {"num_envs": 64, "minibatch": 256, "learning_rate": 0.002, "hidden": 128}
 _DROPPED_SETTINGS = ("input_rate", "backdate")
 
