@@ -29,14 +29,14 @@ pub static VERSIONS: [[SuiteTask; 8]; 2] = [
         SuiteTask { id: "Sparse-v0", random: 0.0, planner: 0.9875 },
     ],
     [
-        SuiteTask { id: "Ice-v0", random: 161.15, planner: 8931.0 },
-        SuiteTask { id: "Swarm-v0", random: 208.05, planner: 19835.0 },
-        SuiteTask { id: "Sniper-v0", random: 113.31, planner: 19402.0 },
-        SuiteTask { id: "Fog-v0", random: 645.83, planner: 34615.0 },
-        SuiteTask { id: "Shift-v1", random: 169.91, planner: 24934.0 },
-        SuiteTask { id: "Stick-v0", random: 175.61, planner: 20734.0 },
-        SuiteTask { id: "Careful-v1", random: 156.38, planner: 11915.0 },
-        SuiteTask { id: "Sparse-v1", random: 0.0, planner: 0.9875 },
+        SuiteTask { id: "Ice-v0", random: 161.15, planner: 12234.0 },
+        SuiteTask { id: "Swarm-v0", random: 208.05, planner: 21876.0 },
+        SuiteTask { id: "Sniper-v0", random: 113.31, planner: 19028.0 },
+        SuiteTask { id: "Fog-v0", random: 645.83, planner: 29041.0 },
+        SuiteTask { id: "Shift-v1", random: 169.91, planner: 21995.0 },
+        SuiteTask { id: "Stick-v0", random: 175.61, planner: 25406.0 },
+        SuiteTask { id: "Careful-v1", random: 156.38, planner: 14396.0 },
+        SuiteTask { id: "Sparse-v1", random: 0.0, planner: 1.0 },
     ],
 ];
 
