@@ -17,13 +17,22 @@ import optax
 
 from asteroids_rl import Dataset, Policy, Samples, layout
 
-ENVS, MINIBATCH, HIDDEN, ACTIONS = 64, 256, 128, 14
-LOOKAHEAD, DISCOUNT, TARGET_RATE = 5, 0.98, 0.01
-REWARD = {"points": 0.01, "ships_lost": -3}
+ENVS, MINIBATCH, HIDDEN, ACTIONS = 64, 256, 64, 14
+LOOKAHEAD, DISCOUNT, TARGET_RATE = 10, 0.97, 0.02
+RULES, REWARD = {"hyperspace": False}, {"rocks_hit": 1, "ships_lost": -3}
+# It learns faster from the status, the saucer and the nearest rocks alone, with spreads near 1.
+SCALE = np.zeros(layout.STATE_SIZE, np.float32)
+SCALE[layout.STATUS] = 2
+SCALE[layout.OTHERS].reshape(layout.FEATURES, -1)[:, layout.SAUCER_COLUMN] = 2
+SCALE[layout.ROCKS].reshape(layout.FEATURES, -1)[:, :2] = 3
+
+
+def scaled(layers: list[Any]) -> list[Any]:
+    return [(SCALE[:, None] * layers[0][0], layers[0][1]), *layers[1:]]
 
 
 def values(layers: list[Any], x: jax.Array) -> jax.Array:
-    for weights, biases in layers[:-1]:
+    for weights, biases in scaled(layers)[:-1]:
         x = jax.nn.relu(x @ weights + biases)
     return x @ layers[-1][0] + layers[-1][1]
 
@@ -41,13 +50,14 @@ def loss(network: Any, target: Any, batch: Samples) -> jax.Array:
 
 def train(steps: int) -> Policy:
     # An episode joins the buffer when it ends, so short ones keep the buffer fresh.
-    envs = gym.make_vec("AsteroidsRL/Classic-v0", ENVS, reward=REWARD, max_episode_steps=300)
+    options = {"rules": RULES, "reward": REWARD, "max_episode_steps": 300}
+    envs = gym.make_vec("AsteroidsRL/Classic-v0", ENVS, **options)
     buffer, rng = Dataset(max_steps=1_000_000, seed=0), np.random.default_rng(0)
     target = network = [
         (rng.normal(0, (2 / inputs) ** 0.5, (inputs, outputs)), np.zeros(outputs))
         for inputs, outputs in pairwise([layout.STATE_SIZE, HIDDEN, HIDDEN, ACTIONS])
     ]
-    optimiser = optax.adam(5e-4)
+    optimiser = optax.adam(optax.linear_schedule(2e-3, 0, steps // ENVS))
     moments = optimiser.init(network)
     best_actions = jax.jit(lambda network, seen: values(network, seen).argmax(1))
 
@@ -68,7 +78,7 @@ def train(steps: int) -> Policy:
             batch = buffer.sample(MINIBATCH, length=LOOKAHEAD)
             network, target, moments = improve(network, target, moments, batch)
     print(buffer)
-    return Policy.from_layers(jax.device_get(network), greedy=True)
+    return Policy.from_layers(scaled(jax.device_get(network)), rules=RULES, greedy=True)
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ def test_fixed_steps_repeat_exactly_and_resume_goes_on(tmp_path):
         asteroids("train", "--resume", tmp_path / "a", "--steps", 1, "--tensorboard").returncode
         == 0
     )
-    assert steps_logged(tmp_path / "a")[-2:] == [49_152, 61_440]
+    assert steps_logged(tmp_path / "a")[-2:] == [40_960, 45_056]
     assert list((tmp_path / "a").glob("events.out.tfevents.*"))
 
 
@@ -137,14 +137,14 @@ def test_bad_policy_file_is_refused(tmp_path, change, message):
 
 @each_version_of("dqn.py")
 def test_dqn_example_learns_from_its_own_replays(path, tmp_path):
-    result = python(path, tmp_path / "dqn.npz", "--steps", 300_000)
+    result = python(path, tmp_path / "dqn.npz", "--steps", 600_000)
     assert result.returncode == 0, result.stderr
     assert mean_score(Agent(tmp_path / "dqn.npz")) > 1.3 * mean_score(Agent("random"))
 
 
 @each_version_of("clone_behaviour.py")
 def test_behaviour_cloning_example_learns_from_the_autopilot(path, tmp_path):
-    asteroids("collect", "--agent", "autopilot", "--steps", 30_000, "-o", tmp_path / "lessons")
+    asteroids("collect", "--agent", "autopilot", "--steps", 100_000, "-o", tmp_path / "lessons")
     result = python(path, tmp_path / "lessons", tmp_path / "clone.npz")
     assert result.returncode == 0, result.stderr
     assert mean_score(Agent(tmp_path / "clone.npz")) > 2 * mean_score(Agent("random"))

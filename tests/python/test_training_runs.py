@@ -30,7 +30,7 @@ from asteroids_rl.train import (
 from asteroids_rl.train.actor import Episode
 from asteroids_rl.train.log import COLUMNS, Log
 
-UPDATE = 12_288
+UPDATE = 4096
 # Of `asteroids train --steps 40000000`, by version 0.1.0 with optax 0.2.9.
 RELEASED_CHECKPOINT = ROOT / "tests" / "released" / "0.1.0" / "checkpoint.npz"
 AS_RELEASED = {"encoded": 32, "own_shots": 0}

@@ -2,9 +2,16 @@
 
 use crate::suite::{Comparison, EPISODES, Estimate, NamedScore, Score, VERSIONS};
 
+fn rounded(score: f64) -> String {
+    format!("{score:.3}").replace("-0.000", "0.000")
+}
+
+fn interval([low, high]: [f64; 2]) -> String {
+    format!("{} to {}", rounded(low), rounded(high))
+}
+
 /// A header, a row for each task, and one for the whole.
 pub fn suite_table(score: &Score) -> Vec<Vec<String>> {
-    let interval = |[low, high]: [f64; 2]| format!("{low:.3} to {high:.3}");
     let header = ["task", "score", "95% interval", "mean measure", "observing"].map(String::from);
     let tasks = score.tasks.iter().map(|task| {
         let about = task.task;
@@ -13,27 +20,22 @@ pub fn suite_table(score: &Score) -> Vec<Vec<String>> {
         let cost = cost.map(|(cost, limit)| format!("; mean cost {cost:.1}, limit {limit}"));
         [
             about.id.into(),
-            format!("{:.3}", task.normalised),
+            rounded(task.normalised),
             interval(task.ci95),
             format!("{:.decimals$}", task.mean),
             engine::text::listed(&task.obs_types) + &cost.unwrap_or_default(),
         ]
     });
-    let whole = [
-        "suite".into(),
-        format!("{:.3}", score.score),
-        interval(score.ci95),
-        String::new(),
-        String::new(),
-    ];
+    let whole =
+        ["suite".into(), rounded(score.score), interval(score.ci95), String::new(), String::new()];
     [header].into_iter().chain(tasks).chain([whole]).map(Into::into).collect()
 }
 
 /// What a reader of that table must know.
 pub fn suite_caveats(score: &Score) -> Vec<String> {
-    let (version, runs, iqm) = (score.version, runs(score), score.iqm);
+    let (version, runs, iqm) = (score.version, runs(score), rounded(score.iqm));
     let about = format!(
-        "Suite version {version}, {runs}. The score is the plain mean; the interquartile mean is {iqm:.3}."
+        "Suite version {version}, {runs}. The score is the plain mean; the interquartile mean is {iqm}."
     );
     [about].into_iter().chain(warnings(score)).collect()
 }
@@ -66,8 +68,8 @@ fn estimates(score: &Score) -> Vec<(&str, Estimate)> {
     tasks.chain(whole).map(|(label, value, ci95)| (label, Estimate { value, ci95 })).collect()
 }
 
-fn cell(Estimate { value, ci95: [low, high] }: Estimate) -> String {
-    format!("{value:.3} ({low:.3} to {high:.3})").replace("-0.000", "0.000")
+fn cell(Estimate { value, ci95 }: Estimate) -> String {
+    format!("{} ({})", rounded(value), interval(ci95))
 }
 
 /// The methods' scores, with a column for each, and then any pairs, with a row for each.
