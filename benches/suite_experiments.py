@@ -61,7 +61,8 @@ def score_on(task: str, policy: Path, episodes: int) -> str:
     """There is none where the protocol refuses the policy's observations or actions."""
     with tempfile.TemporaryDirectory() as folder:
         try:
-            return f"{suite.evaluate(policy, folder, episodes, tasks=[task])['score']:.2f}"
+            score = suite.evaluate(policy, folder, episodes, tasks=[task])["score"]
+            return f"{score:.2f}".replace("-0.00", "0.00")
         except ValueError as error:
             print(f"{policy.stem} on {error}", file=sys.stderr)
             return "–"
