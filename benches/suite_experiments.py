@@ -32,7 +32,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     },
     "buttons": {"env": "Stick-v0", "env_options": {"action_set": "ale"}},
     "no-constraint": {"env": "Careful-v1", "hyperparameters": {"cost_rate": 0}},
-    "shaped": {"env": "Sparse-v1", "reward": options.SHAPED_REWARD},
+    "shaped": {"env": "Sparse-v1", "reward": {"rocks_hit": 1, "waves_cleared": 5}},
 }
 
 
