@@ -16,14 +16,18 @@ const MOST_DEPTH: usize = 3;
 pub const MACOS_FOLDER: &str = "__MACOSX";
 
 /// A Python agent, as a path names it.
+// Serde has no form for an `OsString` on WebAssembly, where no bot can run.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Script {
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     pub given: OsString,
     /// Its name in results.
     pub name: String,
     /// `bot.py:name` or `package.module:name`.
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     pub spec: OsString,
     /// The folder that it runs in.
+    #[cfg_attr(target_family = "wasm", serde(skip))]
     pub folder: OsString,
     /// The file as it was at the start, so that every game on every node is played by the same.
     pub code: Option<Vec<u8>>,
