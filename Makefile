@@ -7,8 +7,9 @@ SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src python -type f 
 PYTEST := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest
 # The manual's and the browser's pages follow the Rust tests, so that the two lanes of `make test` end together.
 PAGE_TESTS := tests/python/test_docs.py tests/browser
-# What stubtest cannot import in .venv: the learners' adapters, and an alias for type checkers alone.
-NOT_AT_RUN_TIME := _cluster minari ray sb3 train.on_ray _shared.RulesLike
+# What stubtest cannot check in .venv: the learners' adapters, an alias for type checkers alone, and a cached function.
+NOT_AT_RUN_TIME := _cluster minari ray sb3 train.on_ray _shared.RulesLike \
+	jax._base.register_serialization_state jax._calls.register
 # The Rust tests use the wheel's build of the dependencies, and build our crates as the dev profile does.
 CRATES := asteroids-rl $(addprefix asteroids-rl-,engine sim arena ui)
 CHECKED := opt-level=1 codegen-units=16 debug-assertions=true overflow-checks=true

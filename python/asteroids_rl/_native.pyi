@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from typing_extensions import disjoint_base
 
 from ._input import Input
 from ._policies import Encoder, Layers, Memory
@@ -431,6 +432,7 @@ class Series:
     def __new__(cls, json: str) -> Series: ...
     def play(self, indices: list[int]) -> tuple[list[tuple[int, bytes, Any]], str | None]: ...
 
+@disjoint_base
 class Body:
     @property
     def bearing(self) -> float: ...
