@@ -91,15 +91,15 @@ def evaluate(
 ) -> Evaluation:
     """Scores an agent as ``asteroids eval`` does: on fixed seeds, each played once to its end.
 
-    ================================================  ============================================
-    ``agent``                                         is called
-    ================================================  ============================================
-    a built-in's name, a path, a Policy, an Agent     in Rust, on all cores
-    a function                                        with one observation, for one action
-    a class                                           for each episode, to make such a function
-    an object with ``act_batch(observations, first)`` with a row for each running episode
-    "bot.py:name", "package.module:name" or a folder  as what it names, in processes of its own
-    ================================================  ============================================
+    =================================================  ============================================
+    ``agent``                                          is called
+    =================================================  ============================================
+    a built-in's name, a path, a Policy, an Agent      in Rust, on all cores
+    a function                                         with one observation, for one action
+    a class                                            for each episode, to make such a function
+    an object with ``act_batch(observations, first)``  with a row for each running episode
+    "bot.py:name", "package.module:name" or a folder   as what it names, in processes of its own
+    =================================================  ============================================
 
     ``env`` is an id or a task file, and ``options`` are env options or ``rules``. An agent's own
     ``options`` attribute chooses its observations, actions and frameskip. ``salt`` gives other

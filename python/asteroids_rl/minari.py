@@ -51,7 +51,12 @@ def export_dataset(
     and rules. ``incomplete`` says what to do with a file that was cut short. ``evaluation_games``
     is as for ``Dataset``. ``metadata`` is stored with the dataset: Minari shows ``description``,
     ``algorithm_name``, ``author``, ``author_email`` and ``code_permalink``. It may give
-    ``ref_min_score`` and ``ref_max_score`` too.
+    ``ref_min_score`` and ``ref_max_score`` too, which are otherwise the mean returns of ``random``
+    and ``autopilot`` over 20 episodes.
+
+    Episodes are in the order of the files' paths. Each keeps its seed, any ``cost`` in its infos,
+    and the metadata ``source``, ``score``, ``first_tick``, ``file`` and ``agent_sha256``. A stopped
+    one ends truncated. Duplicates and replays with no whole step are left out, with a warning.
     """
     if incomplete not in ("refuse", "skip", "keep"):
         raise ValueError(f'incomplete must be "refuse", "skip" or "keep", not {incomplete!r}')
