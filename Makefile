@@ -16,7 +16,7 @@ CHECKED := opt-level=1 codegen-units=16 debug-assertions=true overflow-checks=tr
 # The tests that lean on JAX's own machinery.
 ON_THE_OLDEST_JAX := Classic or Duel or one_native_call or other_devices or malformed or gradient
 
-.PHONY: train test test-rust test-python test-pages lint oldest integrations bench budget write-budget wheel player
+.PHONY: train test test-rust test-python test-pages lint docs oldest integrations bench budget write-budget wheel player
 
 ## Trains an agent for five minutes. ARGS go to `asteroids train`.
 train: .venv/with-train
@@ -45,6 +45,10 @@ lint: .venv/with-dev
 	$(BIN)/mypy
 	printf 'asteroids_rl.%s\n' $(NOT_AT_RUN_TIME) | $(BIN)/python -m mypy.stubtest asteroids_rl \
 		--mypy-config-file pyproject.toml --allowlist /dev/stdin --ignore-unused-allowlist
+
+## Builds the manual as a site in target/site, and fails on a broken link or anchor.
+docs: .venv/with-docs
+	$(BIN)/python docs/site/build.py
 
 ## A short part of the tests, on the oldest versions that pyproject.toml allows. Then pytest 6, which
 ## loads the plugin too, must still run. The oldest NumPy needs Python 3.12 or earlier.
