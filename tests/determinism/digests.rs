@@ -88,7 +88,8 @@ pub fn digests() -> String {
         let inputs: Vec<_> = replay.inputs().iter().map(Input::bits).collect();
         add(format!("agent: {}", agent.name()), XxHash64::oneshot(0, &inputs));
     }
-    for task in suite::VERSIONS[0] {
+    let newer = suite::TASKS.iter().filter(|task| task.id.ends_with("-v1"));
+    for task in suite::VERSIONS[0].iter().chain(newer) {
         add(format!("suite: {}", task.id), suite_task(task.task()));
     }
     let agent = AgentKind::Policy(Policy::from_bytes(RECURRENT.into()).unwrap().into());
