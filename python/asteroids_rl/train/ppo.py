@@ -1,5 +1,6 @@
 """Proximal policy optimisation, from top to bottom. ``actor.py`` plays its batches."""
 
+import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
@@ -17,6 +18,8 @@ from .networks import Layer, Network
 
 # Asynchronous dispatch would put playing and learning in one queue, on one core.
 jax.config.update("jax_cpu_enable_async_dispatch", False)  # type: ignore[no-untyped-call, unused-ignore]
+
+PIECE_STEPS = 512
 
 
 class Learner(NamedTuple):
@@ -81,11 +84,28 @@ def loss(
     return (total * batch.is_real).mean(), jnp.stack([entropy.mean(), value_error.mean()])
 
 
+def mean_gradients(
+    network: Network, settings: Hyperparameters, layers: list[Layer], minibatch: Batch
+) -> Any:
+    """Of the loss, and its figures. A CPU takes them in pieces that stay in its cache."""
+    of = partial(jax.grad(loss, has_aux=True), layers, network, settings)
+    count = math.gcd(minibatch.advantages.shape[1], settings.minibatch // PIECE_STEPS or 1)
+    if count == 1 or not network.COMPILES_LOOP or jax.default_backend() != "cpu":
+        return of(minibatch)
+
+    def add(mean: Any, piece: Batch) -> tuple[Any, None]:
+        return jax.tree.map(lambda old, new: old + new / count, mean, of(piece)), None
+
+    pieces = Batch(*(jnp.stack(jnp.split(part, count, 1)) for part in minibatch))
+    return jax.lax.scan(add, jax.tree.map(jnp.zeros_like, (layers, jnp.zeros(2))), pieces)[0]
+
+
 def descend(
     network: Network, settings: Hyperparameters, learner: Learner, minibatch: Batch, rate: float
 ) -> tuple[Learner, jax.Array]:
     """One gradient step."""
-    gradients, figures = jax.grad(loss, has_aux=True)(learner.layers, network, settings, minibatch)
+
+    gradients, figures = mean_gradients(network, settings, learner.layers, minibatch)
     return learner.after(network.tied(gradients), rate, settings.weight_decay), figures
 
 
