@@ -11,7 +11,6 @@ import gzip
 import hashlib
 import json
 import re
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -34,7 +33,10 @@ def policy_path(name: str, run: str, task: str) -> Path:
 
 
 def ship(name: str, result: Path, policies: Path | None = None) -> None:
-    """Checks a result, and stores its measures, its curves and the policies that played it."""
+    """Checks a result, and stores its measures, its curves and the policies that played it.
+
+    A baseline of that name keeps the tasks that the result lacks.
+    """
     measures = suite.measures(result)
     if measures["seeds"] != "public" or measures["version"] != len(suite.VERSIONS) - 1:
         sys.exit(f"{result}: a baseline is of the current version, on the public seeds")
@@ -55,13 +57,18 @@ def ship(name: str, result: Path, policies: Path | None = None) -> None:
             if about.get("agent_sha256") not in files:
                 sys.exit(f"{policies} lacks {about['agent']} of {task['id']}: name --policies")
             copies[policy_path(name, run, task["id"])] = files[about["agent_sha256"]]
-    shutil.rmtree(POLICIES / name, ignore_errors=True)
+    tasks = {task["id"]: task for task in measures["tasks"]}
+    if name in suite.baselines():
+        tasks = {task["id"]: task for task in suite.measures(name)["tasks"]} | tasks
+    if any(len(task["measures"]) != len(runs) for task in tasks.values()):
+        sys.exit(f"{result}: {name}'s other tasks have another number of runs")
     for path, policy in copies.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         # Most of a first layer is zeros. Only the file's digest changes.
         with np.load(policy) as arrays:
             np.savez_compressed(path, **arrays)
-    text = json.dumps(measures | {"runs": runs}, separators=(",", ":"))
+    whole = measures | {"runs": runs, "tasks": [tasks[it] for it in suite.TASKS if it in tasks]}
+    text = json.dumps(whole, separators=(",", ":"))
     (MEASURES / f"{name}.json.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
     for task in measures["tasks"]:
         every = [measure for run in task["measures"] for measure in run]

@@ -1,7 +1,8 @@
 """Shows what each of the suite's tasks asks for.
 
 python benches/suite_experiments.py variants -o experiments            # trains ablations
-python benches/suite_experiments.py transfer baselines/ppo-10M/seed-0   # each policy on each task
+python benches/suite_experiments.py transfer baselines/ppo-10M/seed-0  # each policy on each task
+python benches/suite_experiments.py clone lessons.zip                  # imitates, from pixels too
 """
 
 import argparse
@@ -11,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
+import jax
 
-from asteroids_rl import evaluate, suite
+from asteroids_rl import Dataset, Policy, evaluate, suite
 from asteroids_rl._signals import Stop
-from asteroids_rl.train import options
+from asteroids_rl.train import options, ppo
 from asteroids_rl.train.trainer import Trainer
 
 SHIFT = gym.make("AsteroidsRL/Shift-v1").unwrapped.options
@@ -51,10 +53,40 @@ def variants(output: Path, steps: int, names: list[str]) -> None:
         if not (folder / "policy.npz").exists():
             train(name, steps, folder)
         sight = FULL_SIGHT if name == "full-sight" else {}
-        result = evaluate(folder, task, suite.EPISODES, **sight)
-        figures = map(suite.REFERENCES[task].normalised, (result.mean, *result.ci95))
-        cost = f", mean cost {result.costs.mean():.1f}" if "mean_cost" in result.report else ""
-        print(task, name, "{:.3f} ({:.3f} to {:.3f})".format(*figures) + cost, flush=True)
+        report(name, folder, task, **sight)
+
+
+def report(name: str, policy: Policy | Path, task: str, **changes: Any) -> None:
+    result = evaluate(policy, task, suite.EPISODES, **changes)
+    figures = map(suite.REFERENCES[task].normalised, (result.mean, *result.ci95))
+    cost = f", mean cost {result.costs.mean():.1f}" if "mean_cost" in result.report else ""
+    print(task, name, "{:.3f} ({:.3f} to {:.3f})".format(*figures) + cost, flush=True)
+
+
+def imitate(lessons: Path, task: str, obs_type: str, samples: int) -> Policy:
+    """The trainer's own network and optimiser, fitted to the actions in some replays."""
+    trainer = Trainer(options.new_run(0, task, obs_type=obs_type))
+    network, settings, learner = trainer.network, trainer.settings, trainer.learner
+    data = Dataset(lessons, obs_type=obs_type, action_set="ale", seed=0)
+
+    def loss(layers: Any, inputs: jax.Array, actions: jax.Array) -> jax.Array:
+        outputs = network.outputs(layers, inputs[None])[0][0]
+        return -network.actions.log_probability(outputs, actions).mean()
+
+    @jax.jit
+    def descend(learner: ppo.Learner, inputs: Any, actions: Any, rate: float) -> ppo.Learner:
+        gradients = network.tied(jax.grad(loss)(learner.layers, inputs, actions))
+        return learner.after(gradients, rate, settings.weight_decay)
+
+    for done in range(0, samples, settings.minibatch):
+        batch, rate = data.sample(settings.minibatch), settings.learning_rate * (1 - done / samples)
+        learner = descend(learner, network.inputs(batch.observations[:, 0]), batch.actions, rate)
+    return trainer.policy(learner.layers)
+
+
+def clone(lessons: Path, task: str, samples: int) -> None:
+    for obs_type in ("full_state", "pixels"):
+        report(f"cloned from {obs_type}", imitate(lessons, task, obs_type, samples), task)
 
 
 def score_on(task: str, policy: Path, episodes: int) -> str:
@@ -88,5 +120,9 @@ if __name__ == "__main__":
     command = commands.add_parser("transfer")
     command.add_argument("policies", type=Path)
     command.add_argument("--episodes", type=int, default=200)
+    command = commands.add_parser("clone")
+    command.add_argument("lessons", type=Path, help="what `asteroids collect` made on the task")
+    command.add_argument("--task", default="Ice-v0")
+    command.add_argument("--samples", type=int, default=10_000_000)
     arguments = vars(parser.parse_args())
     globals()[arguments.pop("command")](**arguments)
