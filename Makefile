@@ -31,7 +31,7 @@ test-rust:
 		$(foreach crate,$(CRATES),$(CHECKED:%=--config profile.release.package.$(crate).%))
 
 test-python: .venv/with-dev
-	$(PYTEST) tests/python tests/window replays --ignore tests/python/test_docs.py
+	$(PYTEST) tests/python tests/installed tests/window replays --ignore tests/python/test_docs.py
 
 test-pages: .venv/with-dev
 	$(PYTEST) $(PAGE_TESTS)
