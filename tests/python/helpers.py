@@ -116,6 +116,11 @@ SHORTER = {
 }
 
 
+def cells(page):
+    """The text of each cell in a page's tables."""
+    return [re.sub("<.*?>", "", cell) for cell in re.findall("<td>(.*?)</td>", page)]
+
+
 class Step(NamedTuple):
     language: str
     text: str
@@ -171,8 +176,10 @@ def shortened(command):
 
 def supply_files(command, folder):
     """Makes the replays, policies and agents that an example takes its reader to have."""
-    if "bot.py:agent" in command and not (folder / "bot.py").exists():
-        (folder / "bot.py").write_text("def agent(observation):\n    return 9\n")
+    for name, file in {"bot.py:agent": "bot.py", "--agent ada": "ada/bot.py"}.items():
+        if name in command and not (bot := folder / file).exists():
+            bot.parent.mkdir(exist_ok=True)
+            bot.write_text("def agent(observation):\n    return 9\n")
     for word in re.sub(r"(-o|--record|>) \S+", "", command).split():
         path = folder / (word + "one.replay" if word.endswith("/") else word)
         if path.suffix in (".replay", ".npz", ".jsonl") and not path.exists():

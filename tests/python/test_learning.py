@@ -69,10 +69,13 @@ def test_saved_policy_gives_the_trained_networks_outputs(env, keywords):
     memory = np.ones((envs.num_envs, network.memory), "f4")
     theirs = network.outputs(trainer.learner.layers, network.inputs(seen), memory, first)[0]
     ours = np.array([policy.logits(*step) for step in zip(seen, first, strict=True)])
+    temperature = trainer.settings.temperature
     if env == "Stick-v0":
         units = network.actions.units
-        ours = np.concatenate([ours[..., :4] / units, ours[..., 4:] - np.log(units)], -1)
-    ours *= trainer.settings.temperature
+        log_deviations = ours[..., 4:] - np.log(units * temperature**0.5)
+        ours = np.concatenate([ours[..., :4] / units, log_deviations], -1)
+    else:
+        ours *= temperature
     np.testing.assert_allclose(ours[..., : theirs.shape[-1]], theirs, atol=1e-3, rtol=1e-3)
 
 
@@ -172,4 +175,4 @@ def test_baseline_learns_each_task_as_it_is_and_validates_on_no_held_out_rules()
     assert [task for task, run in runs.items() if run.hyperparameters["memory"]] == ["Fog-v0"]
     shift = runs["Shift-v1"]
     for game in selection.play("spin", shift, 5, selection.VALIDATION_SALT).replays:
-        assert game.rules.small_rock_max_speed <= shift.options["random_rules"]["rock_speed"]["max"]
+        assert game.rules.shot_speed <= shift.options["random_rules"]["shot_speed"]["max"]

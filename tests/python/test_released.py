@@ -3,14 +3,13 @@
 import hashlib
 import json
 import pickle
-import re
 import tempfile
 from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import ID, ROOT, asteroids
+from helpers import ID, ROOT, asteroids, cells
 
 from asteroids_rl import Policy, Replay, Rules, evaluate, suite
 
@@ -100,7 +99,7 @@ def read_tournament(path):
     with tempfile.TemporaryDirectory() as scratch:
         page = Path(scratch, "page.html")
         assert asteroids("export", path, "-o", page).returncode == 0
-        return re.findall(r"<td>(.*?)</td>", page.read_text(encoding="utf-8"))
+        return cells(page.read_text(encoding="utf-8"))
 
 
 READERS = {

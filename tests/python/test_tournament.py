@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SCRIPTS, asteroids
+from helpers import SCRIPTS, asteroids, cells
 
 from asteroids_rl import Replay, evaluate, make_multi_vec
 
@@ -249,7 +249,7 @@ def test_stopped_tournament_is_called_partial_and_resumes_to_the_same_report(fol
         (folder / "out" / name).unlink()
     assert asteroids("export", "out", "-o", "page.html", cwd=folder).returncode == 0
     page = (folder / "page.html").read_text(encoding="utf-8")
-    assert "a partial ranking: only 10 of 12 games" in page and "<td>spin#2</td>" in page
+    assert "a partial ranking: only 10 of 12 games" in page and "spin#2" in cells(page)
     for other in (["--salt=pepper"], ["--max-ticks=100"], ["autopilot"]):
         refusal = asteroids("tournament", *job, *other, "-o", "out", cwd=folder)
         assert refusal.returncode == 2 and "cannot be resumed" in refusal.stderr
@@ -268,7 +268,7 @@ def test_page_shows_only_a_ranking_that_the_replays_give(folder):
 
     assert "has others" not in export(0)
     report["ranking"][0]["agent"], report["ranking"][1]["agent"] = "spin", "autopilot"
-    assert "<td>1</td><td>autopilot</td>" in export(0) and "has others" in export(0)
+    assert cells(export(0))[:2] == ["1", "autopilot"] and "has others" in export(0)
     report["games"][2]["winner"] = "spin"
     assert "tournament.json and episode-000002.replay disagree" in export(1)
 

@@ -30,7 +30,8 @@ from asteroids_rl.train import (
 from asteroids_rl.train.actor import Episode
 from asteroids_rl.train.log import COLUMNS, Log
 
-UPDATE = 4096
+# The steps of an update in a run of few steps, and in a timed run.
+UPDATE, TIMED_UPDATE = 4096, 12288
 # Of `asteroids train --steps 40000000`, by version 0.1.0 with optax 0.2.9.
 RELEASED_CHECKPOINT = ROOT / "tests" / "released" / "0.1.0" / "checkpoint.npz"
 AS_RELEASED = {"encoded": 32, "own_shots": 0}
@@ -260,7 +261,7 @@ def test_folder_is_locked_until_its_run_is_killed_and_then_resumes(tmp_path, scr
     with pytest.raises(FileExistsError, match="--resume"):
         train(steps=1, output=folder)
     train(steps=1, resume=folder)
-    assert names(folder) == RESULTS and steps_logged(folder) == [UPDATE]
+    assert names(folder) == RESULTS and steps_logged(folder) == [TIMED_UPDATE]
 
 
 @pytest.mark.parametrize("name", ["log.csv", "policy.npz", "events.out.tfevents.1.host"])
