@@ -22,8 +22,6 @@ FOR_SMALL_BUDGETS = {"num_envs": 64, "minibatch": 512, "passes": 3}
 """Steps are scarce, so updates are frequent, and each step is used several times."""
 FOR_LARGE_BUDGETS = {"num_envs": 512, "minibatch": 4096, "hidden": 128}
 SMALL_BUDGET_BELOW, LARGE_BUDGET_FROM = 3_000_000, 50_000_000
-FOR_CONTINUOUS_ACTIONS = {"discount": 0.99, "gae_lambda": 0.7}
-"""A Gaussian's gradient is noisier, and a shorter view of the future calms it."""
 CROWD = 12
 """A game that starts with this many rocks needs more of them read."""
 
@@ -111,8 +109,6 @@ def defaults(
         changes["shots"] = min(rules["saucer_shots"], 4)
     if rules["first_wave_rocks"] >= CROWD:
         changes["rocks"] = CROWD
-    if options.get("action_set") == "continuous":
-        changes |= FOR_CONTINUOUS_ACTIONS
     if rules["players"] > 1:
         # A policy that is less random is easier for an opponent to foresee.
         changes |= {"shots": 3, "rocks": 5, "mirror": 0, "temperature": 1}
