@@ -28,7 +28,7 @@ def asteroids(*arguments, cwd):
 
 
 def files(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {it.relative_to(folder): it.read_bytes() for it in folder.rglob("*") if it.is_file()}
 
 
 def add_node(cluster, cpus, **options):
