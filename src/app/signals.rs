@@ -2,8 +2,10 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_int;
+#[cfg(unix)]
+use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicI32, AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicU8, AtomicU32};
 
 /// The signal that Ctrl-C sends.
 pub const SIGINT: u8 = 2;
@@ -13,6 +15,7 @@ static RECEIVED: AtomicU8 = AtomicU8::new(0);
 /// The process that asked for signals to be caught.
 static CATCHER: AtomicU32 = AtomicU32::new(0);
 /// A socket that is sent a byte when the first signal comes, or -1.
+#[cfg(unix)]
 static ALARM: AtomicI32 = AtomicI32::new(-1);
 
 /// The handler.

@@ -31,7 +31,8 @@ impl Appender {
         let file =
             File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
         let mut members = Members::default();
-        members.read_on(&file).map_err(|it| io::Error::other(format!("cannot add to it: {it}")))?;
+        locked(&file, || members.read_on(&file))
+            .map_err(|it| io::Error::other(format!("cannot add to it: {it}")))?;
         let appender = Arc::new(Self { path, process, state: (file, members).into() });
         open.push(Arc::downgrade(&appender));
         Ok(appender)
@@ -49,18 +50,26 @@ impl Appender {
     /// Writes `bytes` after the last member, in place of any directory.
     fn append(&self, bytes: impl FnOnce(&Members) -> io::Result<Vec<u8>>) -> io::Result<()> {
         let (file, members) = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        // Some clusters' file systems have no locks. One process at a time is safe without them.
-        let is_locked = file.lock().is_ok();
-        let written = members.read_on(file).and_then(|()| {
+        let mut file: &File = file;
+        locked(file, || {
+            members.read_on(file)?;
             let bytes = bytes(members)?;
             if file.metadata()?.len() > members.end {
                 file.set_len(members.end)?;
             }
             file.seek(SeekFrom::Start(members.end))?;
             file.write_all(&bytes)
-        });
-        written.and(if is_locked { file.unlock() } else { Ok(()) })
+        })
     }
+}
+
+/// Waits for other writers. On Windows, their lock would also make a read fail.
+fn locked(file: &File, work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    // Some clusters' file systems have no locks. One process at a time is safe without them.
+    let _ = file.lock();
+    let done = work();
+    let _ = file.unlock();
+    done
 }
 
 impl Drop for Appender {
