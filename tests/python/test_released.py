@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from helpers import ID, ROOT, asteroids, cells
 
-from asteroids_rl import Policy, Replay, Rules, evaluate, suite
+from asteroids_rl import Dataset, Policy, Replay, Rules, evaluate, suite
 
 RELEASES = sorted(path.parent for path in ROOT.glob("tests/released/*/expected.json"))
 
@@ -102,6 +102,24 @@ def read_tournament(path):
         return cells(page.read_text(encoding="utf-8"))
 
 
+def read_archive(path):
+    data = Dataset(path)
+    return [len(data), [data.replay(episode).score for episode in data.episodes]]
+
+
+def read_dataset(path):
+    """It goes on with the samples that it would have given."""
+    data = pickle.loads(path.read_bytes())
+    return [len(data), list(data.episodes), digest(*data.sample(8, length=2))]
+
+
+def read_zipped_suite_result(path):
+    measures = suite.measures(path)
+    [task] = measures["tasks"]
+    score = round(suite.score(path)["score"], 9)
+    return [measures["version"], task["id"], task["measures"], task["curves"], score]
+
+
 READERS = {
     "game.replay": read_replay,
     "rules.toml": read_rules,
@@ -118,6 +136,10 @@ READERS = {
     "evaluation.pickle": read_evaluation,
     "suite": read_suite_result,
     "tournament": read_tournament,
+    "lessons.zip": read_archive,
+    "dataset.pickle": read_dataset,
+    "suite.zip": read_zipped_suite_result,
+    "careful.npz": read_played_policy,
 }
 
 
@@ -137,5 +159,5 @@ def test_stored_file_gives_what_it_gave(stored):
 
 
 def test_every_release_and_kind_of_file_is_among_them():
-    assert [release.name for release in RELEASES] == ["0.1.0", "0.2.0"]
+    assert [release.name for release in RELEASES] == ["0.1.0", "0.2.0", "0.3.0"]
     assert {stored.partition("/")[2] for stored in EXPECTED} == set(READERS)

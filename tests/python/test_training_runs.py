@@ -162,8 +162,9 @@ def test_short_resume_of_a_released_checkpoint_only_fine_tunes(tmp_path, few_gam
     assert 0 < np.linalg.norm(after[6] - before[6]) < 0.1
 
 
-def test_released_checkpoint_with_a_memory_resumes(tmp_path, few_games):
-    shutil.copy(ROOT / "tests" / "released" / "0.2.0" / "checkpoint.npz", tmp_path)
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+def test_released_checkpoint_with_a_memory_or_a_cost_resumes(tmp_path, few_games, release):
+    shutil.copy(ROOT / "tests" / "released" / release / "checkpoint.npz", tmp_path)
     run, _ = checkpoint.load(tmp_path)
     train(steps=1, resume=tmp_path)
     assert checkpoint.load(tmp_path)[0].steps > run.steps > 0
