@@ -16,7 +16,7 @@ CHECKED := opt-level=1 codegen-units=16 debug-assertions=true overflow-checks=tr
 # The tests that lean on JAX's own machinery.
 ON_THE_OLDEST_JAX := Classic or Duel or one_native_call or other_devices or malformed or gradient
 
-.PHONY: train test test-rust test-python test-pages lint docs oldest integrations bench budget write-budget wheel player
+.PHONY: train test test-rust test-python test-pages lint docs oldest integrations bench budget write-budget wheel dist player
 
 ## Trains an agent for five minutes. ARGS go to `asteroids train`.
 train: .venv/with-train
@@ -94,6 +94,11 @@ write-budget: .venv/with-dev
 	$(BIN)/python benches/budget.py --write
 
 wheel: .venv/installed
+
+## Puts an sdist in dist/, and a wheel built from it that installs on any Linux with glibc 2.28. Zig links it against that version.
+dist: $(BIN)/maturin
+	$(BIN)/pip install --quiet ziglang
+	PATH="$(CURDIR)/$(BIN):$$PATH" maturin build --release --sdist --zig --compatibility manylinux_2_28 --out dist
 
 ## Builds the browser's player again. CI fails until this has followed a change to the engine or the scenes.
 player:
