@@ -49,15 +49,20 @@ impl Script {
         player: usize,
         mut visit: impl FnMut(usize, &Slot),
     ) -> Result<Self, EnvError> {
-        if let Some(departure) = replay.first_departure() {
-            return Err(ReplayError::Departs(departure).into());
-        }
-        let (mut actions, mut steps) = (Vec::new(), 0);
-        dry_run(replay, options, player, |slot, asked| {
+        let (mut actions, mut steps, mut checkpoints) = (Vec::new(), 0, 0);
+        let played = dry_run(replay, options, player, |slot, asked| {
             actions.extend_from_slice(asked);
             steps += 1;
+            checkpoints += usize::from(replay.is_checkpoint(slot.game()));
             visit(steps, slot);
-        })?;
+        });
+        // Steps usually end on every checkpoint, which saves playing the game twice.
+        if !played.as_ref().is_ok_and(|slot| replay.is_borne_out(checkpoints, slot.game()))
+            && let Some(departure) = replay.first_departure()
+        {
+            return Err(ReplayError::Departs(departure).into());
+        }
+        played?;
         let was_cut_short = replay.metadata.get(CUT_SHORT_KEY).is_some_and(|it| *it == true);
         Ok(Self { actions: actions.into(), players: replay.players() as u8, was_cut_short })
     }

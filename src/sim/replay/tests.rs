@@ -7,6 +7,8 @@ use serde_json::json;
 use super::envelope::{Version, Writer};
 use super::format::{EndOfOne, Header, LAST_ORIGINAL_TAG, Play, Record};
 use super::*;
+use crate::env::{EnvError, Script};
+use crate::options::Options;
 
 fn recorded(seed: u64, ticks: usize) -> Replay {
     Replay::record(
@@ -211,6 +213,26 @@ fn broken_run(
         },
         lines,
     )
+}
+
+#[test]
+fn steps_are_refused_if_any_one_hash_is_wrong_whatever_the_frameskip() {
+    let whole = Replay::record(Rules::classic().into(), 2, vec![Input::FIRE; 448], false).unwrap();
+    let mut wrong = vec![whole.clone(); whole.checkpoints.len() + 1];
+    for (second, replay) in wrong.iter_mut().enumerate() {
+        match replay.checkpoints.get_mut(second) {
+            Some(hash) => *hash ^= 1,
+            None => replay.end.as_mut().unwrap().hash ^= 1,
+        }
+    }
+    for frameskip in [1, 4, 7] {
+        let options = Options { frameskip, ..Options::of(&whole).unwrap() };
+        let error = |replay| Script::of(replay, &options, 0, |_, _| ()).err();
+        assert!(error(&whole).is_none());
+        for replay in &wrong {
+            assert!(matches!(error(replay), Some(EnvError::Replay(ReplayError::Departs(_)))));
+        }
+    }
 }
 
 #[test]

@@ -54,6 +54,22 @@ impl Replay {
         self.play_checked(&mut ()).err()
     }
 
+    /// Whether `game` is at one of the checkpoints, and has its hash.
+    #[inline]
+    pub(crate) fn is_checkpoint(&self, game: &Game) -> bool {
+        let tick = game.tick() as usize;
+        let recorded = || self.checkpoints.get((tick / CHECKPOINT_TICKS).checked_sub(1)?);
+        tick.is_multiple_of(CHECKPOINT_TICKS) && recorded() == Some(&(game.hash() as u32))
+    }
+
+    /// Whether a playing of the inputs that met this many checkpoints, and ended as `game`, has
+    /// agreed with every recorded hash.
+    pub(crate) fn is_borne_out(&self, checkpoints: usize, game: &Game) -> bool {
+        self.tick_hashes.is_none()
+            && (checkpoints, game.tick()) == (self.checkpoints.len(), self.ticks())
+            && self.end.is_some_and(|end| end.hash == game.hash())
+    }
+
     fn play_checked(&self, events: &mut dyn Listener) -> Result<Game, Departure> {
         let mut game = self.first_game();
         for (second, inputs) in self.inputs.chunks(CHECKPOINT_TICKS * self.players()).enumerate() {
