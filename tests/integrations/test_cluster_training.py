@@ -25,7 +25,8 @@ def test_it_gives_the_local_policy_and_result(tmp_path, monkeypatch):
     baseline.train("here", **keywords)
     assert files(tmp_path / "there/seed-0/Ice-v0") == files(tmp_path / "here/seed-0/Ice-v0")
     ours, theirs = files(tmp_path / "here" / RUN), files(tmp_path / "there" / RUN)
-    assert ours.keys() == theirs.keys() and ours["policy.npz"] == theirs["policy.npz"]
+    assert ours.keys() == theirs.keys()
+    assert ours[Path("policy.npz")] == theirs[Path("policy.npz")]
 
 
 def test_it_resumes_from_the_drivers_files_and_outlives_a_node(tmp_path, monkeypatch):
