@@ -73,7 +73,11 @@ class Dataset:
         for item in [replays] if is_one else replays:  # type: ignore[union-attr]
             sources += [item.to_bytes()] if isinstance(item, Replay) else Replay.find(item)  # type: ignore[arg-type]
         are_files = all(isinstance(it, Path) for it in sources)
-        if repeats := self._native.add(sources, are_files):
+        repeats, cut = self._native.add(sources, are_files)
+        if cut:
+            message = f"{len(cut)} files are cut short, and give only the steps that they have"
+            warnings.warn(f"{message}, as {sources[cut[0]]!s} does", stacklevel=2)
+        if repeats:
             copy, original = (sources[index] for index in repeats[0])
             message = f"{len(repeats)} files are left out because their games are in others"
             warnings.warn(f"{message}, as that of {copy!s} is in {original!s}", stacklevel=2)
@@ -104,7 +108,7 @@ class Dataset:
 
     def __getitem__(self, index: int) -> Samples:
         """One step, with no first axis, so that a ``DataLoader`` can go through them all."""
-        fields = self._native.sample(1, 1, range(len(self))[index])
+        fields = self._native.sample(1, 1, range(len(self))[operator.index(index)])
         return Samples(*(field[0] for field in fields))
 
     def __repr__(self) -> str:

@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 pub use archive::Appender;
 pub use engine::text::public_name;
 pub use folders::{
-    create_folder, exists, files_below, is_folder, move_folder, open, read_small, subfolders,
-    write_new,
+    create_folder, exists, files_below, is_folder, is_unfinished_zip, move_folder, open,
+    read_small, subfolders, write_new,
 };
 pub use kind::{Kind, PAGE_MARK};
 #[cfg(not(target_family = "wasm"))]

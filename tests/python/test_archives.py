@@ -164,3 +164,20 @@ def test_a_stopped_writer_leaves_every_game_that_it_finished(tmp_path, ending):
     succeed("verify", path)
     if ending != signal.SIGKILL:
         assert len(members_of(path)) == len(found)
+
+
+def test_games_that_may_be_missing_are_warned_of(tmp_path):
+    succeed("collect", "--agent", "spin", "--steps", 2000, *SHORT, "-o", path := tmp_path / "a.zip")
+    (tmp_path / "loose.replay").write_bytes(game(1))
+    whole = len(Replay.find(path))
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    for given, count, cause in [(path, whole, "cut short"), (tmp_path, 2, "is not opened")]:
+        with pytest.warns(UserWarning, match=rf"a\.zip: .*{cause}"):
+            assert 0 < len(Dataset(given).episodes) < count
+        assert cause in asteroids("verify", given).stderr
+
+
+def test_a_dataset_warns_of_a_replay_that_is_cut_short(tmp_path):
+    (tmp_path / "cut.replay").write_bytes(game(1)[:-5])
+    with pytest.warns(UserWarning, match=r"cut short.*cut\.replay"):
+        assert len(Dataset(tmp_path)) == 100

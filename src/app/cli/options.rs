@@ -179,9 +179,10 @@ pub fn report_fault(path: &Path, fault: Option<&ReplayError>) -> Status {
 
 /// The files, and the replays in the folders.
 pub fn find_replays(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    let found = paths
-        .iter()
-        .map(|path| sim::replay::find_replays(path).map_err(|it| Failure::at(path, it)));
+    let warn = |warning| super::output::note(format_args!("asteroids: {warning}"));
+    let found = paths.iter().map(|path| {
+        sim::replay::find_replays_warning(path, warn).map_err(|it| Failure::at(path, it))
+    });
     Ok(found.collect::<Result<Vec<_>, _>>()?.concat())
 }
 

@@ -25,6 +25,9 @@ const CHUNK: usize = 256;
 /// Far more than a replay of 100 hours takes, unless it is a golden.
 const MOST_FILE_BYTES: u64 = 1 << 30;
 
+/// By their indices, the files that repeat a game, each with the other, and those that are cut short.
+type Flaws = (Vec<(usize, usize)>, Vec<usize>);
+
 /// A replay's file, or its bytes.
 #[derive(FromPyObject)]
 enum Source {
@@ -109,26 +112,24 @@ impl PyDataset {
     }
 
     /// Adds episodes in order. If they are `searched` files, each that repeats another's game is left
-    /// out, and its index is given with that other's.
-    fn add(
-        &self,
-        py: Python<'_>,
-        sources: Vec<Source>,
-        searched: bool,
-    ) -> PyResult<Vec<(usize, usize)>> {
+    /// out.
+    fn add(&self, py: Python<'_>, sources: Vec<Source>, searched: bool) -> PyResult<Flaws> {
         let dataset = &mut self.lock(py).dataset;
-        let (mut tracks, mut fingerprints) = (Vec::new(), Vec::new());
+        let (mut tracks, mut fingerprints, mut cut) = (Vec::new(), Vec::new(), Vec::new());
         for chunk in sources.chunks(CHUNK) {
             let prepared = py.detach(|| {
                 dataset.prepare(chunk, |source| {
                     let (replay, file) = source.read()?;
-                    Ok((Track::new(&replay, file, &self.reading)?, Fingerprint::of(&replay)))
+                    let track = Track::new(&replay, file, &self.reading)?;
+                    Ok((track, Fingerprint::of(&replay), replay.end().is_none()))
                 })
             });
             for (source, prepared) in chunk.iter().zip(prepared) {
-                let (mut track, fingerprint) = prepared.map_err(|error| source.blame(error))?;
+                let (mut track, fingerprint, is_cut) =
+                    prepared.map_err(|error| source.blame(error))?;
                 dataset.admit(&mut track, &tracks).map_err(|error| source.blame(error))?;
                 fingerprints.extend(searched.then_some((tracks.len(), fingerprint)));
+                cut.extend((searched && is_cut).then_some(tracks.len()));
                 tracks.push(track);
             }
             py.check_signals()?;
@@ -137,7 +138,8 @@ impl PyDataset {
         for (_, track) in tracks.into_iter().enumerate().filter(|it| !repeats.contains_key(&it.0)) {
             dataset.add(track);
         }
-        Ok(repeats.into_iter().collect())
+        cut.retain(|index| !repeats.contains_key(index));
+        Ok((repeats.into_iter().collect(), cut))
     }
 
     /// Starts the stream of samples afresh, or with a `worker` goes on to a stream of that one's own.

@@ -7,7 +7,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyDict, PyType};
 use sim::describe;
 use sim::env::{ActionSet, Options, Transitions, require_observations_fit};
-use sim::replay::{Fingerprint, Replay, diff_replays, find_repeats, find_replays};
+use sim::replay::{Fingerprint, Replay, diff_replays, find_repeats, find_replays_warning};
 use ui::export;
 
 use super::arrays::{Array, Arrays, Fresh};
@@ -58,8 +58,16 @@ impl PyReplay {
 
     /// The paths of the .replay files in and below a folder, by name.
     #[staticmethod]
-    fn find(#[pyo3(from_py_with = convert::path)] folder: PathBuf) -> PyResult<Vec<PathBuf>> {
-        find_replays(&folder).map_err(|error| os_error(&folder, &error))
+    fn find(
+        py: Python<'_>,
+        #[pyo3(from_py_with = convert::path)] folder: PathBuf,
+    ) -> PyResult<Vec<PathBuf>> {
+        let mut warnings = Vec::new();
+        let found = find_replays_warning(&folder, |warning| warnings.push(warning));
+        for warning in warnings {
+            py.import("warnings")?.call_method1("warn", (warning,))?;
+        }
+        found.map_err(|error| os_error(&folder, &error))
     }
 
     /// The file's bytes.

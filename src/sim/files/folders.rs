@@ -17,6 +17,11 @@ pub fn is_folder(path: &Path) -> bool {
     }
 }
 
+/// Whether `path` is, or is in, a zip that lacks its directory.
+pub fn is_unfinished_zip(path: &Path) -> bool {
+    archive::split(path).is_some_and(|(zip, _)| Archive::open(zip).is_ok_and(|it| it.is_unfinished))
+}
+
 /// The zip that holds the file at `path`, and the file's name there.
 pub(super) fn member(path: &Path) -> Option<(&Path, String)> {
     archive::split(path).filter(|(_, name)| !name.is_empty())

@@ -30,7 +30,7 @@ pub use diff::{Difference, diff_replays, diff_traces};
 use engine::game::units::TICKS_PER_SECOND;
 use engine::game::{Game, Input, MAX_PLAYERS, Outcome, Part, Players, Rules};
 pub use error::{Departure, ReplayError};
-pub use find::find_replays;
+pub use find::{find_replays, find_replays_warning};
 pub(crate) use history::Histories;
 pub(crate) use log::InputLog;
 pub use recorder::Recorder;

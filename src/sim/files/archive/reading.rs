@@ -27,6 +27,8 @@ pub struct Archive {
     zip: ZipArchive<Source>,
     /// Each file's index, by its path.
     files: BTreeMap<String, usize>,
+    /// Whether it has no directory, so that its files were found by reading through it.
+    pub is_unfinished: bool,
 }
 
 /// The first `length` bytes of a file, and then `tail`. A clone opens the file again when it reads.
@@ -99,7 +101,9 @@ impl Archive {
             let (path, tail) = (path.clone(), tail.into());
             ZipArchive::new(Source { path, length, tail, position: 0, file: None })
         };
-        let zip = read(*length, Vec::new()).or_else(|error| {
+        let whole = read(*length, Vec::new());
+        let is_unfinished = whole.is_err();
+        let zip = whole.or_else(|error| {
             let mut members = Members::default();
             let unreadable = |_| io::Error::other(format!("it is no readable zip: {error}"));
             members.read_on(&File::open(path)?).map_err(unreadable)?;
@@ -124,7 +128,7 @@ impl Archive {
         if zip.comment() != COMMENT {
             files = without_wrapper(files);
         }
-        Ok(Self { version, zip: zip.clone(), files })
+        Ok(Self { version, zip: zip.clone(), files, is_unfinished })
     }
 
     /// The paths of the files in and below a folder, from that folder on.
