@@ -32,7 +32,7 @@ WORKING = {
     **{f"student {it}": {"bot.py": f"agent = lambda _: {it}"} for it in range(13)},
 }
 BROKEN = {
-    "empty": ({"notes.txt": ""}, "holds no bot.py"),
+    "empty": ({"bot.py.txt": ""}, "holds no bot.py, and no policy.npz, but it has bot.py.txt"),
     "two": ({"a/bot.py": GOOD, "b/bot.py": GOOD}, "more than one bot"),
     "misnamed": ({"bot.py": "def my_agent(_): return 9"}, "has no 'agent'"),
     "syntax": ({"bot.py": "def agent(:"}, "SyntaxError"),

@@ -398,8 +398,24 @@ def test_mistake_is_named_before_anything_is_written(folder, arguments, message)
 
 def test_results_are_never_overwritten(folder):
     tournament(folder, "spin", "random", "--games=2")
-    for held in ("replays", "a report"):
+    for cause in ("no game of a tournament with these agents", "already holds a report"):
         result = asteroids("tournament", "spin", "spin", "-o", "out", cwd=folder)
-        assert result.returncode == 2 and f"already holds {held}" in result.stderr
+        assert result.returncode == 2 and cause in result.stderr
         for path in (folder / "out").glob("*.replay"):
             path.unlink()
+
+
+@pytest.mark.parametrize("output", ["out", "out.zip"])
+def test_a_finished_tournament_is_printed_again_and_left_as_it_is(folder, output):
+    (folder / "broken.py").write_text("def agent(_): raise KeyError('gone')")
+    words = ["tournament", "spin", "broken.py:agent", "--games=2", "--csv", "-o", output]
+
+    def stored():
+        return {it: it.read_bytes() for it in folder.rglob("*") if it.is_file()}
+
+    first, before = asteroids(*words, cwd=folder), stored()
+    again = asteroids(*words, cwd=folder)
+    assert (again.returncode, again.stdout) == (0, first.stdout) and "gone" in again.stdout
+    assert "none was played" in again.stderr and stored() == before
+    (folder / "broken.py").write_text("def agent(_): return 0")
+    assert asteroids(*words, cwd=folder).returncode == 2

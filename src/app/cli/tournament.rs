@@ -59,7 +59,7 @@ pub struct Tournament {
     salt: Option<String>,
     #[command(flatten)]
     bots: BotOptions,
-    /// The folder or .zip for the replays and the report; a stopped tournament in it is resumed [default: a new one in runs/]
+    /// The folder or .zip for the replays and the report; the same tournament in it is resumed, or printed again [default: a new one in runs/]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Print one JSON object, with each game's result too
@@ -84,18 +84,19 @@ impl Tournament {
         let (settings, threads) = (self.bots.settings(), self.threads.count());
         let logs = entrants::enter(&mut tournament, &self.agents, &settings, threads)?;
 
-        let stored = self.output.as_deref().map(|folder| stopped_games(&tournament, folder));
+        let stored = self.output.as_deref().map(|folder| stored_games(&tournament, folder));
         let games = stored.transpose()?.unwrap_or_default();
         let output = match &self.output {
             Some(folder) if !games.is_empty() => ReplayFolder::resumed(folder)?,
             output => ReplayFolder::new(output.as_deref(), "tournament")?,
         };
         let (folder, report_path) = (&output.path, output.path.join(REPORT_FILE));
-        if files::exists(&report_path) {
-            return Err(Failure::at(folder, "it already holds a report; name another folder"));
-        }
         let venue = Venue { folder, threads: &self.threads, python, unit: "games" };
         let left = Vec::from_iter((0..tournament.count()).filter(|it| !games.contains_key(it)));
+        let was_finished = files::exists(&report_path);
+        if was_finished && !left.is_empty() {
+            return Err(Failure::at(folder, "it already holds a report; name another folder"));
+        }
         let games = Mutex::new(games);
         let outcome = venue.play(&tournament, &left, |index, finished| {
             let game = Played::of(index, finished);
@@ -110,8 +111,13 @@ impl Tournament {
         let mut report = tournament.report(&ranking);
         // The bots' processes end with it, and their logs are then whole.
         drop(tournament);
-        let logged = logs.write(folder, &ranking);
-        if outcome.is_ok() {
+        let logged = if was_finished { Ok(()) } else { logs.write(folder, &ranking) };
+        if was_finished {
+            note(format_args!(
+                "asteroids: {} holds all the games, so none was played",
+                folder.display()
+            ));
+        } else if outcome.is_ok() {
             files::write_atomically(&report_path, |file| writeln!(file, "{report:#}"))
                 .map_err(|error| Failure::at(&report_path, error))?;
         } else {
@@ -130,13 +136,12 @@ impl Tournament {
     }
 }
 
-/// The games in `folder`, if it holds a tournament that was stopped. It must be this one.
-fn stopped_games(
+/// The games in `folder`, which must be of this tournament.
+fn stored_games(
     tournament: &tournament::Tournament,
     folder: &Path,
 ) -> Result<BTreeMap<u64, Played>, Failure> {
-    let is_stopped = files::is_folder(folder) && !files::exists(&folder.join(REPORT_FILE));
-    let paths = find_replays(folder).ok().filter(|_| is_stopped).unwrap_or_default();
+    let paths = find_replays(folder).ok().filter(|_| files::is_folder(folder)).unwrap_or_default();
     let game = |path: &PathBuf| {
         let cause = "it is no game of a tournament with these agents, task, salt and number of \
                      games, so that cannot be resumed; name another folder";

@@ -56,7 +56,7 @@ pub fn one(set: ActionSet, action: &Bound<'_, PyAny>) -> PyResult<Input> {
         return match set {
             ActionSet::Buttons | ActionSet::Continuous => input(action),
             ActionSet::Ale => Err(PyTypeError::new_err(
-                r#"an Input is no "ale" action: use action_set="buttons""#,
+                r#"an Input is no "ale" action: use action_set="buttons", or put @bot above a bot"#,
             )),
         };
     }

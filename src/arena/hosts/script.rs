@@ -105,5 +105,8 @@ fn bot_file_in(folder: &Path) -> Result<PathBuf, EnvError> {
             }
         }
     }
-    Err(refusal(format!("holds no {BOT_FILE}, and no policy.npz")))
+    let names = folder.read_dir().into_iter().flatten().flatten().map(|it| name_of(&it.path()));
+    let near = names.filter(|it| it.to_lowercase().contains("bot") || it.ends_with(".py")).min();
+    let hint = near.map(|near| format!(", but it has {near}")).unwrap_or_default();
+    Err(refusal(format!("holds no {BOT_FILE}, and no policy.npz{hint}")))
 }
