@@ -44,14 +44,20 @@ def _figure(comparison: dict[str, Any], curves: list[dict[str, Any]]) -> Figure:
     top, width, bars = figure.add_subplot(grid[0, :]), 0.8 / len(methods), []
     for index, method in enumerate(methods):
         figures = [[task["normalised"], *task["ci95"]] for task in method["tasks"].values()]
-        values, low, high = np.array([*figures, [method["score"], *method["ci95"]]]).T
+        values, low, high = np.array([*figures, [method["score"], *method["ci95"]]], float).T
         places = np.arange(len(values)) - 0.4 + (index + 0.5) * width
         bars.append(top.bar(places, values, width, color=colours[index]).patches[0])
         top.vlines(places, low, high, color="black", linewidth=1)
     top.set_xticks(range(len(tasks) + 1), [*tasks, "mean"])
     top.set_ylabel(f"score, suite version {version}\n(random 0, planner 1)")
-    names = [method["name"] for method in methods]
-    legend = figure.legend(bars, names, loc="outside upper center", ncols=7, frameon=False)
+    names = [method["name"] + " (not standard)" * (not method["standard"]) for method in methods]
+    legend = figure.legend(
+        bars,
+        names,
+        loc="outside upper center",
+        ncols=7 if all(it["standard"] for it in methods) else 4,
+        frameon=False,
+    )
     for text in legend.get_texts():
         text.set_parse_math(False)
 
@@ -66,10 +72,20 @@ def _figure(comparison: dict[str, Any], curves: list[dict[str, Any]]) -> Figure:
 
 
 def _draw_curves(axes: Axes, runs: list[Any], references: suite.References, colour: Any) -> None:
-    """The runs' mean, in a band from the lowest to the highest, over the steps that all have."""
-    if runs := [np.array(run).T for run in runs if run]:
-        first, last = max(run[0, 0] for run in runs), min(run[0, -1] for run in runs)
-        steps = np.geomspace(max(first, 1), max(last, 1), POINTS)
-        values = np.vectorize(references.normalised)([np.interp(steps, *run) for run in runs])
-        axes.plot(steps, values.mean(0), color=colour, marker="." if first >= last else "")
+    """The runs' mean, in a band from the lowest to the highest, over the steps that all have.
+
+    Elsewhere, each run has a thin line of its own.
+    """
+    # A logarithmic axis has no place for step 0.
+    runs = [[(at, references.normalised(it)) for at, it in run if at > 0] for run in runs]
+    curves, first, last = [np.array(run).T for run in runs if run], np.inf, np.inf
+    if all(runs):
+        first, last = max(run[0][0] for run in runs), min(run[-1][0] for run in runs)
+    for curve in curves:
+        is_shared = (first <= curve[0]) & (curve[0] <= last)
+        axes.plot(curve[0], np.where(is_shared, np.nan, curve[1]), color=colour, linewidth=0.5)
+    if all(runs) and first <= last:
+        steps = np.geomspace(first, last, POINTS)
+        values = np.array([np.interp(steps, *curve) for curve in curves])
+        axes.plot(steps, values.mean(0), color=colour, marker="." if first == last else "")
         axes.fill_between(steps, values.min(0), values.max(0), color=colour, alpha=0.25, lw=0)

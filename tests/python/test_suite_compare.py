@@ -71,7 +71,7 @@ def test_pairing_finds_a_small_gain_among_seeds_that_differ_widely():
 def test_interval_of_a_difference_holds_the_spread_of_both_methods_runs():
     random, held = np.random.default_rng(1), 0
     for _ in range(60):
-        first, second = random.normal(0, 0.1, (2, 2, 3, 1))
+        first, second = random.normal(0, 0.1, (2, 2, 3, 1)).repeat(2, axis=-1)
         low, high = pair_of(first + 0.3, second)["difference"]["ci95"]
         held += low < 0.3 < high
         assert high - low < 1.5
@@ -130,7 +130,9 @@ def test_a_learners_curve_is_read_and_drawn(results, tmp_path):
     pytest.importorskip("matplotlib")
     mine = shutil.copytree(results / "good", tmp_path / "mine")
     curve = mine / "Ice-v0" / "curve.csv"
-    curve.write_text("\ufeffloss, steps, measure\n1,0,\n2,1e3,200\n3,2000,350.5\n", "utf-8")
+    curve.write_text(
+        "\ufeffloss, steps, measure\n1,0,\n1,9,nan\n2,1e3,200\n3,2000,350.5\n", "utf-8"
+    )
     tasks = suite.measures(mine)["tasks"]
     assert [task["curves"] for task in tasks] == [[[[1000, 200], [2000, 350.5]]], [[]]]
     drawn = compare(tmp_path, "mine", "random", r"--names=_$\x$,b", "--figure=a.svg")
@@ -139,9 +141,39 @@ def test_a_learners_curve_is_read_and_drawn(results, tmp_path):
     for text, message in [
         ("step,return\n", "must name the columns steps and measure"),
         ("steps,measure\n2,1\n1,1\n", "line 3"),
-        ("steps,measure\n2,nan\n", "line 2"),
+        ("steps,measure\n2,inf\n", "line 2"),
         ("steps,measure\n2\n", "1 fields"),
     ]:
         curve.write_text(text)
         with pytest.raises(ValueError, match=rf"curve\.csv: .*{message}"):
             suite.compare(mine)
+
+
+@pytest.mark.parametrize(
+    ("spans", "drawn"),
+    [
+        ([(10, 100), (10, 100)], [(10, 100)]),
+        ([(10, 30), (10, 100)], [(10, 30), (40, 100)]),
+        ([(10, 30), (60, 100)], [(10, 30), (60, 100)]),
+        ([(0, 30), (0, -1)], [(10, 30)]),
+    ],
+)
+def test_curves_are_drawn_where_runs_have_data_and_nowhere_else(spans, drawn):
+    from matplotlib.figure import Figure
+
+    from asteroids_rl._suite_figure import _draw_curves
+
+    runs = [[[step, 1.0] for step in range(first, last + 1, 10)] for first, last in spans]
+    _draw_curves(axes := Figure().add_subplot(), runs, suite.REFERENCES["Ice-v0"], "red")
+    lines = [it.get_xdata()[np.isfinite(it.get_ydata())] for it in axes.lines]
+    assert sorted((it[0], it[-1]) for it in lines if len(it)) == drawn
+
+
+def test_one_episode_gives_no_interval_and_is_marked_in_a_papers_files(tmp_path):
+    suite.evaluate("spin", tmp_path / "one", 1, tasks=TASKS)
+    assert suite.score(tmp_path / "one")["ci95"] == [None, None]
+    assert "(unknown)" in compare(tmp_path, "one", "random").stdout
+    result = compare(tmp_path, "one", "random", "--csv", "--figure=a.svg")
+    last = list(csv.DictReader(io.StringIO(result.stdout)))[-1]
+    assert (last["low"], last["high"], last["standard"]) == ("", "", "false")
+    assert "one (not standard)" in (tmp_path / "a.svg").read_text()

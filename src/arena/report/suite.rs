@@ -7,7 +7,7 @@ fn rounded(score: f64) -> String {
 }
 
 fn interval([low, high]: [f64; 2]) -> String {
-    format!("{} to {}", rounded(low), rounded(high))
+    if low.is_nan() { "unknown".into() } else { format!("{} to {}", rounded(low), rounded(high)) }
 }
 
 /// A header, a row for each task, and one for the whole.
@@ -96,12 +96,16 @@ pub fn comparison_tables(comparison: &Comparison) -> Vec<Vec<Vec<String>>> {
 
 /// A header, and a row for each figure of a comparison. Users' names go through `text`.
 pub fn comparison_rows(comparison: &Comparison, text: fn(&str) -> String) -> Vec<Vec<String>> {
-    let header = ["version", "method", "against", "figure", "value", "low", "high"];
+    let header = ["version", "method", "against", "figure", "value", "low", "high", "standard"];
     let mut rows = vec![header.map(String::from).to_vec()];
     let mut add = |names: [&str; 2], figure: &str, Estimate { value, ci95: [low, high] }| {
         let labels =
             [comparison.version.to_string(), text(names[0]), text(names[1]), figure.into()];
-        rows.push(labels.into_iter().chain([value, low, high].map(|it| it.to_string())).collect());
+        let figures =
+            [value, low, high].map(|it| if it.is_nan() { String::new() } else { it.to_string() });
+        let mut named = comparison.methods.iter().filter(|it| names.contains(&&*it.name));
+        let is_standard = named.all(|it| it.score.standard);
+        rows.push(labels.into_iter().chain(figures).chain([is_standard.to_string()]).collect());
     };
     for method in &comparison.methods {
         estimates(&method.score).into_iter().for_each(|it| add([&method.name, ""], it.0, it.1));

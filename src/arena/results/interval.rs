@@ -62,7 +62,7 @@ fn interval_of_mean(samples: &[f64], quantile: f64) -> [f64; 2] {
 pub fn percentile_interval(values: impl Iterator<Item = f64>) -> [f64; 2] {
     let mut values = Vec::from_iter(values);
     values.sort_unstable_by(f64::total_cmp);
-    [RESAMPLES / 40, RESAMPLES - 1 - RESAMPLES / 40].map(|index| values[index])
+    [RESAMPLES / 40, RESAMPLES - 1 - RESAMPLES / 40].map(|at| *values.get(at).unwrap_or(&f64::NAN))
 }
 
 /// A draw from the open interval (0, 1).

@@ -40,7 +40,7 @@ pub struct Resample {
 }
 
 /// Methods with as many episodes draw the same seeds, which pairs them. Each `method` number draws
-/// runs of its own.
+/// runs of its own. There are none of a single episode, which says nothing of the spread.
 pub fn resamples(episodes: &Episodes, method: u64) -> Vec<Resample> {
     let resample = |index: u64| {
         let mut seed_draws = Stream::new(index, Purpose::Agent);
@@ -56,7 +56,8 @@ pub fn resamples(episodes: &Episodes, method: u64) -> Vec<Resample> {
         let (scores, centres) = episodes.iter().map(of_task).unzip();
         Resample { scores, centres }
     };
-    (0..RESAMPLES as u64).into_par_iter().map(resample).collect()
+    let count = if episodes[0][0].len() > 1 { RESAMPLES as u64 } else { 0 };
+    (0..count).into_par_iter().map(resample).collect()
 }
 
 impl Resample {

@@ -36,7 +36,8 @@ fn parse(bytes: &[u8]) -> Result<Curve, String> {
         let number = |column: usize| row[column].parse().ok().filter(|it: &f64| it.is_finite());
         let earlier = curve.last().map_or(0.0, |point| point[0]);
         match (number(steps), number(measure)) {
-            _ if row[measure].is_empty() => {}
+            // NumPy's mean of no episodes is NaN.
+            _ if row[measure].is_empty() || row[measure].parse().is_ok_and(f64::is_nan) => {}
             (Some(steps), Some(measure)) if steps >= earlier => curve.push([steps, measure]),
             _ => return Err(format!("line {line}: it needs two numbers, and steps must not fall")),
         }
