@@ -25,7 +25,7 @@ Example:
   asteroids suite compare results/mine ppo-10M planner --latex --figure suite.pdf")]
 pub struct Compare {
     /// A result with all of one method's runs, or a shipped baseline: ppo-1M, ppo-10M, ppo-100M,
-    /// autopilot, planner or random
+    /// ppo-pixels-10M, autopilot, planner or random
     #[arg(required = true, value_name = "METHOD", num_args = 1..=MAX_METHODS)]
     methods: Vec<PathBuf>,
     /// What to call them, in their order [default: as they are given]
