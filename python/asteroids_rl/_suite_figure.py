@@ -78,13 +78,13 @@ def _draw_curves(axes: Axes, runs: list[Any], references: suite.References, colo
     """
     # A logarithmic axis has no place for step 0.
     runs = [[(at, references.normalised(it)) for at, it in run if at > 0] for run in runs]
-    curves, first, last = [np.array(run).T for run in runs if run], np.inf, np.inf
+    curves, first, last = [np.array(run).T for run in runs if run], np.inf, -np.inf
     if all(runs):
         first, last = max(run[0][0] for run in runs), min(run[-1][0] for run in runs)
     for curve in curves:
         is_shared = (first <= curve[0]) & (curve[0] <= last)
         axes.plot(curve[0], np.where(is_shared, np.nan, curve[1]), color=colour, linewidth=0.5)
-    if all(runs) and first <= last:
+    if first <= last:
         steps = np.geomspace(first, last, POINTS)
         values = np.array([np.interp(steps, *curve) for curve in curves])
         axes.plot(steps, values.mean(0), color=colour, marker="." if first == last else "")
